@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use careen_kube::group_of;
 use careen_yaml::{Text, Value};
 use serde::Deserialize;
 
@@ -71,20 +72,19 @@ impl fmt::Display for Kind {
     }
 }
 
-pub(crate) fn group_of(object: &Value) -> &str {
-    object["apiVersion"].as_str().and_then(|version| version.split_once('/')).map_or("", |(group, _)| group)
-}
-
+/// The name by which references find an object.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Key {
     pub kind: Kind,
     pub namespace: Text,
     pub name: Text,
+    /// The other cluster that a `spec.kubeConfig` above it leads to. Empty for the entry folder's own.
+    pub cluster: Text,
 }
 
 impl Key {
     pub fn new(kind: Kind, namespace: impl Into<Text>, name: impl Into<Text>) -> Self {
-        Self { kind, namespace: namespace.into(), name: name.into() }
+        Self { kind, namespace: namespace.into(), name: name.into(), cluster: Text::default() }
     }
 
     /// The key of `object`, which lies in `namespace` unless it names its own.

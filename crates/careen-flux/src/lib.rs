@@ -30,7 +30,8 @@ mod sops;
 mod source;
 mod substitute;
 
-pub use apis::{Availability, availability};
+pub use careen_kube::apis::{Availability, availability};
+pub use careen_kube::{holds_placeholder, is_placeholder_in};
 pub use careen_kustomize::Location;
 pub use controllers::FluxVersion;
 pub use entries::{Ambiguous, Survey};
@@ -50,6 +51,5 @@ pub use shard::Shard;
 pub use single::{Cancel, LocatedChart, Prepared};
 #[cfg(feature = "sops")]
 pub use sops::AgeKeys;
-pub use sops::{holds_placeholder, is_placeholder_in};
 pub use source::Verification;
 pub use substitute::{SubstitutionError, Variables};

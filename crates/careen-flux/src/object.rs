@@ -37,32 +37,10 @@ impl From<careen_kustomize::Object> for Object {
     }
 }
 
-/// Whether any key or string of `value` passes `test`.
-pub(crate) fn any_text(value: &Value, test: &impl Fn(&str) -> bool) -> bool {
-    match value {
-        Value::String(text) => test(text),
-        Value::List(items) => items.iter().any(|item| any_text(item, test)),
-        Value::Map(map) => map.iter().any(|(key, value)| test(key) || any_text(value, test)),
-        _ => false,
-    }
-}
-
 /// `Kind name`, for messages.
 pub(crate) fn describe(object: &Value) -> String {
     let text = |field: &Value| field.as_str().unwrap_or("?").to_owned();
     format!("{} {}", text(&object["kind"]), text(&object["metadata"]["name"]))
-}
-
-/// Whether a label or an annotation called `name` has this value.
-pub(crate) fn is_marked(object: &Value, name: &str, value: &str) -> bool {
-    let has = |part: &str| {
-        object["metadata"][part][name].as_str().is_some_and(|set| set.eq_ignore_ascii_case(value))
-    };
-    has("labels") || has("annotations")
-}
-
-pub(crate) fn is_crd(object: &Value) -> bool {
-    object["kind"].as_str() == Some("CustomResourceDefinition")
 }
 
 /// Appends `object`, or the items of a List.

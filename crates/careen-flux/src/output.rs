@@ -13,6 +13,8 @@ pub struct Output {
     pub objects: Vec<Object>,
     /// The namespace in which those that have none will land.
     pub namespace: Text,
+    /// The cluster that they are applied to, as in [`Key::cluster`](crate::Key::cluster).
+    pub cluster: Text,
     /// For a release, the name and version of the chart that was rendered.
     pub chart: Option<(Text, Text)>,
     /// How many CRDs under a chart's `crds/` were only counted, by `ChartSettings::skip_crds`.

@@ -1,8 +1,9 @@
 //! Secrets and ConfigMaps that another controller will make in the cluster.
 
+use careen_kube::group_of;
 use careen_yaml::{Text, Value};
 
-use crate::key::{group_of, namespace_of};
+use crate::key::namespace_of;
 use crate::{Key, Kind, Resource};
 
 /// What `object` will create. `namespace` is for an object that has none.

@@ -12,10 +12,9 @@
 pub mod check;
 pub mod diff;
 pub mod explain;
-mod identity;
 mod images;
-pub mod spelling;
 mod tree;
 pub mod unused;
 
+pub use careen_kube::spelling;
 pub use images::images;

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use careen_review::check::{Apply, Level, Schemas};
+use careen_server::{Apply, Schemas};
 use careen_yaml::{Value, json};
 use fastrand::Rng;
 
@@ -149,7 +149,7 @@ impl Judges {
     /// careen's first reason to fail `object`.
     fn failure(&self, object: &Value) -> Option<String> {
         let faults = self.schemas.validate(object, Apply::ServerSide).faults;
-        let fault = faults.iter().find(|fault| fault.code.default_level() == Level::Deny)?;
+        let fault = faults.iter().find(|fault| fault.code.refuses())?;
         Some(format!("{}: {}: {}", object["kind"].as_str()?, fault.path, fault.message))
     }
 

@@ -10,8 +10,7 @@ use careen_yaml::{Map, Value, json};
 use super::server::Programs;
 use crate::Result;
 
-const TABLE: &str =
-    concat!(env!("CARGO_MANIFEST_DIR"), "/../crates/careen-review/src/check/schema/kubernetes.txt");
+const TABLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../crates/careen-server/src/kubernetes.txt");
 
 #[derive(clap::Args)]
 pub(crate) struct SchemaTable {

@@ -241,7 +241,7 @@ impl Baseline<'_> {
             return Ok(None);
         };
         // The edit may have been to the producer's own name or namespace.
-        let Key { kind, namespace, name } = producer;
+        let Key { kind, namespace, name, .. } = producer;
         let keys = [("", ""), ("", "x"), ("x", "")]
             .map(|(a, b)| Key::new(*kind, format!("{namespace}{a}"), format!("{name}{b}")));
         Ok(keys

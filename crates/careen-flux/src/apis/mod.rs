@@ -3,17 +3,14 @@
 //! The set only grows, and a release never sees its own templated CRDs. Otherwise a chart that
 //! renders a CRD only while it is missing would never settle.
 
-mod built_in;
-
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use careen_helm::ApiQuestions;
+use careen_kube::apis::{is_built_in, served_by};
+use careen_kube::is_crd;
 use careen_yaml::{Text, Value};
 
-pub(crate) use self::built_in::is_built_in;
-pub use self::built_in::{Availability, availability};
-use crate::object::is_crd;
 use crate::{Capabilities, Key, Kind, Output, Settings};
 
 #[derive(PartialEq)]
@@ -29,7 +26,7 @@ impl Served {
     pub(crate) fn new(settings: &Settings) -> Self {
         let mut all: Vec<Text> = match settings.capabilities {
             Capabilities::Helm => careen_helm::Capabilities::default().api_versions.to_vec(),
-            Capabilities::Repo => built_in::served_by(settings.kube_version.minor())
+            Capabilities::Repo => served_by(settings.kube_version.minor())
                 .flat_map(|(version, kind)| names(version, kind))
                 .collect(),
         };

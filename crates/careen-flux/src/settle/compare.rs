@@ -8,10 +8,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use careen_files::Memo;
+use careen_kube::any_text;
 
 use super::{Build, Cluster, Settled};
 use crate::kinds::Job;
-use crate::object::any_text;
 use crate::plan::Planner;
 use crate::source::{ChartPlan, Opener};
 use crate::{Cause, Key, Kind, Renderer, Repository, Resource, Resources, Selection};

@@ -12,30 +12,14 @@ mod ini;
 mod shares;
 
 use base64::Engine;
-use careen_yaml::{Text, Value};
+use careen_kube::any_text;
+pub(crate) use careen_kube::{holds_placeholder, placeholder};
+use careen_yaml::Value;
 
 #[cfg(feature = "sops")]
 pub use self::cipher::AgeKeys;
 #[cfg(feature = "sops")]
 pub(crate) use self::decrypting::Decrypting;
-use crate::object::any_text;
-
-const PLACEHOLDER_START: &str = "..PLACEHOLDER_";
-
-/// A plain scalar, so that it reads back as a string wherever it is substituted.
-pub(crate) fn placeholder(key: &str) -> Text {
-    [PLACEHOLDER_START, key, ".."].concat().into()
-}
-
-/// Whether any key or string of `value` has a stand-in for what only the cluster knows.
-pub fn holds_placeholder(value: &Value) -> bool {
-    any_text(value, &is_placeholder_in)
-}
-
-/// A template or a substitution may have changed its case.
-pub fn is_placeholder_in(text: &str) -> bool {
-    text.contains("..") && (text.contains(PLACEHOLDER_START) || text.contains("..placeholder_"))
-}
 
 pub(crate) fn is_ciphertext(text: &str) -> bool {
     text.starts_with("ENC[") && text.ends_with(']')

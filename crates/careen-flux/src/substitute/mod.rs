@@ -4,9 +4,9 @@ mod expand;
 
 use std::borrow::Cow;
 
+use careen_kube::{any_text, has_marker};
 use careen_yaml::{Dialect, Map, Text, Value};
 
-use crate::object::{any_text, is_marked};
 use crate::resource::Data;
 use crate::{Secrets, sops};
 
@@ -99,7 +99,7 @@ impl Variables {
     pub(crate) fn substitute_leniently(&self, object: &Value, secrets: &Secrets) -> Lenient {
         let has_reference = |text: &str| text.contains('$') && (text.contains("${") || text.contains("$$"));
         if !any_text(object, &has_reference)
-            || is_marked(object, "kustomize.toolkit.fluxcd.io/substitute", "disabled")
+            || has_marker(object, "kustomize.toolkit.fluxcd.io/substitute", "disabled")
         {
             return Lenient { object: Ok(object.clone()), unset: None, bytes: 0 };
         }

@@ -55,6 +55,12 @@ codes! {
     UnknownField => "unknown-field", Deny;
     /// A value of the right type that the field does not take.
     InvalidValue => "invalid-value", Deny;
+    /// An update changes what cannot be changed.
+    Immutable => "immutable", Deny;
+    /// A ValidatingAdmissionPolicy refuses the object.
+    PolicyDenied => "policy-denied", Deny;
+    /// Admission or authorization forbids the request.
+    Forbidden => "forbidden", Deny;
     /// No key of `spec.verify` has signed the artifact.
     BadSignature => "bad-signature", Deny;
     /// A field that the kind does not have, which a client-side apply leaves out.
@@ -75,10 +81,20 @@ codes! {
     UnsubstitutedSecret => "unsubstituted-secret", Warn;
     /// A value that a release sets and its chart never reads.
     UnusedValue => "unused-value", Warn;
+    /// A rule of a CRD or a policy that careen cannot evaluate.
+    UncheckedRule => "unchecked-rule", Warn;
+    /// A workload that is accepted, and whose pods will not be.
+    NoPods => "no-pods", Warn;
     /// A `spec.verify` that careen cannot check.
     UncheckedSignature => "unchecked-signature", Warn;
     /// An object whose kind has no schema, so that only its metadata was checked.
     NoSchema => "no-schema", Allow;
+}
+
+impl From<careen_server::Code> for Code {
+    fn from(code: careen_server::Code) -> Self {
+        Self::ALL.iter().copied().find(|own| own.name() == code.name()).unwrap_or(Self::Render)
+    }
 }
 
 /// The levels that the user has changed.

@@ -49,3 +49,23 @@ impl fmt::Display for Finding {
         f.write_str(&self.message)
     }
 }
+
+/// A finding about one object, before it has a place.
+pub(super) struct Flaw {
+    pub code: Code,
+    pub path: Path,
+    pub message: String,
+}
+
+impl Flaw {
+    pub(super) fn new(code: Code, fields: &[&str], message: impl Into<String>) -> Self {
+        let path = Path(fields.iter().map(|field| careen_values::Step::Key(Text::new(field))).collect());
+        Self { code, path, message: message.into() }
+    }
+}
+
+impl From<careen_server::Fault> for Flaw {
+    fn from(fault: careen_server::Fault) -> Self {
+        Self { code: fault.code.into(), path: fault.path, message: fault.message }
+    }
+}

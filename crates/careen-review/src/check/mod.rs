@@ -8,16 +8,15 @@ mod code;
 mod finding;
 mod locate;
 mod regrets;
-mod schema;
 mod tester;
 
 use std::collections::BTreeMap;
 
 use careen_flux::{Key, Location};
+pub use careen_server::{Apply, Fault, SchemaFolderError, Schemas, Validation};
 
 pub use self::code::{Code, Level, Levels};
 pub use self::finding::Finding;
-pub use self::schema::{Apply, Fault, SchemaFolderError, Schemas, Validation};
 pub use self::tester::{Options, test};
 
 /// One cluster's result.

@@ -2,11 +2,12 @@
 
 use base64::Engine;
 use careen_flux::{Key, Kind, Producer};
+use careen_kube::Identity;
 use careen_yaml::Value;
 use foldhash::HashMap;
 
-use super::{Code, Fault, Schemas};
-use crate::identity::Identity;
+use super::finding::Flaw;
+use super::{Code, Schemas};
 
 /// The first producer of each object.
 pub(super) struct Owners<'a>(HashMap<Identity<'a>, &'a Key>);
@@ -24,10 +25,10 @@ impl<'a> Owners<'a> {
         Self(owners)
     }
 
-    pub(super) fn duplicate(&self, object: &Value, producer: &Producer, schemas: &Schemas) -> Option<Fault> {
+    pub(super) fn duplicate(&self, object: &Value, producer: &Producer, schemas: &Schemas) -> Option<Flaw> {
         let first = *self.0.get(&identity(object, producer, schemas)?)?;
         let message = || format!("{first} applies it too, so each will undo the other's changes");
-        (*first != producer.resource.key).then(|| Fault::new(Code::DuplicateObject, &[], message()))
+        (*first != producer.resource.key).then(|| Flaw::new(Code::DuplicateObject, &[], message()))
     }
 }
 
@@ -47,7 +48,7 @@ fn identity<'a>(object: &'a Value, producer: &'a Producer, schemas: &Schemas) ->
 }
 
 /// A secretGenerator encodes its files before Flux substitutes, so their variables stay as written.
-pub(super) fn unsubstituted_secret(object: &Value, producer: &Producer) -> Vec<Fault> {
+pub(super) fn unsubstituted_secret(object: &Value, producer: &Producer) -> Vec<Flaw> {
     let opts_out =
         |part: &str| object["metadata"][part].get("kustomize.toolkit.fluxcd.io/substitute").is_some();
     let is_at_risk = Kind::of(object) == Some(Kind::Secret)
@@ -62,7 +63,7 @@ pub(super) fn unsubstituted_secret(object: &Value, producer: &Producer) -> Vec<F
     });
     // The variable goes unnamed, as it is part of a secret.
     let message = "holds a `${...}` that Flux will not substitute, because it does not look into base64";
-    with_variable.map(|(key, _)| Fault::new(Code::UnsubstitutedSecret, &["data", key], message)).collect()
+    with_variable.map(|(key, _)| Flaw::new(Code::UnsubstitutedSecret, &["data", key], message)).collect()
 }
 
 fn has_variable(text: &str) -> bool {

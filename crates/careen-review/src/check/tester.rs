@@ -6,12 +6,13 @@ use careen_files::source::Signature;
 use careen_flux::{
     Build, Cause, Failure, Key, Kind, Location, Object, Producer, Renderer, Repository, Settled,
 };
+use careen_kube::Identity;
 use rayon::prelude::*;
 
+use super::finding::Flaw;
 use super::locate::Lines;
 use super::regrets::{self, Owners};
-use super::{Apply, Code, Fault, Finding, Level, Levels, Schemas, Test, Tested, Verdict, blocking};
-use crate::identity::Identity;
+use super::{Apply, Code, Finding, Level, Levels, Schemas, Test, Tested, Verdict, blocking};
 use crate::unused;
 
 #[derive(Clone, Copy)]
@@ -120,11 +121,11 @@ impl Tester<'_> {
         failures.map(finding).chain(unused).collect()
     }
 
-    fn faults_of(&self, object: &Object, producer: &Producer) -> Vec<Fault> {
+    fn faults_of(&self, object: &Object, producer: &Producer) -> Vec<Flaw> {
         let value = &object.value;
         let apply = if producer.applies_server_side { Apply::ServerSide } else { Apply::ClientSide };
         let validation = self.schemas.validate(value, apply);
-        let mut faults = validation.faults;
+        let mut faults: Vec<Flaw> = validation.faults.into_iter().map(Flaw::from).collect();
         // A template can turn a placeholder into a zero, or leave out a field for want of a value.
         let lacks_values = producer.output.as_ref().is_some_and(|output| output.is_partly_unknown);
         // This is how Flux patches an object of which the cluster has the rest.
@@ -141,21 +142,16 @@ impl Tester<'_> {
             && producer.resource.key.kind == Kind::Kustomization
         {
             let message = "has no namespace, and a Kustomization has no default one; set it here or in `spec.targetNamespace`";
-            faults.push(Fault::new(Code::MissingNamespace, &["metadata"], message));
+            faults.push(Flaw::new(Code::MissingNamespace, &["metadata"], message));
         }
         faults.extend(self.owners.duplicate(value, producer, &self.schemas));
         faults.extend(regrets::unsubstituted_secret(value, producer));
         faults
     }
 
-    fn signature_fault(
-        &self,
-        object: &Object,
-        producer: &Producer,
-        verified: &mut Vec<Key>,
-    ) -> Option<Fault> {
+    fn signature_fault(&self, object: &Object, producer: &Producer, verified: &mut Vec<Key>) -> Option<Flaw> {
         let key = Key::of(&object.value, &producer.output.as_ref()?.namespace)?;
-        let fault = |code, message| Some(Fault::new(code, &["spec", "verify"], message));
+        let fault = |code, message| Some(Flaw::new(code, &["spec", "verify"], message));
         match self.options.renderer.verify(self.build.verifications.get(&key)?) {
             Signature::Verified => verified.push(key),
             Signature::Refused(reason) => return fault(Code::BadSignature, reason),
@@ -166,7 +162,7 @@ impl Tester<'_> {
         None
     }
 
-    fn placed(&self, Fault { code, path, message }: Fault, object: &Object, producer: &Producer) -> Finding {
+    fn placed(&self, Flaw { code, path, message }: Flaw, object: &Object, producer: &Producer) -> Finding {
         let own = producer.in_repository(&object.source).map(|start| self.lines.narrowed(start, &path));
         Finding {
             object: Some(Identity::of(&object.value).to_string()),

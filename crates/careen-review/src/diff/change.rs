@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use careen_flux::{Key, Producer};
+use careen_kube::Identity;
 use careen_yaml::{Text, Value};
 
 use super::FieldChange;
-use crate::identity::Identity;
 
 #[derive(Debug)]
 pub struct Change {

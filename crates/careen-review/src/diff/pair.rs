@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use careen_flux::{Key, Object, Output, Producer};
-
-use crate::identity::Identity;
+use careen_kube::Identity;
 
 /// An object, with where it was rendered.
 #[derive(Clone, Copy)]

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use careen_kube::Identity;
 use careen_values::{Path, PathError, Step as PathStep};
 use careen_yaml::Value;
 
 use super::field::{self, Field};
 use super::{Explanation, Mask, Step, Trail};
-use crate::identity::Identity;
 use crate::{spelling, tree};
 
 /// Each field takes renders of its own.

@@ -5,6 +5,7 @@ mod file;
 use std::sync::Arc;
 
 use careen_files::{Edited, Files, Kind as FileKind, inside};
+use careen_kube::{group_of, has_marker};
 use careen_kustomize::{Concern, LoadRestriction, Location, Options, Order};
 use careen_limits::Limit;
 use careen_yaml::{Map, Text};
@@ -12,8 +13,8 @@ use serde::Deserialize;
 
 use self::file::Edits;
 use super::Render;
-use crate::key::{Reference, group_of, has_broken_namespace};
-use crate::object::{describe, is_marked, push_flattened};
+use crate::key::{Reference, has_broken_namespace};
+use crate::object::{describe, push_flattened};
 use crate::plan::Planner;
 use crate::resource::text_of;
 use crate::source::{RemoteBases, Tree};
@@ -190,8 +191,8 @@ impl Job {
 }
 
 fn is_left_alone(object: &Object) -> bool {
-    is_marked(&object.value, "kustomize.toolkit.fluxcd.io/reconcile", "disabled")
-        || is_marked(&object.value, "kustomize.toolkit.fluxcd.io/ssa", "Ignore")
+    has_marker(&object.value, "kustomize.toolkit.fluxcd.io/reconcile", "disabled")
+        || has_marker(&object.value, "kustomize.toolkit.fluxcd.io/ssa", "Ignore")
 }
 
 /// kustomize-controller skips an object that lacks one of these, and prunes what it had been.

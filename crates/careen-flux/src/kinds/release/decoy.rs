@@ -1,11 +1,12 @@
 //! Runs a chart again with decoys for the secrets in its values, to learn what it made of them.
 
 use careen_helm::{Chart, Error, Options, Resolved};
+use careen_kube::is_crd;
 use careen_yaml::{Map, Value};
 
 use super::{Job, Made, ValuesSource};
 use crate::kinds::Render;
-use crate::object::{is_crd, read_objects};
+use crate::object::read_objects;
 use crate::secrets::Public;
 use crate::{Cause, Renderer};
 

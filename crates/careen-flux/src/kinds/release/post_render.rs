@@ -5,12 +5,13 @@
 
 use careen_go::path::Pattern;
 use careen_helm::{Manifest, Rendered};
+use careen_kube::is_crd;
 use careen_kustomize::Manifests;
 use careen_yaml::{Map, Value};
 use serde::Deserialize;
 
 use crate::kinds::Render;
-use crate::object::{is_crd, read_objects};
+use crate::object::read_objects;
 use crate::{Capabilities, Cause, ChartSettings, Metadata, Object, Output, apis};
 
 #[derive(Deserialize)]

@@ -5,14 +5,15 @@ mod template;
 
 use std::collections::BTreeMap;
 
+use careen_kube::{group_of, has_marker};
 use careen_kustomize::Location;
 use careen_yaml::{Map, Text, Value};
 use serde::Deserialize;
 
 use self::inputs::Inputs;
 use self::template::Templates;
-use crate::key::{group_of, namespace_of};
-use crate::object::{describe, is_marked, read_objects};
+use crate::key::namespace_of;
+use crate::object::{describe, read_objects};
 use crate::plan::Planner;
 use crate::resource::Data;
 use crate::secrets::Public;
@@ -132,7 +133,7 @@ impl Step {
                 objects.extend(read_objects(&name, &text)?.into_iter().map(|object| object.value));
             }
         }
-        objects.retain(|object| !is_marked(object, "fluxcd.controlplane.io/reconcile", "disabled"));
+        objects.retain(|object| !has_marker(object, "fluxcd.controlplane.io/reconcile", "disabled"));
         Ok(objects)
     }
 }

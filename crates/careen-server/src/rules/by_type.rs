@@ -2,12 +2,12 @@
 
 use super::Rule::{self, *};
 use super::{crd, relations};
-use crate::check::schema::syntax::Syntax::*;
+use crate::syntax::Syntax::*;
 
 const PROBE_HANDLERS: &str = "exec httpGet tcpSocket grpc";
 
 #[rustfmt::skip]
-pub(in crate::check::schema) const RULES: &[(&str, &[Rule])] = &[
+pub(crate) const RULES: &[(&str, &[Rule])] = &[
     ("api.resource.Quantity", &[Relation(relations::quantity)]),
     ("meta.v1.ObjectMeta", &[Labels("labels"), Relation(relations::annotations)]),
     ("meta.v1.LabelSelector", &[Labels("matchLabels")]),

@@ -3,7 +3,7 @@
 /// The known word to suggest for `word`: the nearest, if no more than a quarter of the letters are wrong.
 ///
 /// ```
-/// use careen_review::spelling::nearest;
+/// use careen_kube::spelling::nearest;
 ///
 /// assert_eq!(nearest("resouces", ["replicas", "resources"]), Some("resources"));
 /// assert_eq!(nearest("ingress", ["replicas", "resources"]), None);
@@ -13,7 +13,7 @@ pub fn nearest<'k>(word: &str, known: impl IntoIterator<Item = &'k str>) -> Opti
 }
 
 /// The known word that differs from `word` only in case, or by one letter added, lost, changed or swapped.
-pub(crate) fn one_slip_from<'k>(word: &str, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
+pub fn one_slip_from<'k>(word: &str, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
     within(1, word, known)
 }
 

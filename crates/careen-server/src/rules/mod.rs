@@ -12,7 +12,7 @@ use careen_yaml::{Map, Value};
 pub(super) use self::by_type::RULES;
 use super::syntax::Syntax;
 use super::walk::{At, Walk};
-use crate::check::Code;
+use crate::Code;
 
 /// Each takes the names of fields, with spaces between.
 pub(super) enum Rule {

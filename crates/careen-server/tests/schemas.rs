@@ -2,7 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
-use careen_review::check::{Apply, Schemas};
+use careen_server::{Apply, Schemas};
 use careen_yaml::{Dialect, Value};
 
 fn yaml(text: &str) -> Value {

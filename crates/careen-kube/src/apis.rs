@@ -56,13 +56,13 @@ const ROWS: &[Row] = &[
 ];
 
 /// Each group and version that Kubernetes 1.`minor` serves, with each of its kinds.
-pub(super) fn served_by(minor: u64) -> impl Iterator<Item = (&'static str, &'static str)> {
+pub fn served_by(minor: u64) -> impl Iterator<Item = (&'static str, &'static str)> {
     let rows = ROWS.iter().filter(move |(releases, ..)| releases.contains(&minor));
     rows.flat_map(|(_, version, kinds)| kinds.split(' ').map(|kind| (*version, kind)))
 }
 
 /// Whether Kubernetes itself decides what is served in the group of `api`, so that no CRD can.
-pub(crate) fn is_built_in(api: &str) -> bool {
+pub fn is_built_in(api: &str) -> bool {
     let group = |api: &'static str| api.split('/').next();
     let asked = api.split('/').next();
     asked == Some("extensions") || ROWS.iter().any(|(_, version, _)| group(version) == asked)

@@ -1,6 +1,6 @@
 //! The forms of text that Kubernetes has rules for.
 
-use careen_flux::is_placeholder_in;
+use careen_kube::is_placeholder_in;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Syntax {

@@ -4,7 +4,7 @@
 //! that it declares, and a required field may be left to its default. Schemas are read as they stand,
 //! since compiling a large CRD would cost more than checking the few objects of its kind.
 
-use careen_flux::{holds_placeholder, is_placeholder_in};
+use careen_kube::{holds_placeholder, is_placeholder_in};
 use careen_values::{Path, Step};
 use careen_yaml::{Map, Value, json};
 use foldhash::HashSet;
@@ -12,8 +12,8 @@ use foldhash::HashSet;
 use super::constraints::{self, Patterns};
 use super::table::Table;
 use super::{Apply, Fault};
-use crate::check::{Code, Level};
-use crate::spelling::one_slip_from;
+use crate::Code;
+use careen_kube::spelling::one_slip_from;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Origin {
@@ -117,7 +117,7 @@ impl<'v> Walk<'v> {
             let earlier = self.faults.len();
             self.value(value, &named.schema, origin);
             // A fault further down, such as a misspelt field, would only be found again in other words.
-            if self.faults[earlier..].iter().all(|fault| fault.code.default_level() != Level::Deny) {
+            if self.faults[earlier..].iter().all(|fault| !fault.code.refuses()) {
                 named.rules.iter().for_each(|rule| rule.check(value, self));
             }
         }
@@ -195,7 +195,7 @@ impl<'v> Walk<'v> {
                 )
             }
             Apply::ServerSide => (Code::UnknownField, "is not a field here".to_owned()),
-            Apply::ClientSide => (Code::DroppedField, "is not a field here, and will be dropped".to_owned()),
+            _ => (Code::DroppedField, "is not a field here, and will be dropped".to_owned()),
         };
         let hint = one_slip_from(name, known()).map(|meant| format!("; did you mean `{meant}`?"));
         self.fault(code, &[At::Field(name)], message + &hint.unwrap_or_default());

@@ -3,52 +3,18 @@
 //! Built-in kinds, CRDs and schema files all come down to OpenAPI schemas, which `walk` follows
 //! beside the object. What the server checks in Go, and no schema states, is in `rules`.
 
-mod constraints;
-mod folder;
-mod names;
-mod rules;
-
-mod syntax;
-mod table;
-mod walk;
-
 use std::sync::Arc;
 
 use careen_files::Files;
-use careen_flux::{Availability, availability};
-use careen_values::{Path, Step};
+use careen_kube::apis::{Availability, availability};
 use careen_yaml::{Text, Value};
 use foldhash::HashMap;
 
-use self::constraints::Patterns;
-pub use self::folder::SchemaFolderError;
-use self::folder::SchemaFolders;
-use self::table::Table;
-use self::walk::{Origin, Walk};
-use super::Code;
-
-/// How an object reaches the server.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Apply {
-    /// Refuses unknown fields, and list items that repeat a key.
-    ServerSide,
-    /// Helm 3's way, in which the server drops unknown fields.
-    ClientSide,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Fault {
-    pub code: Code,
-    pub path: Path,
-    pub message: String,
-}
-
-impl Fault {
-    pub(super) fn new(code: Code, fields: &[&str], message: impl Into<String>) -> Self {
-        let path = Path(fields.iter().map(|field| Step::Key(Text::new(field))).collect());
-        Self { code, path, message: message.into() }
-    }
-}
+use crate::constraints::Patterns;
+use crate::folder::{SchemaFolderError, SchemaFolders};
+use crate::table::Table;
+use crate::walk::{Origin, Walk};
+use crate::{Apply, Code, Fault, Request, names};
 
 #[derive(Debug)]
 pub struct Validation {
@@ -105,7 +71,22 @@ impl Schemas {
         built_in.or_else(|| Some(self.definitions_of(api_version, kind).next()?["scope"] != "Cluster".into()))
     }
 
+    /// Forgets the kind that the CRD `object` defined.
+    pub fn forget(&mut self, object: &Value) {
+        let spec = &object["spec"];
+        if let Some(known) = self.definitions.get_mut(spec["names"]["kind"].as_str().unwrap_or_default()) {
+            known.retain(|known| known["group"] != spec["group"]);
+        }
+    }
+
+    /// Judges the creation of `object`.
     pub fn validate(&self, object: &Value, apply: Apply) -> Validation {
+        self.check(Request { object, previous: None, apply })
+    }
+
+    /// Judges a create or an update by all that needs no other object of the cluster.
+    pub fn check(&self, request: Request<'_>) -> Validation {
+        let Request { object, apply, .. } = request;
         let [version, kind] = ["apiVersion", "kind"].map(|field| object[field].as_str().unwrap_or_default());
         let walk = |schema: &Value, origin| {
             Walk::new(apply, self.release > Table::get().release, &self.patterns)
@@ -159,7 +140,7 @@ impl Schemas {
                 let message = format!("nothing has a schema for {api_version} {kind}");
                 [walk(&Value::Null), vec![Fault::new(Code::NoSchema, &[], message)]].concat()
             }
-            Err(error) => vec![Fault::new(Code::Render, &[], error.to_string())],
+            Err(error) => vec![Fault::new(Code::UnreadableSchema, &[], error.to_string())],
         })
     }
 

@@ -1,13 +1,13 @@
 //! The rules that take more than one field, or more than a syntax.
 
-use careen_flux::{holds_placeholder, is_placeholder_in};
+use careen_kube::{holds_placeholder, is_placeholder_in};
 use careen_yaml::{Map, Text, Value};
 
 use super::is_set;
-use crate::check::Code;
-use crate::check::schema::syntax::Syntax;
-use crate::check::schema::walk::At::{self, Field, Item};
-use crate::check::schema::walk::Walk;
+use crate::Code;
+use crate::syntax::Syntax;
+use crate::walk::At::{self, Field, Item};
+use crate::walk::Walk;
 
 const MAX_ANNOTATION_BYTES: usize = 256 << 10;
 const MAX_DATA_BYTES: usize = 1 << 20;

@@ -2,9 +2,9 @@
 
 use careen_yaml::{Map, Value};
 
-use crate::check::Code;
-use crate::check::schema::walk::At::{self, Field};
-use crate::check::schema::walk::Walk;
+use crate::Code;
+use crate::walk::At::{self, Field};
+use crate::walk::Walk;
 
 pub(super) fn is_structural(validation: &Value, walk: &mut Walk<'_>) {
     check(&validation["openAPIV3Schema"], &mut vec![Field("openAPIV3Schema")], walk);

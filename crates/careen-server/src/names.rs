@@ -1,12 +1,12 @@
 //! The rules for an object's own name and namespace, which differ by kind.
 
-use careen_flux::is_placeholder_in;
+use careen_kube::is_placeholder_in;
 use careen_yaml::Value;
 
 use super::Fault;
 use super::syntax::Syntax;
-use crate::check::Code;
-use crate::identity::Identity;
+use crate::Code;
+use careen_kube::Identity;
 
 pub(super) fn faults(object: &Value, is_namespaced: Option<bool>, release: u64) -> Vec<Fault> {
     let metadata = &object["metadata"];

@@ -1,0 +1,24 @@
+//! A Kubernetes API server in memory: what an apply stores, or why it is refused.
+//!
+//! [`Schemas`] is what one cluster knows of kinds. It holds no objects: the caller keeps those, hands
+//! in the one that is being updated, and lets admission see the rest through [`Cluster`]. Nothing here
+//! knows a GitOps tool.
+
+mod admission;
+mod constraints;
+mod fault;
+mod folder;
+mod names;
+mod request;
+mod rules;
+mod schemas;
+mod stored;
+mod syntax;
+mod table;
+mod walk;
+
+pub use admission::{Account, Verb};
+pub use fault::{Code, Fault};
+pub use folder::SchemaFolderError;
+pub use request::{Apply, Cluster, Request};
+pub use schemas::{Schemas, Validation};

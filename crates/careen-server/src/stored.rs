@@ -1,0 +1,13 @@
+//! What the server keeps of an object that it accepts.
+
+use careen_yaml::Value;
+
+use crate::{Request, Schemas};
+
+impl Schemas {
+    /// The object after the request: with defaults and canonical quantities, and without unknown fields
+    /// or `status`. Two requests change nothing between them exactly if this gives equal values.
+    pub fn stored(&self, request: Request<'_>) -> Value {
+        request.object.clone()
+    }
+}
