@@ -7,8 +7,10 @@
 
 mod apis;
 mod controllers;
+mod definitions;
 mod entries;
 mod error;
+mod expressions;
 mod key;
 mod kinds;
 mod metadata;

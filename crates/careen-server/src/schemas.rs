@@ -71,6 +71,11 @@ impl Schemas {
         built_in.or_else(|| Some(self.definitions_of(api_version, kind).next()?["scope"] != "Cluster".into()))
     }
 
+    /// Whether anything accounts for this group and kind, in whichever version.
+    pub fn knows(&self, api_version: &str, kind: &str) -> bool {
+        self.is_namespaced(api_version, kind).is_some()
+    }
+
     /// Forgets the kind that the CRD `object` defined.
     pub fn forget(&mut self, object: &Value) {
         let spec = &object["spec"];

@@ -7,6 +7,7 @@ use careen_yaml::Text;
 use serde::Deserialize;
 
 use super::{Cluster, Wanted};
+use crate::expressions::check_ready_expr;
 use crate::{Cause, Key, Kind, Resource, Resources, Unmet};
 
 #[derive(Deserialize)]
@@ -29,32 +30,15 @@ struct Dependency {
 pub(super) fn dependencies(producer: &Resource) -> Result<Vec<Key>, Unmet> {
     let own = &producer.key;
     let declared = producer.spec::<Spec>()?.depends_on;
-    declared.iter().filter_map(|dependency| dependency.ready_expr.as_deref()).try_for_each(compile)?;
+    for expression in declared.iter().filter_map(|dependency| dependency.ready_expr.as_deref()) {
+        check_ready_expr(expression).map_err(Unmet::Invalid)?;
+    }
     let followed =
         declared.into_iter().filter(|_| matches!(own.kind, Kind::Kustomization | Kind::HelmRelease));
     let key = |Dependency { name, namespace, .. }| {
         Key::new(own.kind, if namespace.is_empty() { own.namespace.clone() } else { namespace }, name)
     };
     Ok(followed.map(key).collect())
-}
-
-/// An expression needs live status to run, so one that compiles counts as ready.
-#[cfg(feature = "cel")]
-fn compile(expression: &str) -> Result<(), Unmet> {
-    // cel-go's own limit.
-    const MAX_CHARS: usize = 100_000;
-    let refusal = |reason: &str| Unmet::Invalid(format!("readyExpr does not compile: {reason:.200}"));
-    if expression.chars().count() > MAX_CHARS {
-        return Err(refusal("expression code point size exceeds limit"));
-    }
-    let parsed = cel::parser::Parser::new().enable_optional_syntax(true).parse(expression);
-    // The crate's own way to print an error panics on a long line.
-    parsed.map(drop).map_err(|faults| refusal(faults.errors.first().map_or("", |fault| &fault.msg)))
-}
-
-#[cfg(not(feature = "cel"))]
-fn compile(_: &str) -> Result<(), Unmet> {
-    Ok(())
 }
 
 impl Cluster<'_> {
