@@ -1,6 +1,7 @@
 //! Read-only, confined trees of files, and records of what was read from them.
 
 mod archive;
+mod digest;
 mod disk;
 mod edited;
 mod fetch;
@@ -16,6 +17,7 @@ mod store;
 mod tree;
 
 pub use archive::{ArchiveLimits, unpack};
+pub use digest::digest_of;
 pub use disk::Disk;
 pub use edited::Edited;
 pub use fetch::{Fetch, without_credentials};

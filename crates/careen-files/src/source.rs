@@ -120,6 +120,36 @@ impl Source {
             Self::Bucket { endpoint, name, .. } => format!("s3://{endpoint}/{name}"),
         }
     }
+
+    /// Every text that describes this source, as it was written.
+    pub fn texts(&self) -> Vec<&str> {
+        use {GitReference as Git, OciReference as Oci};
+        let texts: Vec<Option<&String>> = match self {
+            Self::Git { url, reference, submodules: _ } => match reference {
+                Git::Commit { id, branch } => vec![Some(url), Some(id), branch.as_ref()],
+                Git::Name(name) | Git::Tag(name) | Git::Semver(name) | Git::Branch(name) => {
+                    vec![Some(url), Some(name)]
+                }
+            },
+            Self::Oci { url, reference, media_type, insecure: _ } => match reference {
+                Oci::Semver { range, filter } => {
+                    vec![Some(url), media_type.as_ref(), Some(range), filter.as_ref()]
+                }
+                Oci::Digest(name) | Oci::Tag(name) => vec![Some(url), media_type.as_ref(), Some(name)],
+            },
+            Self::Chart { repository, name, version, insecure: _, pass_credentials: _ } => {
+                vec![Some(repository), Some(name), Some(version)]
+            }
+            Self::Bucket { provider, endpoint, name, prefix, region, insecure: _ } => {
+                vec![Some(provider), Some(endpoint), Some(name), Some(prefix), Some(region)]
+            }
+            Self::File { url } => vec![Some(url)],
+            Self::Tags { url, filter: TagFilter { range, include, exclude, limit: _ }, insecure: _ } => {
+                vec![Some(url), range.as_ref(), include.as_ref(), exclude.as_ref()]
+            }
+        };
+        texts.into_iter().flatten().map(String::as_str).collect()
+    }
 }
 
 /// The address without its credentials, and what is wanted there.
@@ -235,6 +265,10 @@ pub enum ResolveError {
     /// The server wants credentials, or refused those that it got.
     #[error("{0}")]
     Unauthorized(String),
+    /// What was asked for is not there, or cannot be used, so Flux would fail too.
+    #[error("{0}")]
+    Broken(String),
+    /// The fetch says nothing about the source: it is out of reach, not cached, or of a kind that is not supported.
     #[error("{0}")]
     Failed(String),
 }

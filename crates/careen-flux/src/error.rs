@@ -4,7 +4,8 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use careen_files::source::ResolveError;
-use careen_kustomize::Location;
+use careen_kustomize::{Location, Problem};
+use careen_values::schema::SchemaError;
 use careen_yaml::{FieldError, Text};
 
 use crate::{Key, SubstitutionError};
@@ -68,6 +69,49 @@ pub enum Cause {
     Bug(String),
 }
 
+impl Cause {
+    /// Whether careen could not find out what Flux would do: a source is out of reach or wants
+    /// credentials, a limit was met, or only the cluster has the answer. Any other cause fails in Flux too.
+    pub fn is_unknowable(&self) -> bool {
+        match self {
+            Self::Unmet(unmet) => matches!(unmet, Unmet::Unknowable(_)),
+            Self::Source(error) => !matches!(error, ResolveError::Broken(_)),
+            Self::Files(error) => is_unreadable(error),
+            Self::Kustomize(error) => match error.problem() {
+                Problem::Fetch(error) => !matches!(error, ResolveError::Broken(_)),
+                Problem::File(error) => is_unreadable(error),
+                Problem::Remote(_) | Problem::Limit(_) => true,
+                _ => false,
+            },
+            Self::Helm(error) => is_unknowable_in_chart(error),
+            Self::Substitution { error, .. } => {
+                matches!(error, SubstitutionError::CutsSecret(_) | SubstitutionError::Limit(_))
+            }
+            Self::Limit(_) | Self::Cancelled | Self::Bug(_) => true,
+            _ => false,
+        }
+    }
+}
+
+/// Whether the file is there, and only careen cannot have it.
+fn is_unreadable(error: &careen_files::Error) -> bool {
+    matches!(error, careen_files::Error::Unreadable { .. } | careen_files::Error::TooLarge { .. })
+}
+
+fn is_unknowable_in_chart(error: &careen_helm::Error) -> bool {
+    use careen_helm::{Error, SchemaProblem};
+    match error {
+        Error::Files(error) => is_unreadable(error),
+        Error::Subchart { cause, .. } => is_unknowable_in_chart(cause),
+        Error::Template(error) => error.kind() == careen_template::ErrorKind::Limit,
+        Error::Schema(failures) => failures
+            .iter()
+            .all(|failure| matches!(failure.problem, SchemaProblem::Schema(SchemaError::Unreadable(_)))),
+        Error::Limit(_) => true,
+        _ => false,
+    }
+}
+
 /// Makes a panic in `work` its own failure, so that no other object is lost to it.
 pub(crate) fn contained<T, E>(work: impl FnOnce() -> Result<T, E>, wrap: fn(Cause) -> E) -> Result<T, E> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
@@ -87,6 +131,20 @@ pub enum Unmet {
     Spec { object: Key, error: FieldError },
     #[error("{0}")]
     Invalid(String),
+    /// Something that Flux may well do, and careen cannot.
+    #[error("{0}")]
+    Unknowable(String),
+}
+
+impl Unmet {
+    /// A failure that arose while planning.
+    pub(crate) fn of(cause: &Cause) -> Self {
+        if cause.is_unknowable() {
+            Self::Unknowable(cause.to_string())
+        } else {
+            Self::Invalid(cause.to_string())
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -42,7 +42,7 @@ pub use key::{Key, Kind};
 pub use kinds::release::{ReleaseInputs, ReleaseSummary, ValuesSource};
 pub use metadata::Metadata;
 pub use object::{Object, read_objects};
-pub use output::Output;
+pub use output::{Output, Remark, RemarkKind};
 pub use renderer::Renderer;
 pub use repository::{Repository, StandIn};
 pub use resource::{Resource, Resources};

@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
+use careen_kustomize::Location;
 use careen_yaml::Text;
 
-use crate::controllers::is_controller;
-use crate::promise::promised_by;
-use crate::{Kind, Object, Resource};
+use crate::{Object, Resource};
 
 #[derive(Debug, Default)]
 pub struct Output {
     pub objects: Vec<Object>,
+    /// A Kustomization's objects that are marked `reconcile: disabled` or `ssa: Ignore`. Flux does not apply them.
+    pub left_alone: Vec<Object>,
+    pub remarks: Vec<Remark>,
     /// The namespace in which those that have none will land.
     pub namespace: Text,
     /// The cluster that they are applied to, as in [`Key::cluster`](crate::Key::cluster).
@@ -19,7 +21,7 @@ pub struct Output {
     pub chart: Option<(Text, Text)>,
     /// How many CRDs under a chart's `crds/` were only counted, by `ChartSettings::skip_crds`.
     pub unread_crds: usize,
-    /// Whether a placeholder stood for any of a release's values.
+    /// Whether a placeholder stood for any value or variable that was used.
     pub is_partly_unknown: bool,
     /// Roughly the size of the objects as text, for the limit on a cluster.
     pub(crate) bytes: usize,
@@ -29,16 +31,30 @@ pub struct Output {
     pub(crate) installed_first: Vec<Text>,
 }
 
+/// Something in a render that Flux accepts, and that is probably not what was meant.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Remark {
+    pub kind: RemarkKind,
+    pub message: String,
+    /// The object that it is about, as an index in [`Output::objects`].
+    pub object: Option<usize>,
+    /// A place in the producer's source, like [`Object::source`]. `None` where the producer's own spec is meant.
+    pub location: Option<Location>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RemarkKind {
+    /// A patch has a target that selects nothing.
+    UnmatchedPatch,
+    /// A variable with no value and no default became empty, as it does before Flux 2.9.
+    EmptyVariable,
+}
+
 impl Output {
     pub(crate) fn new(objects: Vec<Object>, namespace: &str) -> Self {
-        let mut resources = Vec::new();
-        for object in &objects {
-            let own = Resource::new(&object.value, namespace).filter(|resource| {
-                resource.key.kind != Kind::Deployment || is_controller(&resource.key.name)
-            });
-            let located = |resource| Arc::new(Resource { location: Some(object.source.clone()), ..resource });
-            resources.extend(own.into_iter().chain(promised_by(&object.value, namespace)).map(located));
-        }
+        let cluster = Text::default();
+        let resources =
+            objects.iter().flat_map(|object| Resource::all_of(object, namespace, &cluster)).collect();
         Self { objects, namespace: namespace.into(), resources, ..Self::default() }
     }
 }

@@ -12,7 +12,7 @@ pub(crate) struct Surroundings<'a> {
     pub resources: &'a dyn Resources,
     pub repository: &'a Repository,
     pub own_sources: &'a OwnSources,
-    pub controllers: Controllers,
+    pub controllers: &'a Controllers,
     pub settings: &'a Settings,
     pub secrets: &'a Secrets,
     pub fetches: &'a Fetches,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use careen_files::Files;
 
@@ -11,6 +11,7 @@ use crate::source::Opened;
 /// One state of a repository: its working tree, or a revision.
 pub struct Repository {
     pub(crate) files: Arc<dyn Files>,
+    revision: LazyLock<String, Box<dyn FnOnce() -> String + Send>>,
     remotes: Vec<String>,
     stand_ins: BTreeMap<String, StandIn>,
     named_sources: BTreeMap<String, String>,
@@ -28,13 +29,28 @@ pub enum StandIn {
 
 impl Repository {
     pub fn new(files: Arc<dyn Files>) -> Self {
+        let own = Arc::clone(&files);
         Self {
             files,
+            revision: LazyLock::new(Box::new(move || careen_files::digest_of(&*own))),
             remotes: Vec::new(),
             stand_ins: BTreeMap::new(),
             named_sources: BTreeMap::new(),
             opened: Opened::default(),
         }
+    }
+
+    /// `find` gives the [revision](Self::revision). It runs only if that is needed.
+    #[must_use]
+    pub fn with_revision(self, find: impl FnOnce() -> String + Send + 'static) -> Self {
+        Self { revision: LazyLock::new(Box::new(find)), ..self }
+    }
+
+    /// The id of the commit that has these files. Where there is none, 40 hex digits that change when the files do.
+    ///
+    /// The first call may look at every file.
+    pub fn revision(&self) -> &str {
+        &self.revision
     }
 
     /// A GitRepository that follows a branch of one of these, however it spells the URL, is this repository.

@@ -8,8 +8,10 @@ use careen_yaml::json::{self, Format};
 use careen_yaml::{Map, Text, Value};
 use serde::de::DeserializeOwned;
 
+use crate::controllers::is_controller;
+use crate::promise::promised_by;
 use crate::source::Recipe;
-use crate::{Key, Kind, Unmet, sops};
+use crate::{Key, Kind, Object, Unmet, sops};
 
 #[derive(Debug, Clone)]
 pub struct Resource {
@@ -43,6 +45,19 @@ impl Resource {
             Map::new()
         });
         Some(Self { key, value: value.clone(), location: None, under_release: None, data, recipe: None })
+    }
+
+    /// What references can find once `object` is applied to `cluster`: the object itself, and the Secrets and
+    /// ConfigMaps that other controllers will make of it. `namespace` is for an object that has none.
+    pub fn all_of(object: &Object, namespace: &str, cluster: &Text) -> Vec<Arc<Self>> {
+        let own = Self::new(&object.value, namespace)
+            .filter(|resource| resource.key.kind != Kind::Deployment || is_controller(&resource.key.name));
+        let placed = |mut resource: Self| {
+            resource.key.cluster = cluster.clone();
+            resource.location = Some(object.source.clone());
+            Arc::new(resource)
+        };
+        own.into_iter().chain(promised_by(&object.value, namespace)).map(placed).collect()
     }
 
     pub(crate) fn unknown(key: Key, keys: Vec<Text>) -> Self {

@@ -76,7 +76,7 @@ impl Renderer {
             resources,
             repository,
             own_sources,
-            controllers,
+            controllers: &controllers,
             settings: &self.settings,
             secrets: &self.secrets,
             fetches: &self.fetches,

@@ -16,6 +16,8 @@ pub(crate) enum Fault {
     },
     Unauthorized(String),
     Lasting(String),
+    /// As lasting, and it is the source's own fault, which any client would meet.
+    Broken(String),
     /// As lasting, and no other way of asking is worth a try.
     Limit(String),
     /// The run is offline.
@@ -31,6 +33,18 @@ impl Fault {
         Self::Lasting(reason.to_string())
     }
 
+    pub(crate) fn broken(reason: impl Display) -> Self {
+        Self::Broken(reason.to_string())
+    }
+
+    /// The same fault from a copy of the source, which may lack what the source has.
+    pub(crate) fn in_a_copy(self) -> Self {
+        match self {
+            Self::Broken(reason) => Self::Lasting(reason),
+            other => other,
+        }
+    }
+
     pub(crate) fn is_passing(&self) -> bool {
         matches!(self, Self::Passing { .. })
     }
@@ -40,6 +54,7 @@ impl Fault {
         if let Self::Passing { reason, .. }
         | Self::Unauthorized(reason)
         | Self::Lasting(reason)
+        | Self::Broken(reason)
         | Self::Limit(reason) = &mut self
         {
             *reason = format!("{part}: {reason}");
@@ -52,6 +67,7 @@ impl Fault {
             Self::Passing { reason, .. }
             | Self::Unauthorized(reason)
             | Self::Lasting(reason)
+            | Self::Broken(reason)
             | Self::Limit(reason) => reason,
             Self::NotCached => {
                 "is not in the cache; `careen fetch`, or one run without `--offline`, puts it there"
@@ -66,6 +82,7 @@ impl Fault {
         let message = if reason.starts_with(&source) { reason } else { format!("{source}: {reason}") };
         match self {
             Self::Unauthorized(_) => ResolveError::Unauthorized(message),
+            Self::Broken(_) => ResolveError::Broken(message),
             _ => ResolveError::Failed(message),
         }
     }

@@ -100,8 +100,10 @@ impl Fetcher {
     pub(crate) fn artifact(&self, request: &Request) -> Result<Artifact> {
         self.artifacts.get(request, || match self.settings.mirrors.for_source(&request.source) {
             Some(mirrored) => self.fetch(&mirrored).map_err(|fault| {
-                fault.within(format_args!("at its mirror {}", without_credentials(&mirrored.source.url())))
+                let mirror = without_credentials(&mirrored.source.url());
+                fault.in_a_copy().within(format_args!("at its mirror {mirror}"))
             }),
+            None if self.settings.offline => self.fetch(request).map_err(Fault::in_a_copy),
             None => self.fetch(request),
         })
     }

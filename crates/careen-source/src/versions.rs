@@ -17,11 +17,11 @@ pub(crate) fn highest<T>(
     version_of: impl Fn(&T) -> Option<Version>,
 ) -> Result<Vec<T>> {
     let constraints = Constraints::parse(range)
-        .map_err(|error| Fault::lasting(format_args!("`{range}` is no version or range: {error}")))?;
+        .map_err(|error| Fault::broken(format_args!("`{range}` is no version or range: {error}")))?;
     let versioned = candidates.into_iter().filter_map(|candidate| Some((version_of(&candidate)?, candidate)));
     let allowed: Vec<_> = versioned.filter(|(version, _)| constraints.allows(version)).collect();
     let best = allowed.iter().map(|(version, _)| version).max().cloned();
-    let best = best.ok_or_else(|| Fault::lasting(format_args!("no version matches `{range}`")))?;
+    let best = best.ok_or_else(|| Fault::broken(format_args!("no version matches `{range}`")))?;
     let tied = allowed.into_iter().filter(|(version, _)| version.cmp(&best).is_eq());
     Ok(tied.map(|(_, candidate)| candidate).collect())
 }

@@ -40,6 +40,8 @@ struct AliasedSource {
 struct Artifact {
     name: String,
     copy: Vec<CopySpec>,
+    /// `@alias`.
+    revision: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -100,7 +102,9 @@ impl Job {
                 artifact.copy.iter().map(|copy| self.transfer(copy, captures)).collect::<Result<_, _>>()?;
             let object = self.external_artifact(&key, lowered);
             let resource = Resource::new(&object.value, &key.namespace);
-            let recipe = Some(Arc::new(Recipe { copies }));
+            let alias = artifact.revision.as_ref().and_then(|revision| revision.strip_prefix('@'));
+            let revision_of = alias.and_then(|alias| self.sources.get(alias)).cloned();
+            let recipe = Some(Arc::new(Recipe { copies, revision_of }));
             output.resources.extend(resource.map(|resource| Arc::new(Resource { recipe, ..resource })));
             output.objects.push(object);
         }

@@ -62,7 +62,7 @@ impl<'a> Render<'a> {
 
 impl Job {
     pub(crate) fn plan(producer: &Resource, planner: &mut Planner<'_>) -> Result<Self, Unmet> {
-        contained(|| Self::plan_by_kind(producer, planner), |bug| Unmet::Invalid(bug.to_string()))
+        contained(|| Self::plan_by_kind(producer, planner), |bug| Unmet::Unknowable(bug.to_string()))
     }
 
     fn plan_by_kind(producer: &Resource, planner: &mut Planner<'_>) -> Result<Self, Unmet> {

@@ -9,6 +9,7 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
+use careen_files::source::Source;
 use careen_values::replace_stretches;
 use careen_yaml::{Dialect, Value};
 
@@ -76,6 +77,11 @@ impl Secrets {
     /// Whether `text` holds any that was decrypted or supplied.
     pub fn is_in(&self, text: &str) -> bool {
         !self.read().given.places_in(text).is_empty()
+    }
+
+    /// Whether a request for `source` would send any that was decrypted or supplied to its server.
+    pub(crate) fn is_in_address(&self, source: &Source) -> bool {
+        source.texts().into_iter().any(|text| self.is_in(text))
     }
 
     /// `text` with [`Self::MASK`] for each stretch that is secret, in any case, or was made from a secret.

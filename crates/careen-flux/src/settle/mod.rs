@@ -177,7 +177,7 @@ impl<'a> Cluster<'a> {
             resources: &self.store,
             repository: self.repository,
             own_sources: &self.own_sources,
-            controllers: self.controllers,
+            controllers: &self.controllers,
             settings: &self.renderer.settings,
             secrets: &self.renderer.secrets,
             fetches: &self.renderer.fetches,

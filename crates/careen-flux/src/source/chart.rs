@@ -35,6 +35,8 @@ pub(crate) struct ChartPlan {
     pub(super) values_files: Vec<String>,
     pub(super) ignore_missing_values_files: bool,
     pub(super) suffix: VersionSuffix,
+    /// The generation of the HelmChart, which goes into the version where there are values files.
+    pub(super) generation: Option<u64>,
 }
 
 /// A chart before any release's own changes. It is loaded once.
@@ -53,8 +55,8 @@ pub(super) enum VersionSuffix {
     None,
     /// The source's revision, for `reconcileStrategy: Revision`.
     Revision,
-    /// An OCIRepository, whose tag must agree with the chart. `digest` adds the manifest's digest.
-    Oci {
+    /// An OCIRepository or ExternalArtifact, whose tag must agree with the chart. `digest` adds its digest.
+    Artifact {
         digest: bool,
     },
 }
@@ -66,7 +68,20 @@ impl ChartPlan {
         let version = ["tag", "semver", "digest"].iter().find_map(|field| spec["ref"][field].as_str());
         let asked_for = (source.key.clone(), name.to_owned(), version.unwrap_or_default().to_owned());
         let package = Package { tree, path: None, repositories: Vec::new() };
-        Self { asked_for, package, values_files: Vec::new(), ignore_missing_values_files: false, suffix }
+        Self {
+            asked_for,
+            package,
+            values_files: Vec::new(),
+            ignore_missing_values_files: false,
+            suffix,
+            generation: None,
+        }
+    }
+
+    /// The chart as the `generation`th spec of its HelmChart packages it. A new plan is for the first.
+    #[allow(dead_code)]
+    pub(crate) fn with_generation(self, generation: u64) -> Self {
+        Self { generation: self.generation.map(|_| generation), ..self }
     }
 
     pub(crate) fn package(&self) -> &Package {
@@ -103,22 +118,22 @@ impl ChartPlan {
 impl Planner<'_> {
     /// The chart that a `chartRef` names.
     pub(crate) fn referenced_chart(&mut self, key: &Key) -> Result<ChartPlan, Unmet> {
+        let digest = self.around.controllers.track_chart_digests;
         match key.kind {
             Kind::HelmChart => {
                 let spec = self.require(key)?.spec()?;
                 self.chart(key, spec)
             }
-            Kind::OCIRepository => {
-                let digest = self.around.controllers.track_chart_digests;
-                Ok(ChartPlan::whole(
-                    &*self.require(key)?,
-                    Tree::whole(self.tree(key)?.origin),
-                    VersionSuffix::Oci { digest },
-                ))
-            }
-            Kind::ExternalArtifact => {
-                Ok(ChartPlan::whole(&*self.require(key)?, self.tree(key)?, VersionSuffix::None))
-            }
+            Kind::OCIRepository => Ok(ChartPlan::whole(
+                &*self.require(key)?,
+                Tree::whole(self.tree(key)?.origin),
+                VersionSuffix::Artifact { digest },
+            )),
+            Kind::ExternalArtifact => Ok(ChartPlan::whole(
+                &*self.require(key)?,
+                self.tree(key)?,
+                VersionSuffix::Artifact { digest },
+            )),
             _ => Err(Unmet::Invalid(format!("chartRef cannot name a {}", key.kind))),
         }
     }
@@ -145,10 +160,15 @@ impl Planner<'_> {
             }
         };
         let by_revision = spec.reconcile_strategy == "Revision" && package.path.is_some();
+        let values_files = match &spec.values_files[..] {
+            [only] if path::clean(only) == "values.yaml" => Vec::new(),
+            _ => spec.values_files,
+        };
         Ok(ChartPlan {
+            generation: (!values_files.is_empty()).then_some(1),
             asked_for: (source, spec.chart, spec.version),
             package,
-            values_files: spec.values_files,
+            values_files,
             ignore_missing_values_files: spec.ignore_missing_values_files,
             suffix: if by_revision { VersionSuffix::Revision } else { VersionSuffix::None },
         })

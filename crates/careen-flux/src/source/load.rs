@@ -5,7 +5,7 @@ use std::sync::Arc;
 use careen_files::source::{Content, Request, Revision, Source};
 use careen_files::{Files, Host, Kind as FileKind, Question, inside};
 use careen_go::path;
-use careen_go::semver::Version;
+use careen_go::semver::{Constraints, Version};
 use careen_helm::{Chart, Dependency};
 use careen_yaml::{Dialect, Map};
 use sha2::{Digest, Sha256};
@@ -33,12 +33,24 @@ impl Opener<'_> {
         self.reads.extend(loaded.reads.iter().cloned());
         self.warnings.extend(loaded.warnings.iter().cloned());
         let chart = with_values_files(loaded.chart.clone()?, plan, loaded.root.as_deref())?;
-        with_suffix(chart, plan.suffix, &self.revision(plan.tree())?)
+        let revision = match (plan.suffix, &plan.tree().origin) {
+            // A local stand-in for an OCI artifact has no manifest to take a digest of.
+            (VersionSuffix::None, _) | (VersionSuffix::Artifact { .. }, Origin::Local(_)) => {
+                Revision::default()
+            }
+            _ => self.revision(plan.tree())?,
+        };
+        with_suffix(chart, plan, &revision)
     }
 
     /// The digest of a chart that was fetched whole, with nothing added to it from elsewhere.
     pub(crate) fn package_digest(&mut self, plan: &ChartPlan) -> Option<String> {
-        self.revision(plan.tree()).ok()?.digest.filter(|_| plan.package.path.is_none())
+        match &plan.tree().origin {
+            Origin::Remote(request) if plan.package.path.is_none() => {
+                self.fetch(request).ok()?.revision.digest
+            }
+            _ => None,
+        }
     }
 
     /// Reads every file of a chart in a tree, and of its local dependencies, so that the record
@@ -113,7 +125,9 @@ impl Opener<'_> {
             files
                 .kind(&path)?
                 .ok_or_else(|| Cause::NotInSource { what: "dependency", path: path.clone() })?;
-            return Ok(Chart::load(Arc::clone(files), &path)?);
+            let chart = Chart::load(Arc::clone(files), &path)?;
+            check_local_version(dependency, &chart)?;
+            return Ok(chart);
         }
         if !repository.contains("://") {
             return Err(Cause::Refused(format!(
@@ -145,6 +159,17 @@ impl Opener<'_> {
     }
 }
 
+/// Flux holds a dependency from the same source to its range, even one that is switched off.
+fn check_local_version(dependency: &Dependency, chart: &Chart) -> Result<(), Cause> {
+    let (name, range, found) = (&dependency.name, &dependency.version, &chart.metadata().version);
+    let reason = match (Constraints::parse(range), Version::parse(found)) {
+        (Ok(constraints), Ok(version)) if constraints.allows(&version) => return Ok(()),
+        (Ok(_), _) => format!("can't get a valid version for constraint '{range}': it is at {found}"),
+        (Err(_), _) => format!("invalid version/constraint format '{range}'"),
+    };
+    Err(Cause::Refused(format!("failed to add local dependency '{name}': {reason}")))
+}
+
 /// An artifact holds its chart at its root, or in its only folder.
 fn load_artifact(files: Arc<dyn Files>) -> Result<Chart, Cause> {
     let folder = match &*files.list(".")? {
@@ -156,6 +181,9 @@ fn load_artifact(files: Arc<dyn Files>) -> Result<Chart, Cause> {
 
 /// The files, merged in order, replace the chart's own values.yaml.
 fn with_values_files(chart: Chart, plan: &ChartPlan, root: Option<&dyn Files>) -> Result<Chart, Cause> {
+    if plan.values_files.is_empty() {
+        return Ok(chart);
+    }
     let mut defaults = Map::new();
     for name in &plan.values_files {
         let path = inside(name);
@@ -170,7 +198,11 @@ fn with_values_files(chart: Chart, plan: &ChartPlan, root: Option<&dyn Files>) -
             None => return Err(Cause::NotInSource { what: "values file", path: name.clone() }),
         }
     }
-    Ok(if defaults.is_empty() { chart } else { chart.with_defaults(defaults) })
+    if chart.file("values.yaml")?.is_none() {
+        let why = "valuesFiles replace the chart's values.yaml, and it has none";
+        return Err(Cause::Refused(format!("failed to locate values file: {why}")));
+    }
+    Ok(chart.with_defaults(defaults))
 }
 
 /// A document of values, as Flux reads one: the first of its file, and a map unless it is empty.
@@ -183,19 +215,22 @@ pub(crate) fn read_map(what: &str, bytes: &[u8]) -> Result<Map, Cause> {
     }
 }
 
-fn with_suffix(chart: Chart, suffix: VersionSuffix, revision: &Revision) -> Result<Chart, Cause> {
+fn with_suffix(chart: Chart, plan: &ChartPlan, revision: &Revision) -> Result<Chart, Cause> {
     let Ok(version) = Version::parse(&chart.metadata().version) else { return Ok(chart) };
-    if let (VersionSuffix::Oci { .. }, Some(tag)) = (suffix, &revision.name)
+    if let (VersionSuffix::Artifact { .. }, Some(tag)) = (plan.suffix, &revision.name)
         && Version::parse(&tag.replace('_', "+")).is_ok_and(|tagged| tagged.cmp(&version).is_ne())
     {
         return Err(Cause::Refused(format!(
             "artifact revision {tag} does not match chart version {version}"
         )));
     }
-    let short = revision.digest.as_deref().and_then(|digest| digest.get(..12));
-    let wanted = matches!(suffix, VersionSuffix::Revision | VersionSuffix::Oci { digest: true });
-    Ok(match short.filter(|_| wanted).and_then(|short| version.with_metadata(short).ok()) {
-        Some(suffixed) => chart.with_version(&suffixed.to_string()),
-        None => chart,
+    let mut parts = Vec::new();
+    if matches!(plan.suffix, VersionSuffix::Revision | VersionSuffix::Artifact { digest: true }) {
+        parts.extend(revision.digest.as_deref().and_then(|digest| digest.get(..12)).map(str::to_owned));
+    }
+    parts.extend(plan.generation.map(|generation| generation.to_string()));
+    Ok(match version.with_metadata(&parts.join(".")) {
+        Ok(suffixed) if !parts.is_empty() => chart.with_version(&suffixed.to_string()),
+        _ => chart,
     })
 }

@@ -70,7 +70,10 @@ impl Tree {
     /// The origins at the bottom of this tree.
     fn origins(&self) -> Vec<&Origin> {
         let own = match &self.origin {
-            Origin::Generated(recipe) => recipe.copies.iter().flat_map(|copy| copy.tree.origins()).collect(),
+            Origin::Generated(recipe) => {
+                let trees = recipe.copies.iter().map(|copy| &copy.tree).chain(&recipe.revision_of);
+                trees.flat_map(Tree::origins).collect()
+            }
             origin => vec![origin],
         };
         own.into_iter().chain(self.includes.iter().flat_map(|include| include.tree.origins())).collect()

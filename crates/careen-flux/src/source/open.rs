@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use careen_files::source::{Artifact, Content, Request, ResolveError, Revision};
 use careen_files::{
-    ArchiveLimits, Disk, Files, Host, Ignoring, Kind, Memo, Overlay, Recorded, inside, unpack,
+    ArchiveLimits, Disk, Files, Host, Ignoring, Kind, Memo, Overlay, Recorded, digest_of, inside, unpack,
 };
 
 use super::chart::Package;
@@ -31,6 +31,8 @@ impl Opened {
 pub(crate) struct Read {
     pub tree: Tree,
     pub record: Arc<Recorded>,
+    /// The repository's revision, if the render used it.
+    revision: Option<String>,
 }
 
 /// Opens sources for one render, and notes what that render read.
@@ -48,14 +50,17 @@ impl<'a> Opener<'a> {
 
     pub(crate) fn open(&mut self, tree: &Tree) -> Result<Arc<dyn Files>, Cause> {
         let record = Arc::new(Recorded::new(self.shared(tree)?));
-        self.reads.push(Read { tree: tree.clone(), record: Arc::clone(&record) });
+        self.reads.push(Read { tree: tree.clone(), record: Arc::clone(&record), revision: None });
         Ok(record)
     }
 
     /// Whether a render of another repository would have read the same in this one.
     pub(crate) fn agrees_with(&mut self, reads: &[Read]) -> bool {
         let mut under_review = reads.iter().filter(|read| read.tree.is_under_review());
-        under_review.all(|read| self.shared(&read.tree).is_ok_and(|files| read.record.holds_in(&*files)))
+        under_review.all(|read| {
+            self.shared(&read.tree).is_ok_and(|files| read.record.holds_in(&*files))
+                && read.revision.as_ref().is_none_or(|used| used == self.repository.revision())
+        })
     }
 
     /// What depends on the repository's files is kept with it. All else serves every revision.
@@ -76,11 +81,26 @@ impl<'a> Opener<'a> {
         Ok(artifact)
     }
 
-    pub(super) fn revision(&mut self, tree: &Tree) -> Result<Revision, ResolveError> {
-        match &tree.origin {
-            Origin::Remote(request) => Ok(self.fetch(request)?.revision),
-            _ => Ok(Revision::default()),
-        }
+    /// What source-controller calls this state of the source. A digest of its files stands in where it has no commit.
+    pub(super) fn revision(&mut self, tree: &Tree) -> Result<Revision, Cause> {
+        let digest = match &tree.origin {
+            Origin::Remote(request) => return Ok(self.fetch(request)?.revision),
+            Origin::Generated(recipe) if let Some(source) = &recipe.revision_of => {
+                return self.revision(source);
+            }
+            Origin::Local(StandIn::Inside(folder)) if folder == "." => {
+                let (record, revision) =
+                    (Recorded::new(self.shared(tree)?), self.repository.revision().to_owned());
+                self.reads.push(Read {
+                    tree: tree.clone(),
+                    record: record.into(),
+                    revision: Some(revision.clone()),
+                });
+                revision
+            }
+            Origin::Local(_) | Origin::Generated(_) => digest_of(&*self.open(tree)?),
+        };
+        Ok(Revision { name: None, digest: Some(digest) })
     }
 
     fn assemble(&mut self, tree: &Tree) -> Result<Arc<dyn Files>, Cause> {

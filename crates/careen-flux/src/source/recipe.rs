@@ -14,6 +14,8 @@ use crate::Cause;
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Recipe {
     pub copies: Vec<Transfer>,
+    /// The source whose revision the artifact takes, in place of a digest of its own files.
+    pub revision_of: Option<Tree>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

@@ -31,10 +31,10 @@ impl Resolver for RemoteBases {
     fn resolve(&self, request: &Request) -> Result<Artifact, ResolveError> {
         if !self.allows_git && matches!(request.source, Source::Git { .. }) {
             let why = "is a remote base, which the cluster's Flux refuses by --no-remote-bases";
-            return Err(ResolveError::Failed(format!("{} {why}", request.source)));
+            return Err(ResolveError::Broken(format!("{} {why}", request.source)));
         }
         // Substitution can put a secret into `spec.components`, and so into an address.
-        if self.secrets.is_in(&format!("{:?}", request.source)) {
+        if self.secrets.is_in_address(&request.source) {
             return Err(ResolveError::Failed(
                 "a remote address holds secret text, so it is not fetched".to_owned(),
             ));

@@ -151,11 +151,11 @@ impl Planner<'_> {
         let resource = self.require(key)?;
         if key.kind == Kind::ExternalArtifact {
             let unknowable =
-                || Unmet::Invalid(format!("no ArtifactGenerator makes {key}, so its content is unknown"));
+                || Unmet::Unknowable(format!("no ArtifactGenerator makes {key}, so its content is unknown"));
             let recipe = resource.recipe.clone().ok_or_else(unknowable)?;
             // Artifacts can each copy another many times, and a tree is hashed and compared in full.
             let nested = recipe.copies.iter().map(|copy| copy.tree.origins().len().saturating_sub(1)).sum();
-            Limit::IncludedSources.admit(nested).map_err(|why| Unmet::Invalid(format!("{key} {why}")))?;
+            Limit::IncludedSources.admit(nested).map_err(|why| Unmet::Unknowable(format!("{key} {why}")))?;
             return Ok(Tree::whole(Origin::Generated(recipe)));
         }
         let spec: SourceSpec = resource.spec()?;
@@ -207,8 +207,8 @@ impl Planner<'_> {
             return Ok(if own.syncs_entry(&resource.key) { own.origin() } else { Origin::working_tree() });
         }
         // Every part of a source goes to its server, and a stranger's pull request can choose the server.
-        if self.around.secrets.is_in(&format!("{source:?}")) {
-            return Err(Unmet::Invalid(format!(
+        if self.around.secrets.is_in_address(&source) {
+            return Err(Unmet::Unknowable(format!(
                 "the address of {} holds secret text, so it is not fetched",
                 resource.key
             )));

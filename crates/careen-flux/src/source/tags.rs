@@ -41,7 +41,8 @@ impl Planner<'_> {
             exclude: filter.exclude_tag.filter(|pattern| !pattern.is_empty()),
             limit: if filter.limit == 0 { DEFAULT_LIMIT } else { filter.limit },
         };
-        let unknown = |reason: &dyn std::fmt::Display| Unmet::Invalid(format!("{}: {reason}", provider.key));
+        let unknown =
+            |reason: &dyn std::fmt::Display| Unmet::Unknowable(format!("{}: {reason}", provider.key));
         let source = Source::Tags { url: spec.url.clone(), insecure, filter };
         let Origin::Remote(request) = self.origin(provider, &spec, source)? else {
             return Err(unknown(&"its URL is mapped to a path, which has no tags"));

@@ -56,7 +56,7 @@ impl Address {
 pub(super) fn checked_reference(name: &str) -> Result<&str> {
     let is_special = |character: char| character.is_control() || " ~^:?*[\\".contains(character);
     if name.is_empty() || name.starts_with(['-', '+']) || name.contains(is_special) || name.contains("..") {
-        return Err(Fault::lasting(format_args!("`{name}` is not a valid name for a git reference")));
+        return Err(Fault::broken(format_args!("`{name}` is not a valid name for a git reference")));
     }
     Ok(name)
 }

@@ -68,7 +68,7 @@ fn named(remote: &Remote, name: &str) -> Result<Commit> {
         ["", "refs/", "refs/tags/", "refs/heads/"].iter().map(|start| format!("{start}{name}"));
     match candidates.find_map(|full| listed.get_key_value(&full)) {
         Some((full, id)) => Commit::new(id, Some(full)),
-        None => Err(Fault::lasting(format_args!("the repository has no {name}"))),
+        None => Err(Fault::broken(format_args!("the repository has no {name}"))),
     }
 }
 

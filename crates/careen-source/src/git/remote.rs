@@ -107,7 +107,7 @@ impl<'a> Remote<'a> {
                 Err(fault) => return Err(fault),
             }
         }
-        last_answer.and(Err(Fault::lasting(format_args!("the repository has no commit {}", commit.id))))
+        last_answer.and(Err(Fault::broken(format_args!("the repository has no commit {}", commit.id))))
     }
 
     fn ask(&self, folder: &Path, command: &[&str], operands: &[&str]) -> Result<Vec<u8>> {
@@ -155,6 +155,8 @@ fn classify(complaint: &str, address: &Address) -> Fault {
         Fault::Unauthorized(reason)
     } else if says(&PASSING) {
         Fault::passing(reason)
+    } else if complaint.contains("fatal: repository '") && complaint.contains("' not found") {
+        Fault::Broken(reason)
     } else {
         Fault::Lasting(reason)
     }

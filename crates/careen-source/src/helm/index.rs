@@ -64,8 +64,7 @@ impl Index {
             Self::Json(charts) => charts.get(chart).cloned(),
             Self::Yaml(text) => entries_in(text.trim_start_matches('\u{feff}'), chart)?,
         };
-        let mut entries =
-            entries.ok_or_else(|| Fault::lasting("the repository's index has no such chart"))?;
+        let mut entries = entries.ok_or_else(|| Fault::broken("the repository's index has no such chart"))?;
         entries.retain(Entry::is_valid);
         if let Some(exact) = entries.iter().find(|entry| entry.version == version) {
             return Ok(exact.clone());

@@ -54,8 +54,7 @@ impl<'a> Repository<'a> {
     /// `insecure` allows plain HTTP to a registry that the index names.
     pub(crate) fn chart(&self, name: &str, version: &str, insecure: bool) -> Result<Artifact> {
         let entry = self.index()?.find(name, version)?;
-        let address =
-            entry.urls.first().ok_or_else(|| Fault::lasting("the index gives no address for it"))?;
+        let address = entry.urls.first().ok_or_else(|| Fault::broken("the index gives no address for it"))?;
         if address.starts_with("oci://") && self.fetcher.settings.follow_oci_in_index {
             return self.fetcher.artifact(&in_registry(address, &entry.version, insecure).into());
         }

@@ -102,6 +102,7 @@ impl Response {
         match self.status.as_u16() {
             401 | 403 | 407 => Fault::Unauthorized(reason),
             408 | 429 | 500 | 502..=504 | 520..=524 => Fault::Passing { reason, wait: self.retry_after() },
+            404 | 410 => Fault::Broken(reason),
             _ => Fault::Lasting(reason),
         }
     }

@@ -53,9 +53,9 @@ impl Manifest {
         let is_wanted =
             |layer: &&Descriptor| media_types.is_empty() || media_types.contains(&&*layer.media_type);
         self.layers.iter().flatten().find(is_wanted).ok_or_else(|| match media_types.first() {
-            _ if self.manifests.is_some() => Fault::lasting("is an index with no member for linux/amd64"),
-            Some(wanted) => Fault::lasting(format_args!("has no layer of the media type {wanted}")),
-            None => Fault::lasting("has no layers"),
+            _ if self.manifests.is_some() => Fault::broken("is an index with no member for linux/amd64"),
+            Some(wanted) => Fault::broken(format_args!("has no layer of the media type {wanted}")),
+            None => Fault::broken("has no layers"),
         })
     }
 }

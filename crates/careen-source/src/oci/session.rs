@@ -37,7 +37,7 @@ impl<'a> Session<'a> {
                 && step.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
         };
         if url.scheme != "oci" || !path.split('/').all(is_step) {
-            return Err(Fault::lasting("the address must be oci://HOST/REPOSITORY, with no tag or digest"));
+            return Err(Fault::broken("the address must be oci://HOST/REPOSITORY, with no tag or digest"));
         }
         let (host, repository) = match &*url.authority() {
             "docker.io" | "index.docker.io" => {

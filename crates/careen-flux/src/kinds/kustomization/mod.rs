@@ -177,14 +177,14 @@ impl Job {
             object.note_step("commonMetadata");
             self.metadata.iter().for_each(|metadata| metadata.apply(&mut object.value));
         }
-        for left_alone in objects.extract_if(.., |object| is_left_alone(object)) {
-            render
-                .sources
-                .warnings
-                .push(format!("{} is marked so that Flux does not apply it", describe(&left_alone.value)));
+        let left_alone = Vec::from_iter(objects.extract_if(.., |object| is_left_alone(object)));
+        for object in &left_alone {
+            let warning = format!("{} is marked so that Flux does not apply it", describe(&object.value));
+            render.sources.warnings.push(warning);
         }
         Ok(Output {
             bytes,
+            left_alone,
             ..Output::new(objects, self.edits.target_namespace().unwrap_or(&self.key.namespace))
         })
     }

@@ -54,7 +54,7 @@ impl Job {
         let (mut objects, mut unknown, mut step_of) = (Vec::new(), Vec::new(), BTreeMap::new());
         for (index, step) in steps.iter().enumerate() {
             let made = step.follow_secrets(step.objects(&sets), &sets, planner);
-            for mut object in made.map_err(|cause| Unmet::Invalid(cause.to_string()))? {
+            for mut object in made.map_err(|cause| Unmet::of(&cause))? {
                 let identity =
                     (group_of(&object).to_owned(), describe(&object), namespace_of(&object, "").to_owned());
                 match step_of.insert(identity, index) {

@@ -1,12 +1,14 @@
 //! How the cluster's Flux behaves, by its version and feature gates, as the repository states them.
 
-use std::collections::BTreeMap;
+mod stated;
+
 use std::fmt;
 use std::str::FromStr;
 
 use careen_go::semver::{Constraints, Version};
-use careen_yaml::Value;
+use careen_yaml::Text;
 
+use self::stated::Stated;
 use crate::{Kind, Resource, Settings};
 
 /// A minor release of Flux 2.
@@ -55,7 +57,7 @@ impl fmt::Display for FluxVersion {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Controllers {
     pub version: FluxVersion,
     pub strict_substitutions: bool,
@@ -64,6 +66,23 @@ pub(crate) struct Controllers {
     pub server_side_releases: Option<bool>,
     pub track_chart_digests: bool,
     pub remote_bases: bool,
+    /// Where the controllers run: `flux-system`, unless the repository says otherwise.
+    pub namespace: Text,
+    pub kustomize: ControllerFlags,
+    pub helm: ControllerFlags,
+}
+
+/// What one controller allows. These change no render, only whether it is applied.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[allow(dead_code)]
+pub(crate) struct ControllerFlags {
+    pub no_cross_namespace_refs: bool,
+    /// The account of a producer that names none.
+    pub default_service_account: Option<Text>,
+    /// The gate `ExternalArtifact`. A gate is `None` where nothing describes this controller.
+    pub external_artifact: Option<bool>,
+    /// The gate `ObjectLevelWorkloadIdentity`.
+    pub object_level_workload_identity: Option<bool>,
 }
 
 impl Controllers {
@@ -71,18 +90,26 @@ impl Controllers {
     pub(crate) fn read<'r>(resources: impl Iterator<Item = &'r Resource>, settings: &Settings) -> Self {
         let mut stated = Stated::default();
         resources.for_each(|resource| stated.read(resource));
+        let mut supplied = Stated::default();
+        for resource in settings.supplied.iter().filter_map(|object| Resource::new(object, "")) {
+            supplied.read(&resource);
+        }
+        let stated = stated.or(supplied);
+
         let version = settings.flux_version.or(stated.version).unwrap_or(FluxVersion::NEWEST);
-        let gate = |name: &str| stated.gates.get(name).copied();
-        let strict = settings.strict_substitutions.or(gate("StrictPostBuildSubstitutions"));
+        let strict = settings.strict_substitutions.or(stated.kustomize.gate("StrictPostBuildSubstitutions"));
+        let has_helm_3_defaults = stated.helm.gate("UseHelm3Defaults") == Some(true);
         Self {
             version,
             strict_substitutions: strict.unwrap_or(version >= FluxVersion::V2_9),
-            post_render_hooks: version >= FluxVersion::V2_9 && gate("UseHelm3Defaults") != Some(true),
-            server_side_releases: (version >= FluxVersion::V2_8)
-                .then(|| gate("UseHelm3Defaults") != Some(true)),
+            post_render_hooks: version >= FluxVersion::V2_9 && !has_helm_3_defaults,
+            server_side_releases: (version >= FluxVersion::V2_8).then_some(!has_helm_3_defaults),
             track_chart_digests: !settings.disable_chart_digest_tracking
-                && gate("DisableChartDigestTracking") != Some(true),
-            remote_bases: !stated.no_remote_bases,
+                && stated.helm.gate("DisableChartDigestTracking") != Some(true),
+            remote_bases: !stated.kustomize.no_remote_bases,
+            kustomize: stated.kustomize.flags(),
+            helm: stated.helm.flags(),
+            namespace: stated.namespace.unwrap_or(Text::new_static("flux-system")),
         }
     }
 
@@ -104,69 +131,4 @@ pub(crate) fn installs_flux_instance(release: &Resource) -> bool {
     let names = [&spec["chart"]["spec"]["chart"], &spec["chartRef"]["name"]];
     release.key.kind == Kind::HelmRelease
         && names.iter().any(|name| name.as_str().is_some_and(|name| name.ends_with("flux-instance")))
-}
-
-#[derive(Default)]
-struct Stated {
-    version: Option<FluxVersion>,
-    gates: BTreeMap<String, bool>,
-    no_remote_bases: bool,
-}
-
-impl Stated {
-    fn read(&mut self, resource: &Resource) {
-        let spec = &resource.value["spec"];
-        match resource.key.kind {
-            Kind::FluxInstance => self.read_instance(spec),
-            Kind::Deployment => self.read_controller(&resource.key.name, &resource.value),
-            // Its values count even where its chart cannot be had.
-            _ if installs_flux_instance(resource) => self.read_instance(&spec["values"]["instance"]),
-            _ => {}
-        }
-    }
-
-    fn read_instance(&mut self, spec: &Value) {
-        if let Some(range) = spec["distribution"]["version"].as_str() {
-            self.version = range.parse().ok().or_else(|| FluxVersion::newest_in(range));
-        }
-        self.no_remote_bases |= spec["cluster"]["multitenant"].as_bool() == Some(true);
-        for patch in spec["kustomize"]["patches"].as_list().unwrap_or_default() {
-            self.read_flags(patch["patch"].as_str().unwrap_or_default());
-        }
-    }
-
-    fn read_controller(&mut self, name: &str, deployment: &Value) {
-        let labelled = deployment["metadata"]["labels"]["app.kubernetes.io/version"].as_str();
-        self.version = self.version.or_else(|| labelled?.parse().ok());
-        for container in deployment["spec"]["template"]["spec"]["containers"].as_list().unwrap_or_default() {
-            // kustomize-controller 1.N came with Flux 2.N.
-            let tag =
-                container["image"].as_str().and_then(|image| image.split_once("kustomize-controller:v1."));
-            let minor =
-                tag.filter(|_| name == "kustomize-controller").and_then(|(_, tag)| tag.split('.').next());
-            self.version = self.version.or_else(|| minor?.parse().ok().map(FluxVersion));
-            container["args"]
-                .as_list()
-                .unwrap_or_default()
-                .iter()
-                .filter_map(Value::as_str)
-                .for_each(|arg| self.read_flags(arg));
-        }
-    }
-
-    fn read_flags(&mut self, text: &str) {
-        let uncommented = text.lines().filter(|line| !line.trim_start().starts_with('#'));
-        for rest in uncommented.clone().flat_map(|line| line.split("--no-remote-bases").skip(1)) {
-            self.no_remote_bases =
-                !rest.strip_prefix('=').is_some_and(|value| value.starts_with(['f', 'F', '0']));
-        }
-        for list in uncommented.flat_map(|line| line.split("--feature-gates=").skip(1)) {
-            let list = list
-                .split(|c: char| !c.is_ascii_alphanumeric() && !"=,".contains(c))
-                .next()
-                .unwrap_or_default();
-            let gates = list.split(',').filter_map(|gate| gate.split_once('='));
-            self.gates.extend(gates.map(|(name, on)| (name.to_owned(), on.eq_ignore_ascii_case("true"))));
-        }
-    }
 }
