@@ -1,10 +1,11 @@
 //! A render's result with the record of all that it consulted.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use careen_files::Files;
-use careen_helm::ApiQuestions;
+use careen_helm::{ApiQuestions, Lookup};
 use careen_yaml::Text;
 
 use crate::apis::Served;
@@ -24,6 +25,8 @@ pub(crate) struct Outcome {
     pub reads: Vec<Read>,
     served: Arc<[Text]>,
     pub api_questions: ApiQuestions,
+    /// What a chart looked up. The answers that it got are in its job.
+    pub lookups: BTreeSet<Lookup>,
     result: Result<Arc<Output>, Cause>,
     if_strict: Option<Cause>,
     pub warnings: Vec<String>,
@@ -47,7 +50,7 @@ impl Outcome {
             Ok(job) => contained(|| job.render(&mut render), |bug| bug),
             Err(unmet) => Err(unmet.clone().into()),
         };
-        let Render { sources, served, api_questions, if_strict, .. } = render;
+        let Render { sources, served, api_questions, lookups, if_strict, .. } = render;
         let (repository, result) = (Arc::clone(&repository.files), result.map(Arc::new));
         Self {
             serial: RENDERS.fetch_add(1, Ordering::Relaxed),
@@ -56,6 +59,7 @@ impl Outcome {
             reads: sources.reads,
             served,
             api_questions,
+            lookups,
             result,
             if_strict,
             warnings: sources.warnings,

@@ -19,6 +19,10 @@ pub struct Output {
     pub cluster: Text,
     /// For a release, the name and version of the chart that was rendered.
     pub chart: Option<(Text, Text)>,
+    /// How many of the first objects come from a chart's `crds/`.
+    pub(crate) from_crds_folder: usize,
+    /// Whether randomness or the clock went into it.
+    pub(crate) is_unrepeatable: bool,
     /// How many CRDs under a chart's `crds/` were only counted, by `ChartSettings::skip_crds`.
     pub unread_crds: usize,
     /// Whether a placeholder stood for any value or variable that was used.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use careen_template::Environment;
 use careen_yaml::Text;
 
-use crate::{Error, Helper};
+use crate::{Error, Helper, Lookups};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -13,6 +13,10 @@ pub struct Options {
     pub capabilities: Capabilities,
     pub skip_schema: bool,
     pub environment: Environment,
+    /// Without these, `lookup` finds nothing, as in `helm template`.
+    pub lookups: Option<Arc<Lookups>>,
+    /// How many revisions the release has had. `.Release.Revision` is one more.
+    pub earlier_revisions: u32,
     /// Leave it out where many renders run side by side.
     pub helper: Option<Arc<Helper>>,
 }

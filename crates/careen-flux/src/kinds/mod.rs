@@ -10,11 +10,12 @@ pub(crate) mod kustomization;
 pub(crate) mod release;
 pub(crate) mod resource_set;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use careen_files::Contents;
 use careen_files::source::Request;
-use careen_helm::ApiQuestions;
+use careen_helm::{ApiQuestions, Lookup};
 use careen_yaml::Text;
 
 use crate::error::contained;
@@ -36,6 +37,8 @@ pub(crate) struct Render<'a> {
     pub sources: Opener<'a>,
     pub served: Arc<[Text]>,
     pub api_questions: ApiQuestions,
+    /// What a chart looked up.
+    pub lookups: BTreeSet<Lookup>,
     /// The failure that this render is, if substitution is strict.
     pub if_strict: Option<Cause>,
     pub lacked_values: bool,
@@ -51,6 +54,7 @@ impl<'a> Render<'a> {
             sources,
             served,
             api_questions: ApiQuestions::default(),
+            lookups: BTreeSet::new(),
             if_strict: None,
             lacked_values: false,
             observed: false,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::resource::Data;
 use crate::{Key, Kind, Output, Resource, Resources};
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(crate) struct Store {
     rendered: BTreeMap<Key, Arc<Resource>>,
     /// For each producer that is not in the entry folder, the one that first led to it.
@@ -17,7 +17,7 @@ pub(crate) struct Store {
 }
 
 impl Store {
-    pub(super) fn new(supplied: impl Iterator<Item = Resource>) -> Self {
+    pub(crate) fn new(supplied: impl Iterator<Item = Resource>) -> Self {
         Self {
             rendered: BTreeMap::new(),
             parents: BTreeMap::new(),
@@ -59,7 +59,20 @@ impl Store {
         }
     }
 
-    pub(super) fn parent_of(&self, producer: &Key) -> Option<&Key> {
+    pub(crate) fn insert(&mut self, resource: Arc<Resource>) {
+        self.rendered.insert(resource.key.clone(), resource);
+    }
+
+    pub(crate) fn remove(&mut self, key: &Key) {
+        self.rendered.remove(key);
+    }
+
+    /// What was rendered under exactly this key, with nothing that is supplied.
+    pub(crate) fn rendered(&self, key: &Key) -> Option<&Arc<Resource>> {
+        self.rendered.get(key)
+    }
+
+    pub(crate) fn parent_of(&self, producer: &Key) -> Option<&Key> {
         self.parents.get(producer)
     }
 

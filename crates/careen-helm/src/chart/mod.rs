@@ -81,6 +81,19 @@ impl Chart {
         Ok(self.parts.folder.read(path)?)
     }
 
+    /// The paths of the chart's own files. Those of its subcharts are theirs.
+    pub fn own_files(&self) -> Result<Vec<String>, Error> {
+        let (folder, mut paths) = (&self.parts.folder, Vec::new());
+        for entry in folder.listing() {
+            match entry.kind {
+                careen_files::Kind::File => paths.push(entry.name.to_string()),
+                careen_files::Kind::Folder if entry.name == "charts" => {}
+                careen_files::Kind::Folder => paths.extend(folder.walk(&entry.name)?),
+            }
+        }
+        Ok(paths)
+    }
+
     /// What messages call a file of the chart.
     pub fn shown(&self, path: &str) -> String {
         self.parts.folder.shown(path)

@@ -1,11 +1,13 @@
 //! The functions that helm adds to sprig's, and the methods of `.Values`.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use careen_template::{
     Context, Element, Error, Function, Functions, Map, Result, Str, Type, Value, functions, types,
 };
 use memchr::memmem;
+
+use crate::{Lookup, Lookups};
 
 pub(crate) static FUNCTIONS: LazyLock<Functions> = LazyLock::new(|| {
     Functions::new(careen_sprig::FAMILIES.iter().copied().chain([careen_values::REQUIRED, HELM]))
@@ -14,9 +16,22 @@ pub(crate) static FUNCTIONS: LazyLock<Functions> = LazyLock::new(|| {
 static HELM: &[Function] = functions![
     "include"(name: &Str, data: &Value) in context => context.include(name, data)?,
     "tpl"(text: &Str, data: &Value) in context => tpl(context, text, data)?,
-    // There is no cluster, so nothing is found.
-    "lookup"(_api_version: &Str, _kind: &Str, _namespace: &Str, _name: &Str) => Map::new(),
+    "lookup"(api_version: &Str, kind: &Str, namespace: &Str, name: &Str) in context => lookup(context, Lookup {
+        api_version: api_version.to_text(),
+        kind: kind.to_text(),
+        namespace: namespace.to_text(),
+        name: name.to_text(),
+    })?,
 ];
+
+fn lookup(context: &Context, question: Lookup) -> Result<Value> {
+    let lookups = context.host::<Arc<Lookups>>();
+    match lookups.as_ref().and_then(|lookups| lookups.ask(question)) {
+        Some(Ok(found)) => Ok(Value::thaw(found)),
+        Some(Err(message)) => Err(Error::new(message)),
+        None => Ok(Map::new().into()),
+    }
+}
 
 pub(super) fn tpl(context: &mut Context, text: &Str, data: &Value) -> Result<Str> {
     let printed = context.evaluate(text, data)?;

@@ -153,6 +153,9 @@ impl<'a> Plan<'a> {
         let set = self.template_set(&probe.sources, cache)?;
         let notes = Rc::new(Notes { altered_files: probe.files.clone(), ..Notes::default() });
         let mut context = new_context(&set, &options.environment);
+        if let Some(lookups) = &options.lookups {
+            context.set_host(Rc::new(Arc::clone(lookups)));
+        }
         let scopes = Scope::all(self.resolved, options, &notes);
         probe.observer.iter().for_each(|observer| context.set_observer(Rc::clone(observer)));
         for built_in in &probe.built_ins {

@@ -29,7 +29,7 @@ impl Scope {
             ("IsUpgrade", release.is_upgrade.into()),
             ("Name", release.name.as_str().into()),
             ("Namespace", release.namespace.as_str().into()),
-            ("Revision", Value::Int(1)),
+            ("Revision", Value::Int(i64::from(options.earlier_revisions) + 1)),
             ("Service", "Helm".into()),
         ]);
         let mut builder = Builder {

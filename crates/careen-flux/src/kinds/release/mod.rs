@@ -1,18 +1,23 @@
 //! A HelmRelease, as helm-controller installs it.
 
+mod action;
 mod decoy;
 mod inputs;
 mod post_render;
 mod stored;
 mod values;
 
-use careen_helm::{Capabilities, Chart, Environment, Options, Release, Rendered};
+use std::sync::Arc;
+use std::time::Duration;
+
+use careen_helm::{Capabilities, Chart, Environment, LookupAnswers, Lookups, Options, Release, Rendered};
 use careen_yaml::Text;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
+pub(crate) use self::action::Preserved;
 pub use self::inputs::{ReleaseInputs, ValuesSource};
-use self::post_render::{HookStrategy, PostRender, PostRenderer};
+use self::post_render::{HookStrategy, Hooks, PostRender, PostRenderer};
 use self::stored::Slot;
 use self::values::{Values, ValuesFrom};
 use super::Render;
@@ -22,6 +27,9 @@ use crate::source::{ChartPlan, ChartSpec};
 use crate::{Cause, FluxVersion, Key, Metadata, Output, Resource, Unmet};
 
 const MAX_NAME_BYTES: usize = 53;
+
+/// From an install to its upgrade. It changes the day, the hour, the minute and the second.
+const A_WHILE: Duration = Duration::from_secs(90_061);
 
 /// What Helm printed, and what the controller makes of that.
 type Made = (Rendered, Output);
@@ -45,26 +53,29 @@ struct ChartTemplate {
     spec: ChartSpec,
 }
 
-/// Every release is rendered as a first install.
+/// A plan is for a first install. `action` makes the jobs of other actions from it.
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]
 struct Install {
     disable_schema_validation: bool,
     disable_hooks: bool,
     crds: Text,
-    #[serde(rename = "skipCRDs")]
-    skip_crds: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Job {
     key: Key,
-    name: String,
-    namespace: String,
+    pub name: String,
+    pub namespace: String,
     pub chart: ChartPlan,
     values: Values,
     skip_schema: bool,
     post_render: PostRender,
+    is_upgrade: bool,
+    preserved: Option<Preserved>,
+    answers: LookupAnswers,
+    /// Whether it gets other randomness, and a later clock, than the run's own.
+    draws_anew: bool,
 }
 
 /// What a release installs, as its spec and its source say.
@@ -102,8 +113,10 @@ impl Job {
         let chosen = spec.post_render_strategy.filter(|_| controllers.version >= FluxVersion::V2_9);
         let post_render = PostRender {
             steps: spec.post_renderers.into_iter().filter_map(PostRenderer::kustomization).collect(),
-            hooks: (!spec.install.disable_hooks).then_some(chosen.unwrap_or(by_default)),
-            crds: spec.install.crds != "Skip" && !spec.install.skip_crds,
+            hook_strategy: chosen.unwrap_or(by_default),
+            hooks: if spec.install.disable_hooks { Hooks::None } else { Hooks::Usual },
+            // The controller never reads the older `skipCRDs`.
+            crds: spec.install.crds != "Skip",
             common: spec.common_metadata,
             origin: Metadata::origin(key),
         };
@@ -119,6 +132,10 @@ impl Job {
             values,
             skip_schema: spec.install.disable_schema_validation,
             post_render,
+            is_upgrade: false,
+            preserved: None,
+            answers: LookupAnswers::new(),
+            draws_anew: false,
         })
     }
 
@@ -128,7 +145,10 @@ impl Job {
     }
 
     pub(crate) fn render(&self, render: &mut Render<'_>) -> Result<Output, Cause> {
-        let chart = render.sources.chart(&self.chart)?;
+        let mut chart = render.sources.chart(&self.chart)?;
+        if let Some(preserved) = &self.preserved {
+            chart = chart.with_defaults(preserved.defaults.clone());
+        }
         let output = self.output_of(&chart, render)?;
         Ok(Output {
             chart: Some((chart.metadata().name.clone(), chart.metadata().version.clone())),
@@ -149,7 +169,7 @@ impl Job {
         if let Some(slot) = slot.filter(|_| !rendered.consulted.any()) {
             slot.keep(chart, &output, &render.sources.warnings[earlier_warnings..], render);
         }
-        Ok(output)
+        Ok(Output { is_unrepeatable: rendered.consulted.randomness || rendered.consulted.clock, ..output })
     }
 
     fn post_rendered(&self, rendered: Rendered, render: &Render<'_>) -> Result<Made, Cause> {
@@ -159,11 +179,16 @@ impl Job {
 
     fn options(&self, render: &Render<'_>) -> Options {
         let (renderer, settings) = (render.sources.renderer, &render.sources.renderer.settings);
+        let (mut seed, mut now) = (renderer.seed_for(&self.key), renderer.started);
+        if self.draws_anew {
+            seed = Sha256::digest(seed).into();
+            now += A_WHILE;
+        }
         Options {
             release: Release {
                 name: self.name.clone(),
                 namespace: self.namespace.clone(),
-                is_upgrade: settings.charts.is_upgrade,
+                is_upgrade: self.is_upgrade || settings.charts.is_upgrade,
             },
             capabilities: Capabilities {
                 kube_version: settings.kube_version.clone(),
@@ -171,24 +196,29 @@ impl Job {
             },
             skip_schema: self.skip_schema || settings.charts.skip_schema,
             environment: Environment {
-                seed: Some(renderer.seed_for(&self.key)),
-                now: Some(renderer.started),
+                seed: Some(seed),
+                now: Some(now),
                 // Not by the cluster's gate, with which a stranger's change could send secrets out in names.
                 dns: settings.charts.enable_dns,
             },
+            earlier_revisions: self.is_upgrade.into(),
             ..Options::default()
         }
     }
 
     pub(crate) fn run_helm(&self, chart: &Chart, render: &mut Render<'_>) -> Result<Rendered, Cause> {
         let renderer = render.sources.renderer;
-        let merged = self.values.merged(renderer)?;
+        let merged = self.merged_values(renderer)?;
         render.lacked_values = merged.is_partly_unknown;
         let mut options = self.options(render);
         options.skip_schema |= merged.is_partly_unknown;
         // A failed render tells nothing of what it asked, so it counts as having read the whole list.
         render.api_questions.listed = true;
-        let rendered = careen_helm::render(chart, &merged.values, &options, &renderer.helm)?;
+        let lookups = Arc::new(Lookups::new(self.answers.clone()));
+        options.lookups = Some(Arc::clone(&lookups));
+        let rendered = careen_helm::render(chart, &merged.values, &options, &renderer.helm);
+        render.lookups = lookups.asked();
+        let rendered = rendered?;
         render.api_questions = rendered.api_questions.clone();
         render.sources.warnings.extend(rendered.warnings.iter().map(ToString::to_string));
         Ok(rendered)

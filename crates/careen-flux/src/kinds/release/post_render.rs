@@ -36,12 +36,21 @@ pub(super) enum HookStrategy {
     NoHooks,
 }
 
+/// Which of a chart's hooks are in its output.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Hooks {
+    None,
+    /// Tests too, if the settings ask for them.
+    Usual,
+    WithTests,
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct PostRender {
     /// One kustomization for each post-renderer.
     pub steps: Vec<Value>,
-    /// `None` where hooks are disabled.
-    pub hooks: Option<HookStrategy>,
+    pub hook_strategy: HookStrategy,
+    pub hooks: Hooks,
     /// Whether the chart's `crds/` are installed.
     pub crds: bool,
     pub common: Metadata,
@@ -58,20 +67,21 @@ impl PostRender {
         let (settings, observed) = (&render.sources.renderer.settings, render.observed);
         let charts = &settings.charts;
         let manifests = rendered.manifests.iter().filter(|manifest| is_shown(&manifest.source, charts));
+        let with_tests = charts.tests || self.hooks == Hooks::WithTests;
         let wanted = |hook: &&Manifest| {
-            !charts.no_hooks && (charts.tests || !hook.is_test()) && is_shown(&hook.source, charts)
+            !charts.no_hooks && (with_tests || !hook.is_test()) && is_shown(&hook.source, charts)
         };
         let hooks = rendered.hooks.iter().filter(wanted);
         let mut bytes = 0;
-        let templated = match self.hooks {
-            None => self.transformed(manifests, observed, &mut bytes)?,
-            Some(HookStrategy::Combined) => self.transformed(manifests.chain(hooks), observed, &mut bytes)?,
-            Some(HookStrategy::Separate) => [
+        let templated = match self.hook_strategy {
+            _ if self.hooks == Hooks::None => self.transformed(manifests, observed, &mut bytes)?,
+            HookStrategy::Combined => self.transformed(manifests.chain(hooks), observed, &mut bytes)?,
+            HookStrategy::Separate => [
                 self.transformed(manifests, observed, &mut bytes)?,
                 self.transformed(hooks, observed, &mut bytes)?,
             ]
             .concat(),
-            Some(HookStrategy::NoHooks) => {
+            HookStrategy::NoHooks => {
                 let mut objects = self.transformed(manifests, observed, &mut bytes)?;
                 for hook in hooks {
                     bytes += hook.text().len();
@@ -96,8 +106,15 @@ impl PostRender {
         }
         objects.iter_mut().for_each(|crd| self.origin.apply(&mut crd.value));
         let installed_first = objects.iter().flat_map(|crd| apis::defined_by(&crd.value)).collect();
+        let from_crds_folder = objects.len();
         objects.extend(templated);
-        Ok(Output { unread_crds, installed_first, bytes, ..Output::new(objects, namespace) })
+        Ok(Output {
+            from_crds_folder,
+            unread_crds,
+            installed_first,
+            bytes,
+            ..Output::new(objects, namespace)
+        })
     }
 
     fn transformed<'m>(

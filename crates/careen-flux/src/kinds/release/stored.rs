@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use careen_files::Store;
-use careen_helm::{ApiQuestions, Chart};
+use careen_helm::{ApiQuestions, Chart, Lookup};
 use careen_kustomize::Location;
 use careen_yaml::json::{self, Format};
 use careen_yaml::{Dialect, Map, Text, Value};
@@ -27,10 +27,13 @@ pub(super) struct Slot<'a> {
 #[derive(Deserialize)]
 struct Particulars {
     places: Vec<(Text, u32)>,
+    from_crds_folder: usize,
     unread_crds: usize,
     installed_first: Vec<Text>,
     warnings: Vec<String>,
     asked: BTreeMap<Text, bool>,
+    /// The arguments of each `lookup`, none of which found anything.
+    lookups: Vec<[Text; 4]>,
     /// The served APIs, if the chart read the whole list.
     listed: Option<Vec<Text>>,
 }
@@ -39,6 +42,10 @@ impl<'a> Slot<'a> {
     pub(super) fn of(job: &Job, render: &mut Render<'a>) -> Option<Self> {
         let renderer = render.sources.renderer;
         let store = renderer.store.as_deref().filter(|_| !may_know_secrets(&renderer.settings))?;
+        // What was looked up or preserved may be secret.
+        if !job.answers.is_empty() || job.preserved.is_some() {
+            return None;
+        }
         let digest = render.sources.package_digest(&job.chart)?;
         // An entry does not record that placeholders stood for values.
         job.values.merged(renderer).ok().filter(|merged| !merged.is_partly_unknown)?;
@@ -50,8 +57,16 @@ impl<'a> Slot<'a> {
     /// An earlier output, if the cluster still gives the answers that it was rendered with.
     pub(super) fn recall(&self, namespace: &str, render: &mut Render<'_>) -> Option<Output> {
         let entry = json::read(&self.store.get(&self.key)?, Dialect::Kubernetes).ok()?;
-        let Particulars { places, unread_crds, installed_first, warnings, asked, listed } =
-            careen_yaml::from_value(&entry["particulars"]).ok()?;
+        let Particulars {
+            places,
+            from_crds_folder,
+            unread_crds,
+            installed_first,
+            warnings,
+            asked,
+            lookups,
+            listed,
+        } = careen_yaml::from_value(&entry["particulars"]).ok()?;
         let holds = asked.iter().all(|(api, answer)| render.served.contains(api) == *answer)
             && listed.as_ref().is_none_or(|listed| listed[..] == render.served[..]);
         let values = entry["objects"].as_list().filter(|_| holds)?;
@@ -62,9 +77,12 @@ impl<'a> Slot<'a> {
             trace: None,
         };
         render.api_questions = ApiQuestions { asked, listed: listed.is_some() };
+        for [api_version, kind, namespace, name] in lookups {
+            render.lookups.insert(Lookup { api_version, kind, namespace, name });
+        }
         render.sources.warnings.extend(warnings);
         let objects = values.iter().zip(places).map(located).collect();
-        Some(Output { unread_crds, installed_first, ..Output::new(objects, namespace) })
+        Some(Output { from_crds_folder, unread_crds, installed_first, ..Output::new(objects, namespace) })
     }
 
     pub(super) fn keep(&self, chart: &Chart, output: &Output, warnings: &[String], render: &Render<'_>) {
@@ -75,9 +93,15 @@ impl<'a> Slot<'a> {
         let place = |Object { source, .. }: &Object| {
             Value::from_iter([Value::from(source.file.clone()), Value::Int(source.line.into())])
         };
+        let arguments = |lookup: &Lookup| {
+            let Lookup { api_version, kind, namespace, name } = lookup.clone();
+            texts(&[api_version, kind, namespace, name])
+        };
         let ApiQuestions { asked, listed } = &render.api_questions;
         let particulars = Map::from_iter([
             ("places", output.objects.iter().map(place).collect()),
+            ("from_crds_folder", Value::Int(output.from_crds_folder as i64)),
+            ("lookups", render.lookups.iter().map(arguments).collect()),
             ("unread_crds", Value::Int(output.unread_crds as i64)),
             ("installed_first", texts(&output.installed_first)),
             ("warnings", warnings.iter().cloned().map(Value::from).collect()),

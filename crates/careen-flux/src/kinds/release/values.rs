@@ -40,7 +40,7 @@ struct Referenced {
     literal: bool,
 }
 
-pub(super) struct Merged {
+pub(crate) struct Merged {
     pub values: Map,
     /// Whether a placeholder stands for any of them, which a schema could wrongly refuse.
     pub is_partly_unknown: bool,

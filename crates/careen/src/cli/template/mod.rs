@@ -107,6 +107,7 @@ impl Args {
             skip_schema: self.skip_schema_validation,
             environment,
             helper: Some(Arc::clone(&helper)),
+            ..Options::default()
         };
         let target = self.explain.target()?;
         let layers =
