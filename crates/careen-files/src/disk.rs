@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use careen_go::path;
 use foldhash::HashMap;
 
+use crate::git::IgnoreRules;
 use crate::host::{list_folder, read_file};
 use crate::tree::{confined, kind_in};
 use crate::{Contents, Entry, Error, Files, Kind, Memo};
@@ -18,16 +19,63 @@ use crate::{Contents, Entry, Error, Files, Kind, Memo};
 /// Files up to this size are kept, since a component or a base is read by many builds.
 const SMALL_FILE_BYTES: usize = 16 << 10;
 
-#[derive(Debug)]
 pub struct Disk {
     root: PathBuf,
-    listings: Memo<String, Result<Arc<[Entry]>, Error>>,
+    hides_ignored: bool,
+    listings: Memo<String, Result<Listing, Error>>,
     small_files: Mutex<HashMap<String, Contents>>,
+}
+
+#[derive(Clone)]
+struct Listing {
+    entries: Arc<[Entry]>,
+    /// What the folders in it inherit, if git's rules hold there.
+    rules: Option<Arc<IgnoreRules>>,
 }
 
 impl Disk {
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into(), listings: Memo::default(), small_files: Mutex::default() }
+        Self {
+            root: root.into(),
+            hides_ignored: false,
+            listings: Memo::default(),
+            small_files: Mutex::default(),
+        }
+    }
+
+    /// Without what git ignores, in each checkout at or under `root`. A tracked file is never ignored.
+    pub fn without_ignored(root: impl Into<PathBuf>) -> Self {
+        Self { hides_ignored: true, ..Self::new(root) }
+    }
+
+    /// `folder` is a clean path.
+    fn listing(&self, folder: &str) -> Result<Listing, Error> {
+        self.listings.get_or_make(folder, || match self.kind(folder)? {
+            Some(Kind::Folder) => self.read_folder(folder),
+            Some(Kind::File) => Err(Error::NotFolder(folder.to_owned())),
+            None => Err(Error::NotFound(folder.to_owned())),
+        })
+    }
+
+    fn read_folder(&self, folder: &str) -> Result<Listing, Error> {
+        let place = self.root.join(folder);
+        let mut entries = list_folder(&place, |_| None).map_err(|error| Error::from_io(folder, &error))?;
+        let mut rules = None;
+        if self.hides_ignored {
+            let above = if folder == "." { None } else { self.listing(&path::dir(folder))?.rules };
+            rules = IgnoreRules::of(&place, &entries, above.as_deref());
+        }
+        entries.retain(|entry| entry.name != ".git");
+        if let Some(rules) = &rules {
+            entries = rules.filter(entries)?;
+        }
+        Ok(Listing { entries: entries.into(), rules: rules.map(Arc::new) })
+    }
+}
+
+impl std::fmt::Debug for Disk {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Disk").field("root", &self.root).finish_non_exhaustive()
     }
 }
 
@@ -63,16 +111,6 @@ impl Files for Disk {
     }
 
     fn list(&self, folder: &str) -> Result<Arc<[Entry]>, Error> {
-        let folder = &*confined(folder)?;
-        self.listings.get_or_make(folder, || match self.kind(folder)? {
-            Some(Kind::Folder) => {
-                let listed = list_folder(&self.root.join(folder), |_| None);
-                let mut entries = listed.map_err(|error| Error::from_io(folder, &error))?;
-                entries.retain(|entry| entry.name != ".git");
-                Ok(entries.into())
-            }
-            Some(Kind::File) => Err(Error::NotFolder(folder.to_owned())),
-            None => Err(Error::NotFound(folder.to_owned())),
-        })
+        Ok(self.listing(&confined(folder)?)?.entries)
     }
 }

@@ -19,6 +19,8 @@ pub enum IgnoreScope {
     Repository,
     /// Only a `.sourceignore` at the root.
     Bucket,
+    /// Only the built-in list, as for a generated artifact.
+    BuiltIn,
 }
 
 pub struct Ignoring {
@@ -42,8 +44,9 @@ impl Ignoring {
             let at_root = folder == ".";
             let above = if at_root { Arc::default() } else { self.rules_in(&path::dir(folder))? };
             let file = path::join(folder, RULES_FILE);
-            if (!at_root && self.scope == IgnoreScope::Bucket) || self.inner.kind(&file)? != Some(Kind::File)
-            {
+            let is_read =
+                self.scope == IgnoreScope::Repository || (at_root && self.scope == IgnoreScope::Bucket);
+            if !is_read || self.inner.kind(&file)? != Some(Kind::File) {
                 return Ok(above);
             }
             let depth = if at_root { 0 } else { folder.split('/').count() };

@@ -101,6 +101,19 @@ pub enum GitReference {
     Branch(String),
 }
 
+impl GitReference {
+    /// The commit, name or range that is asked for.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Commit { id: name, .. }
+            | Self::Name(name)
+            | Self::Tag(name)
+            | Self::Semver(name)
+            | Self::Branch(name) => name,
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum OciReference {
     Digest(String),
@@ -155,19 +168,11 @@ impl Source {
 /// The address without its credentials, and what is wanted there.
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        use {GitReference as Git, OciReference as Oci};
+        use OciReference as Oci;
         f.write_str(&without_credentials(&self.url()))?;
         let wanted = match self {
-            Self::Git {
-                reference:
-                    Git::Commit { id: name, .. }
-                    | Git::Name(name)
-                    | Git::Tag(name)
-                    | Git::Semver(name)
-                    | Git::Branch(name),
-                ..
-            }
-            | Self::Oci {
+            Self::Git { reference, .. } => reference.name(),
+            Self::Oci {
                 reference: Oci::Digest(name) | Oci::Semver { range: name, .. } | Oci::Tag(name),
                 ..
             }

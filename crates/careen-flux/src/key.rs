@@ -96,9 +96,19 @@ impl Key {
         ))
     }
 
-    /// Another object of the same namespace.
+    /// The same name in `cluster`.
+    #[must_use]
+    pub fn in_cluster(self, cluster: &Text) -> Self {
+        Self { cluster: cluster.clone(), ..self }
+    }
+
+    pub(crate) fn in_entry_cluster(&self) -> Self {
+        self.clone().in_cluster(&Text::default())
+    }
+
+    /// Another object of the same namespace and cluster.
     pub(crate) fn sibling(&self, kind: Kind, name: impl Into<Text>) -> Self {
-        Self::new(kind, self.namespace.clone(), name)
+        Self::new(kind, self.namespace.clone(), name).in_cluster(&self.cluster)
     }
 }
 
@@ -113,7 +123,8 @@ pub(crate) fn namespace_of<'a>(object: &'a Value, default: &'a str) -> &'a str {
 
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}/{}", self.kind, self.namespace, self.name)
+        write!(f, "{} {}/{}", self.kind, self.namespace, self.name)?;
+        if self.cluster.is_empty() { Ok(()) } else { write!(f, " in cluster {}", self.cluster) }
     }
 }
 
@@ -129,6 +140,6 @@ pub(crate) struct Reference {
 impl Reference {
     pub(crate) fn seen_from(&self, owner: &Key) -> Key {
         let namespace = if self.namespace.is_empty() { &owner.namespace } else { &self.namespace };
-        Key::new(self.kind, namespace.clone(), self.name.clone())
+        Key::new(self.kind, namespace.clone(), self.name.clone()).in_cluster(&owner.cluster)
     }
 }

@@ -53,5 +53,5 @@ pub use shard::Shard;
 pub use single::{Cancel, LocatedChart, Prepared};
 #[cfg(feature = "sops")]
 pub use sops::AgeKeys;
-pub use source::Verification;
+pub use source::{History, Verification};
 pub use substitute::{SubstitutionError, Variables};

@@ -61,4 +61,15 @@ impl Output {
             objects.iter().flat_map(|object| Resource::all_of(object, namespace, &cluster)).collect();
         Self { objects, namespace: namespace.into(), resources, ..Self::default() }
     }
+
+    /// The same output, applied to `cluster`.
+    pub(crate) fn in_cluster(mut self, cluster: &Text) -> Self {
+        if self.cluster != *cluster {
+            self.cluster = cluster.clone();
+            for resource in &mut self.resources {
+                Arc::make_mut(resource).key.cluster = cluster.clone();
+            }
+        }
+        self
+    }
 }

@@ -37,8 +37,30 @@ impl<'a> Planner<'a> {
         Self { around, gaps: Gaps::default() }
     }
 
+    /// The repository seldom shows how another cluster was set up, so the entry folder's cluster stands in
+    /// for what that one lacks.
+    pub(crate) fn find(&self, key: &Key) -> Option<Arc<Resource>> {
+        let resources = self.around.resources;
+        match resources.get(key) {
+            None if !key.cluster.is_empty() => resources.get(&key.in_entry_cluster()),
+            found => found,
+        }
+    }
+
+    /// The objects of one kind that [`Self::find`] gives in the namespace and cluster of `beside`.
+    pub(crate) fn list(&self, kind: Kind, beside: &Key) -> Vec<Arc<Resource>> {
+        let mut found = self.around.resources.list(kind, &beside.namespace);
+        found.retain(|resource| {
+            let Key { cluster, name, .. } = &resource.key;
+            *cluster == beside.cluster
+                || (cluster.is_empty()
+                    && self.around.resources.get(&beside.sibling(kind, name.clone())).is_none())
+        });
+        found
+    }
+
     pub(crate) fn require(&mut self, key: &Key) -> Result<Arc<Resource>, Unmet> {
-        self.around.resources.get(key).ok_or_else(|| {
+        self.find(key).ok_or_else(|| {
             self.gaps.absent = true;
             Unmet::Missing(key.clone())
         })

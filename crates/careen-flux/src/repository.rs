@@ -6,15 +6,16 @@ use std::sync::{Arc, LazyLock};
 
 use careen_files::Files;
 
-use crate::source::Opened;
+use crate::source::{History, Opened};
 
 /// One state of a repository: its working tree, or a revision.
 pub struct Repository {
     pub(crate) files: Arc<dyn Files>,
     revision: LazyLock<String, Box<dyn FnOnce() -> String + Send>>,
     remotes: Vec<String>,
+    pub(crate) history: Option<Arc<dyn History>>,
     stand_ins: BTreeMap<String, StandIn>,
-    named_sources: BTreeMap<String, String>,
+    named_sources: BTreeMap<String, StandIn>,
     pub(crate) opened: Opened,
 }
 
@@ -34,6 +35,7 @@ impl Repository {
             files,
             revision: LazyLock::new(Box::new(move || careen_files::digest_of(&*own))),
             remotes: Vec::new(),
+            history: None,
             stand_ins: BTreeMap::new(),
             named_sources: BTreeMap::new(),
             opened: Opened::default(),
@@ -60,6 +62,12 @@ impl Repository {
         self
     }
 
+    /// Says which branches are these files, and has the others. Without it, every branch is.
+    #[must_use]
+    pub fn with_history(self, history: Arc<dyn History>) -> Self {
+        Self { history: Some(history), ..self }
+    }
+
     /// A HelmRepository's chart is keyed by the repository's URL, `/`, and the chart's name.
     #[must_use]
     pub fn with_stand_ins(mut self, by_url: impl IntoIterator<Item = (String, StandIn)>) -> Self {
@@ -70,13 +78,21 @@ impl Repository {
 
     /// Sources of these names are these folders of the repository, whatever they say and whether or not they exist.
     #[must_use]
-    pub fn with_named_sources(mut self, folders_by_name: impl IntoIterator<Item = (String, String)>) -> Self {
-        self.named_sources.extend(folders_by_name);
+    pub fn with_named_sources(self, folders_by_name: impl IntoIterator<Item = (String, String)>) -> Self {
+        let inside =
+            |(name, folder): (String, String)| (name, StandIn::Inside(careen_files::inside(&folder)));
+        self.with_named_stand_ins(folders_by_name.into_iter().map(inside))
+    }
+
+    /// As [`Self::with_named_sources`], for folders that may lie outside the repository.
+    #[must_use]
+    pub fn with_named_stand_ins(mut self, by_name: impl IntoIterator<Item = (String, StandIn)>) -> Self {
+        self.named_sources.extend(by_name);
         self
     }
 
     pub(crate) fn named_source(&self, name: &str) -> Option<StandIn> {
-        self.named_sources.get(name).map(|folder| StandIn::Inside(careen_files::inside(folder)))
+        self.named_sources.get(name).cloned()
     }
 
     pub fn files(&self) -> &Arc<dyn Files> {

@@ -71,6 +71,18 @@ impl Resource {
         }
     }
 
+    /// The cluster that this producer applies to. One that `spec.kubeConfig` leads to is named after the
+    /// Secret or ConfigMap there, since the repository does not say where that points.
+    pub fn target_cluster(&self) -> Text {
+        let Key { cluster, namespace, .. } = &self.key;
+        let config = &self.value["spec"]["kubeConfig"];
+        match config["secretRef"]["name"].as_str().or(config["configMapRef"]["name"].as_str()) {
+            None => cluster.clone(),
+            Some(name) if cluster.is_empty() => format!("{namespace}/{name}").into(),
+            Some(name) => format!("{cluster}/{namespace}/{name}").into(),
+        }
+    }
+
     pub(crate) fn is_unknown(&self) -> bool {
         matches!(self.data, Data::Unknown(_))
     }

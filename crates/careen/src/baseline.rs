@@ -1,12 +1,13 @@
 //! The state of a repository that a change is compared with: a git revision, or another folder.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use careen_files::git::{self, Commit};
 use careen_files::{Disk, Files, Host, Overlay};
 
-use crate::checkout::{git_root, relative};
+use crate::checkout::{files_in, git_root, relative};
+use crate::history::is_commit_id;
 
 /// Where the default branch may be, most telling first.
 const DEFAULT_BRANCHES: [&str; 5] = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
@@ -18,9 +19,23 @@ pub struct Baseline(Place);
 #[derive(Clone)]
 enum Place {
     /// The files of a commit of the repository at `root`.
-    Commit { root: PathBuf, files: Arc<dyn Files> },
+    Commit { root: PathBuf, files: Arc<dyn Files>, revision: Arc<Revision> },
     /// `original` stands for `working`, and the folders above it for those above.
     Folder { working: PathBuf, original: PathBuf },
+}
+
+/// What a commit is called.
+struct Revision {
+    /// What git found it by.
+    name: String,
+    /// The branch that the user named, if that was one. It is looked up when it is first needed.
+    branch: OnceLock<Option<String>>,
+}
+
+impl Revision {
+    fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), branch: OnceLock::new() }
+    }
 }
 
 /// Why there is nothing to compare with.
@@ -67,14 +82,21 @@ impl Baseline {
                     .args(depth)
                     .args(["--", "origin", name]),
             )?;
-            files_of(&root, "FETCH_HEAD")
+            let branch = name.strip_prefix("refs/heads/").unwrap_or(name);
+            let is_branch = !is_commit_id(branch) && !branch.starts_with("refs/");
+            let branch = OnceLock::from(is_branch.then(|| branch.to_owned()));
+            Self::of_commit(&root, Revision { name: "FETCH_HEAD".to_owned(), branch })
         };
-        let files = files_of(&root, revision)
-            .or_else(|unknown| files_of(&root, &format!("origin/{revision}")).map_err(|_| unknown));
-        let files = files
+        let at_hand = |name: &str| Self::of_commit(&root, Revision::named(name));
+        at_hand(revision)
+            .or_else(|unknown| at_hand(&format!("origin/{revision}")).map_err(|_| unknown))
             .or_else(fetched)
-            .map_err(|error| BaselineError::UnknownRevision(revision.to_owned(), error))?;
-        Ok(Self(Place::Commit { root, files }))
+            .map_err(|error| BaselineError::UnknownRevision(revision.to_owned(), error))
+    }
+
+    fn of_commit(root: &Path, revision: Revision) -> Result<Self, git::Error> {
+        let files = files_of(root, &revision.name)?;
+        Ok(Self(Place::Commit { root: root.to_owned(), files, revision: Arc::new(revision) }))
     }
 
     /// Where HEAD left the default branch.
@@ -89,7 +111,7 @@ impl Baseline {
                 .concat();
         let branch = first_line(&existing)?.ok_or(BaselineError::NoMergeBase)?;
         match first_line(&["merge-base", "HEAD", &branch]) {
-            Ok(Some(base)) => Ok(Self(Place::Commit { files: files_of(&root, &base)?, root })),
+            Ok(Some(base)) => Ok(Self::of_commit(&root, Revision::named(&base))?),
             Err(error @ git::Error::NotRun(_)) => Err(error.into()),
             // The branch is there, but a shallow clone lacks the history that joins them.
             _ => Err(BaselineError::NoMergeBase),
@@ -110,19 +132,45 @@ impl Baseline {
     /// The files that stood where the working tree has `folder`, which is absolute.
     pub fn files_at(&self, folder: &Path) -> Arc<dyn Files> {
         let found: Option<Arc<dyn Files>> = match &self.0 {
-            Place::Commit { root, files } if folder == root => Some(Arc::clone(files)),
-            Place::Commit { root, files } => relative(folder, root)
+            Place::Commit { root, files, .. } if folder == root => Some(Arc::clone(files)),
+            Place::Commit { root, files, .. } => relative(folder, root)
                 .map(|inside| Arc::new(Overlay::default().with(Arc::clone(files), &inside, ".")) as _),
             Place::Folder { working, original } => {
                 let above = working
                     .ancestors()
                     .zip(original.ancestors())
                     .find_map(|(ours, theirs)| Some(theirs.join(folder.strip_prefix(ours).ok()?)));
-                above.map(|theirs| Arc::new(Disk::new(theirs)) as _)
+                above.map(|theirs| files_in(&theirs))
             }
         };
         found.unwrap_or_else(|| Arc::new(Overlay::default()))
     }
+
+    /// The branch that this baseline was named by, on whichever remote.
+    pub(crate) fn branch(&self) -> Option<&str> {
+        let Place::Commit { root, revision, .. } = &self.0 else { return None };
+        let branch = revision.branch.get_or_init(|| {
+            if is_commit_id(&revision.name) || matches!(&*revision.name, "HEAD" | "@") {
+                return None;
+            }
+            let full = rev_parse(root, &["--symbolic-full-name"], &revision.name)?;
+            let remote = || Some(full.strip_prefix("refs/remotes/")?.split_once('/')?.1);
+            full.strip_prefix("refs/heads/").or_else(remote).map(str::to_owned)
+        });
+        branch.as_deref()
+    }
+
+    /// `None` for a folder.
+    pub(crate) fn commit_id(&self) -> Option<String> {
+        let Place::Commit { root, revision, .. } = &self.0 else { return None };
+        rev_parse(root, &[], &format!("{}^{{commit}}", revision.name))
+    }
+}
+
+fn rev_parse(root: &Path, options: &[&str], revision: &str) -> Option<String> {
+    let mut git = git::command(root);
+    git.args(["rev-parse", "--verify"]).args(options).args(["--end-of-options", revision]);
+    Some(String::from_utf8_lossy(&git::run(&mut git).ok()?).trim().to_owned())
 }
 
 /// With the submodules that are checked out, since the working tree has those.

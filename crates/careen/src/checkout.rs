@@ -1,15 +1,18 @@
-//! A repository on this machine: its root, its remotes, and the sources that lie in it.
+//! A repository on this machine: its root, the files that count, and the sources that lie in it.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use careen_files::{Disk, Files, Host};
+use careen_files::git::{GitFolder, working_revision};
+use careen_files::{Disk, Files, Host, Overlay, digest_of};
 use careen_flux::{Ambiguous, Repository, StandIn, Survey};
 
-use crate::{Config, ConfigError, SourceTarget};
+use crate::history::Branches;
+use crate::{Baseline, Config, ConfigError, SourceTarget};
 
 /// A repository on this machine, and the folder of it that was asked for.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Checkout {
     /// What the `path` of a Kustomization starts at.
     pub root: PathBuf,
@@ -17,6 +20,17 @@ pub struct Checkout {
     pub folder: String,
 
     stand_ins: Vec<(String, StandIn)>,
+    named_stand_ins: Vec<(String, StandIn)>,
+    baseline: Option<Baseline>,
+}
+
+impl std::fmt::Debug for Checkout {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Checkout")
+            .field("root", &self.root)
+            .field("folder", &self.folder)
+            .finish_non_exhaustive()
+    }
 }
 
 /// Why a folder yields no cluster.
@@ -49,12 +63,21 @@ impl Checkout {
             None => root_by_paths(&path)?,
         };
 
+        let folder = relative(&path, root).unwrap_or_default();
+        let mut checkout = Self {
+            root: root.to_owned(),
+            folder,
+            stand_ins: Vec::new(),
+            named_stand_ins: Vec::new(),
+            baseline: None,
+        };
+        let files = LazyCell::new(|| checkout.files());
         let mut stand_ins = Vec::new();
         for (url, to) in local {
             stand_ins.push((
                 url.clone(),
                 match (relative(to, root), config) {
-                    (Some(inside), _) => StandIn::Inside(inside),
+                    (Some(inside), _) => checkout.stand_in(inside, &**files),
                     (None, Some(config)) if !config.is_trusted => {
                         return Err(config.outside(&to.to_string_lossy()).into());
                     }
@@ -62,19 +85,90 @@ impl Checkout {
                 },
             ));
         }
-        let folder = relative(&path, root).unwrap_or_default();
-        Ok(Self { root: root.to_owned(), folder, stand_ins })
+        checkout.stand_ins = stand_ins;
+        Ok(checkout)
     }
 
-    /// The files as they are now. Call it again to see later edits.
+    /// Sources of these names are these folders of the repository, whatever they say.
+    #[must_use]
+    pub fn with_named_sources(mut self, folders_by_name: impl IntoIterator<Item = (String, String)>) -> Self {
+        for (name, folder) in folders_by_name {
+            let stand_in = self.stand_in(careen_files::inside(&folder), &*self.files());
+            self.named_stand_ins.push((name, stand_in));
+        }
+        self
+    }
+
+    /// Sets what [`Self::base`] gives. If `baseline` was named by a branch, the change is taken to land on that.
+    #[must_use]
+    pub fn with_baseline(self, baseline: Option<&Baseline>) -> Self {
+        Self { baseline: baseline.cloned(), ..self }
+    }
+
+    /// The files as they are now, without those that git ignores. Call it again to see later edits.
     pub fn working_tree(&self) -> Repository {
-        self.with_files(Arc::new(Disk::new(&self.root)))
+        let (checkout, files) = (self.clone(), self.files());
+        self.with_files(Arc::clone(&files)).with_revision(move || checkout.revision_of(&*files))
+    }
+
+    /// The repository as the baseline has it, if there is one.
+    pub fn base(&self) -> Option<Repository> {
+        let (checkout, baseline) = (self.clone(), self.baseline.clone()?);
+        let files = baseline.files_at(&self.root);
+        Some(self.with_files(Arc::clone(&files)).with_revision(move || {
+            baseline.commit_id().unwrap_or_else(|| {
+                // A copy that has the working tree's files is at its revision.
+                let (own, working) = (digest_of(&*files), checkout.files());
+                if own == digest_of(&*working) { checkout.revision_of(&*working) } else { own }
+            })
+        }))
     }
 
     /// This repository with other files in place of its working tree, such as an earlier revision's.
     pub fn with_files(&self, files: Arc<dyn Files>) -> Repository {
-        Repository::new(files).with_remotes(remotes(&self.root)).with_stand_ins(self.stand_ins.clone())
+        let repository = Repository::new(files)
+            .with_stand_ins(self.stand_ins.clone())
+            .with_named_stand_ins(self.named_stand_ins.clone());
+        let Some(git) = GitFolder::of(&self.root) else { return repository };
+        let branches = Branches::new(&self.root, &git, self.baseline.clone());
+        repository.with_remotes(git.remotes()).with_history(Arc::new(branches))
     }
+
+    /// Who asks for a folder that git ignores means it to be read.
+    fn files(&self) -> Arc<dyn Files> {
+        let files = files_in(&self.root);
+        if files.kind(&self.folder) == Ok(None) { Arc::new(Disk::new(&self.root)) } else { files }
+    }
+
+    /// What stands at `path` of the repository. What git ignores is in no revision, so it serves them all.
+    fn stand_in(&self, path: String, files: &dyn Files) -> StandIn {
+        let is_ignored =
+            files.kind(&path) == Ok(None) && matches!(Disk::new(&self.root).kind(&path), Ok(Some(_)));
+        if is_ignored { StandIn::Outside(self.root.join(path)) } else { StandIn::Inside(path) }
+    }
+
+    fn revision_of(&self, working_tree: &dyn Files) -> String {
+        let asked_for = self.root.join(&self.folder);
+        let is_in_git = |top: &&Path| !is_ignored(&asked_for, top);
+        let revision = git_root(&self.root).filter(is_in_git).and_then(working_revision);
+        revision.unwrap_or_else(|| digest_of(working_tree))
+    }
+}
+
+/// The files under `folder` that git does not ignore. It is all of them outside a checkout, and where
+/// `folder` itself is ignored.
+pub(crate) fn files_in(folder: &Path) -> Arc<dyn Files> {
+    let Some(top) = git_root(folder) else { return Arc::new(Disk::new(folder)) };
+    let (whole, inside) = (Arc::new(Disk::without_ignored(top)), relative(folder, top).unwrap_or_default());
+    match whole.kind(&inside) {
+        _ if top == folder => whole,
+        Ok(Some(_)) => Arc::new(Overlay::default().with(whole, &inside, ".")),
+        _ => Arc::new(Disk::new(folder)),
+    }
+}
+
+fn is_ignored(path: &Path, top: &Path) -> bool {
+    relative(path, top).is_some_and(|inside| Disk::without_ignored(top).kind(&inside) == Ok(None))
 }
 
 pub(crate) fn relative(path: &Path, root: &Path) -> Option<String> {
@@ -97,21 +191,4 @@ fn root_by_paths(path: &Path) -> Result<&Path, careen_files::Error> {
     let leads_somewhere =
         |root: &&Path| survey.paths().any(|target| target != "." && root.join(target).is_dir());
     Ok(candidates.find(leads_somewhere).unwrap_or(path))
-}
-
-/// The URLs in the git configuration. A linked worktree keeps that with its main repository.
-fn remotes(root: &Path) -> Vec<String> {
-    let follow = |from: &Path, file: PathBuf| {
-        let text = std::fs::read_to_string(file).ok()?;
-        Some(from.join(text.trim_start_matches("gitdir:").trim()))
-    };
-    let own = follow(root, root.join(".git")).unwrap_or_else(|| root.join(".git"));
-    let shared = follow(&own, own.join("commondir")).unwrap_or(own);
-    let config = std::fs::read_to_string(shared.join("config")).unwrap_or_default();
-    let sections = config.split('[').filter(|section| section.starts_with("remote "));
-    let settings = sections.flat_map(str::lines).filter_map(|line| line.split_once('='));
-    settings
-        .filter(|(key, _)| key.trim() == "url")
-        .map(|(_, url)| url.trim().trim_matches('"').to_owned())
-        .collect()
 }

@@ -52,6 +52,7 @@ mod baseline;
 mod checkout;
 mod clusters;
 mod config;
+mod history;
 
 pub use baseline::{Baseline, BaselineError};
 pub use careen_files as files;

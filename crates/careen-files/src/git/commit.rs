@@ -65,6 +65,16 @@ impl Commit {
         &self.submodules
     }
 
+    /// The id of each file's blob and of each submodule's commit, by its path.
+    pub(super) fn ids(&self) -> BTreeMap<String, String> {
+        let mut ids = self.submodules.clone();
+        for path in self.blobs.paths() {
+            let id = self.blobs.read(path).unwrap_or_default();
+            ids.insert(path.clone(), String::from_utf8_lossy(&id).into_owned());
+        }
+        ids
+    }
+
     fn ask_git(&self, id: &[u8]) -> io::Result<Vec<u8>> {
         let mut idle = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
         // A reader that fails may be in mid-answer, so only one that succeeds is kept.

@@ -108,7 +108,7 @@ impl Job {
             output.resources.extend(resource.map(|resource| Arc::new(Resource { recipe, ..resource })));
             output.objects.push(object);
         }
-        Ok(output)
+        Ok(output.in_cluster(&self.key.cluster))
     }
 
     fn external_artifact(&self, key: &Key, captures: Captures) -> Object {

@@ -71,7 +71,7 @@ impl Job {
         manifests.transform(&Map::from_iter([("patches", patches)]).into())?;
         let mut objects = Vec::from_iter(manifests.finish()?.objects.into_iter().map(crate::Object::from));
         objects.iter_mut().for_each(|object| Metadata::origin(&self.key).apply(&mut object.value));
-        Ok(Output::new(objects, &self.key.namespace))
+        Ok(Output::new(objects, &self.key.namespace).in_cluster(&self.key.cluster))
     }
 }
 

@@ -37,6 +37,7 @@ pub(super) fn dependencies(producer: &Resource) -> Result<Vec<Key>, Unmet> {
         declared.into_iter().filter(|_| matches!(own.kind, Kind::Kustomization | Kind::HelmRelease));
     let key = |Dependency { name, namespace, .. }| {
         Key::new(own.kind, if namespace.is_empty() { own.namespace.clone() } else { namespace }, name)
+            .in_cluster(&own.cluster)
     };
     Ok(followed.map(key).collect())
 }

@@ -138,7 +138,8 @@ impl Settled<'_> {
             let is_wanted = |object: &Object| {
                 wanted.location.as_ref() == Some(&object.source)
                     && object.value == wanted.value
-                    && Key::of(&object.value, &output.namespace).as_ref() == Some(key)
+                    && Key::of(&object.value, &output.namespace)
+                        .is_some_and(|own| own.in_cluster(&output.cluster) == *key)
             };
             Some((producer, output.objects.iter().position(is_wanted)?))
         })
@@ -218,7 +219,10 @@ impl Altered<'_> {
             consulted.push(Arc::clone(&real));
         }
         let altered = self.alteration.objects.iter().find(|(key, _)| *key == real.key);
-        altered.and_then(|(key, value)| Resource::new(value, &key.namespace)).map_or(real, Arc::new)
+        match altered.and_then(|(key, value)| Resource::new(value, &key.namespace)) {
+            Some(altered) => Arc::new(Resource { key: altered.key.in_cluster(&real.key.cluster), ..altered }),
+            None => real,
+        }
     }
 }
 

@@ -110,7 +110,7 @@ impl ChartPlan {
             (Some(path), _) | (_, Origin::Local(StandIn::Inside(path))) => inside(path),
             (_, Origin::Local(StandIn::Outside(path))) => path.to_string_lossy().into_owned(),
             (_, Origin::Remote(request)) => without_credentials(&request.source.url()),
-            (_, Origin::Generated(_)) => ".".to_owned(),
+            (_, Origin::Commit { .. } | Origin::Generated(_)) => ".".to_owned(),
         }
     }
 }
@@ -146,7 +146,7 @@ impl Planner<'_> {
             let origin = self.origin(&resource, &repository, repository.chart(&spec.chart, &spec.version))?;
             Package { tree: Tree::whole(origin), path: None, repositories: Vec::new() }
         } else {
-            let beside = self.around.resources.list(Kind::HelmRepository, &source.namespace);
+            let beside = self.list(Kind::HelmRepository, &source);
             let repositories = beside.iter().filter_map(|resource| {
                 let repository: SourceSpec = resource.spec().ok()?;
                 let access =

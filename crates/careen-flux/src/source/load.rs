@@ -89,15 +89,24 @@ impl Opener<'_> {
     }
 
     fn load(&mut self, package: &Package, root: &mut Option<Arc<dyn Files>>) -> Result<Chart, Cause> {
-        let Some(written) = &package.path else { return self.load_whole(&package.tree.origin) };
-        let (files, path) = (self.open(&package.tree)?, inside(written));
+        let (files, written) = match (&package.path, &package.tree.origin) {
+            (Some(written), _) => (self.open(&package.tree)?, written),
+            // What `helm dependency build` left in such a folder is usually ignored by git.
+            (None, Origin::Local(StandIn::Inside(path))) => {
+                (self.open(&Tree::whole(Origin::working_tree()))?, path)
+            }
+            (None, origin) => return self.load_whole(origin),
+        };
+        let path = inside(written);
         let kind =
             files.kind(&path)?.ok_or_else(|| Cause::NotInSource { what: "chart", path: written.clone() })?;
         let chart = Chart::load(Arc::clone(&files), &path)?;
+        if package.path.is_some() {
+            *root = Some(Arc::clone(&files));
+        }
         if kind == FileKind::File {
             return Ok(chart);
         }
-        *root = Some(Arc::clone(&files));
         let declared = chart.locked_dependencies()?.unwrap_or_else(|| chart.dependencies().to_vec());
         let mut added: Vec<Chart> = Vec::new();
         if declared.len() != chart.subcharts().len() {
@@ -154,7 +163,9 @@ impl Opener<'_> {
                 Content::File(archive) => Chart::from_archive(&request.source.to_string(), &archive)?,
                 Content::Tree(files) => load_artifact(files)?,
             },
-            Origin::Generated(_) => load_artifact(self.open(&Tree::whole(origin.clone()))?)?,
+            Origin::Commit { .. } | Origin::Generated(_) => {
+                load_artifact(self.open(&Tree::whole(origin.clone()))?)?
+            }
         })
     }
 }

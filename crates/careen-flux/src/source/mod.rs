@@ -5,6 +5,7 @@
 
 mod chart;
 mod fetches;
+mod history;
 mod load;
 mod open;
 mod own;
@@ -22,6 +23,7 @@ use careen_go::path::join;
 
 pub(crate) use self::chart::{ChartPlan, ChartSpec, Package};
 pub(crate) use self::fetches::Fetches;
+pub use self::history::History;
 pub(crate) use self::load::read_map;
 pub(crate) use self::open::{Opened, Opener, Read};
 pub(crate) use self::own::OwnSources;
@@ -35,6 +37,11 @@ use crate::StandIn;
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Origin {
     Local(StandIn),
+    /// A commit of the repository under review, which no change moves. `name` is what the source calls it.
+    Commit {
+        id: String,
+        name: String,
+    },
     Remote(Arc<Request>),
     Generated(Arc<Recipe>),
 }
@@ -103,6 +110,7 @@ impl Tree {
             Origin::Local(StandIn::Inside(folder)) => join(folder, path),
             Origin::Local(StandIn::Outside(folder)) => join(&folder.to_string_lossy(), path),
             Origin::Remote(request) => format!("{}//{path}", without_credentials(&request.source.url())),
+            Origin::Commit { name, .. } => format!("{name}:{path}"),
             Origin::Generated(_) => format!("(generated artifact)/{path}"),
         }
     }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use careen_files::source::{Artifact, Content, Request, ResolveError, Revision};
 use careen_files::{
-    ArchiveLimits, Disk, Files, Host, Ignoring, Kind, Memo, Overlay, Recorded, digest_of, inside, unpack,
+    ArchiveLimits, Disk, Files, Host, IgnoreScope, Ignoring, Kind, Memo, Overlay, Recorded, digest_of,
+    inside, unpack,
 };
 
 use super::chart::Package;
@@ -85,6 +86,7 @@ impl<'a> Opener<'a> {
     pub(super) fn revision(&mut self, tree: &Tree) -> Result<Revision, Cause> {
         let digest = match &tree.origin {
             Origin::Remote(request) => return Ok(self.fetch(request)?.revision),
+            Origin::Commit { id, .. } => id.clone(),
             Origin::Generated(recipe) if let Some(source) = &recipe.revision_of => {
                 return self.revision(source);
             }
@@ -142,11 +144,18 @@ impl<'a> Opener<'a> {
             Origin::Local(StandIn::Outside(path)) => {
                 unpacked(&path.to_string_lossy(), &Host.read(&path.to_string_lossy())?)
             }
+            Origin::Commit { id, name } => match &self.repository.history {
+                Some(history) => Ok(history.files(id)?),
+                None => Err(Cause::NotInSource { what: "commit", path: name.clone() }),
+            },
             Origin::Remote(request) => match self.fetch(request)?.content {
                 Content::Tree(files) => Ok(files),
                 Content::File(archive) => unpacked(&request.source.to_string(), &archive),
             },
-            Origin::Generated(recipe) => Ok(Arc::new(recipe.follow(|tree| self.shared(tree))?)),
+            Origin::Generated(recipe) => {
+                let copied = Arc::new(recipe.follow(|tree| self.shared(tree))?);
+                Ok(Arc::new(Ignoring::new(copied, "", IgnoreScope::BuiltIn)))
+            }
         }
     }
 }

@@ -21,6 +21,8 @@ pub(crate) struct OwnSources {
     named: BTreeSet<Key>,
     /// Those from which the cluster reads the entry folder itself, whatever their URL.
     syncing: BTreeSet<Key>,
+    /// Whether one of those has been rendered. Bootstrapping then explains no other source.
+    renders_its_sync: bool,
 }
 
 impl OwnSources {
@@ -48,6 +50,7 @@ impl OwnSources {
         let root = roots.find(leads_somewhere).unwrap_or_default();
         let mut own = Self { root: root.to_owned(), entry: inside(&entry[root.len()..]), ..Self::default() };
         resources.iter().for_each(|resource| own.read_entry(resource));
+        own.renders_its_sync = resources.iter().any(|resource| own.syncs_entry(&resource.key));
         own
     }
 
@@ -82,8 +85,9 @@ impl OwnSources {
     }
 
     pub(crate) fn read_instance(&mut self, instance: &Resource) {
-        if let Some(source) = instance::sync_source(instance) {
+        if let Some(source) = instance::sync_source(instance).filter(|source| source.cluster.is_empty()) {
             self.note_sync(&source, instance.value["spec"]["sync"]["path"].as_str());
+            self.renders_its_sync |= self.syncs_entry(&source);
         }
     }
 
@@ -96,7 +100,14 @@ impl OwnSources {
     }
 
     pub(super) fn is_bootstrapped(&self, source: &Key) -> bool {
-        self.named.contains(source) && source.kind != Kind::ExternalArtifact
+        let source = &source.in_entry_cluster();
+        self.named.contains(source)
+            && source.kind != Kind::ExternalArtifact
+            && (!self.renders_its_sync || self.syncs_entry(source))
+    }
+
+    pub(super) fn syncing(&self) -> impl Iterator<Item = &Key> {
+        self.syncing.iter()
     }
 
     pub(super) fn syncs_entry(&self, source: &Key) -> bool {

@@ -145,7 +145,7 @@ impl Planner<'_> {
         if let Some(folder) = self.around.repository.named_source(&key.name) {
             return Ok(Tree { origin: Origin::Local(folder), ..Tree::working_tree() });
         }
-        if self.around.own_sources.is_bootstrapped(key) && self.around.resources.get(key).is_none() {
+        if self.around.own_sources.is_bootstrapped(key) && self.find(key).is_none() {
             return Ok(self.around.own_sources.tree());
         }
         let resource = self.require(key)?;
@@ -191,20 +191,11 @@ impl Planner<'_> {
         spec: &SourceSpec,
         source: Source,
     ) -> Result<Origin, Unmet> {
-        let (repository, own) = (self.around.repository, self.around.own_sources);
-        if let Some(stand_in) = repository.stand_in(&source.url()) {
+        if let Some(stand_in) = self.around.repository.stand_in(&source.url()) {
             return Ok(Origin::Local(stand_in.clone()));
         }
-        let is_working_tree = match &source {
-            Source::Git { url, reference: GitReference::Branch(_), .. } => {
-                own.syncs_entry(&resource.key) || repository.has_remote(url)
-            }
-            Source::Oci { .. } | Source::Bucket { .. } => own.syncs_entry(&resource.key),
-            // A pin is honoured.
-            Source::Git { .. } | Source::Chart { .. } | Source::File { .. } | Source::Tags { .. } => false,
-        };
-        if is_working_tree {
-            return Ok(if own.syncs_entry(&resource.key) { own.origin() } else { Origin::working_tree() });
+        if let Some(origin) = self.own_origin(&resource.key, &source) {
+            return Ok(origin);
         }
         // Every part of a source goes to its server, and a stranger's pull request can choose the server.
         if self.around.secrets.is_in_address(&source) {
@@ -216,9 +207,38 @@ impl Planner<'_> {
         Ok(Origin::Remote(Arc::new(Request { source, access: self.access(&resource.key, spec) })))
     }
 
+    /// `None` unless the source is the repository under review, in a state that is at hand.
+    fn own_origin(&self, key: &Key, source: &Source) -> Option<Origin> {
+        let (repository, own) = (self.around.repository, self.around.own_sources);
+        let syncs_entry = own.syncs_entry(key);
+        let working_tree = || if syncs_entry { own.origin() } else { Origin::working_tree() };
+        let (reference, submodules) = match source {
+            Source::Git { url, reference, submodules } if syncs_entry || repository.has_remote(url) => {
+                (reference, *submodules)
+            }
+            Source::Oci { .. } | Source::Bucket { .. } if syncs_entry => return Some(working_tree()),
+            _ => return None,
+        };
+        if let GitReference::Branch(branch) = reference {
+            let is_synced = || syncs_entry || self.syncs_entry_from(branch);
+            if repository.history.as_ref().is_none_or(|history| history.moves(branch, is_synced())) {
+                return Some(working_tree());
+            }
+        }
+        let id = repository.history.as_ref()?.commit(reference, submodules)?;
+        Some(Origin::Commit { id, name: reference.name().to_owned() })
+    }
+
+    fn syncs_entry_from(&self, branch: &str) -> bool {
+        let follows =
+            |spec: SourceSpec| matches!(spec.reference.git(), GitReference::Branch(own) if own == branch);
+        let syncing = self.around.own_sources.syncing().filter(|key| key.kind == Kind::GitRepository);
+        syncing.filter_map(|key| self.find(key)?.spec().ok()).any(follows)
+    }
+
     /// A Secret that cannot be read is no fault here: the user's own credentials may do.
     pub(super) fn access(&self, source: &Key, spec: &SourceSpec) -> Access {
-        let find = |kind, name: &str| self.around.resources.get(&source.sibling(kind, name));
+        let find = |kind, name: &str| self.find(&source.sibling(kind, name));
         let secret = |name: Option<&str>| match name.and_then(|name| find(Kind::Secret, name)).as_deref() {
             Some(Resource { data: Data::Known(data), .. }) => {
                 let readable = data.iter().filter(|(_, value)| !crate::sops::holds_placeholder(value));

@@ -55,7 +55,7 @@ impl Planner<'_> {
         }
         let name = verify["secretRef"]["name"].as_str().ok_or("careen does not check keyless signatures")?;
         let secret = holder.sibling(Kind::Secret, name);
-        let keys = match self.around.resources.get(&secret).as_deref() {
+        let keys = match self.find(&secret).as_deref() {
             Some(Resource { data: Data::Known(data), .. })
                 if !sops::holds_placeholder(&data.clone().into()) =>
             {

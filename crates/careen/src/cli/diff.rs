@@ -89,7 +89,7 @@ impl DiffCommand {
         let root = run.checkout.root.clone();
         super::watch::watch(&root, self.cluster.output_file.as_deref(), || {
             let clear = if std::io::stdout().is_terminal() { "\x1b[H\x1b[2J\x1b[3J" } else { "" };
-            run.read_again(&self.cluster);
+            run.read_again();
             output::print(clear.as_bytes())
                 .and_then(|()| self.once(&run))
                 .unwrap_or_else(|failure| _ = failure.exit());

@@ -5,6 +5,7 @@
 mod build;
 mod diff;
 mod explain;
+mod git;
 mod limits;
 #[cfg(unix)]
 mod safety;

@@ -5,8 +5,9 @@ mod file;
 use std::sync::Arc;
 
 use careen_files::{Edited, Files, Kind as FileKind, inside};
+use careen_go::path;
 use careen_kube::{group_of, has_marker};
-use careen_kustomize::{Concern, LoadRestriction, Location, Options, Order};
+use careen_kustomize::{Concern, LoadRestriction, Location, Options, Order, find_kustomization};
 use careen_limits::Limit;
 use careen_yaml::{Map, Text};
 use serde::Deserialize;
@@ -55,6 +56,8 @@ struct SubstituteFrom {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Job {
     key: Key,
+    /// The cluster that it applies to.
+    cluster: Text,
     pub tree: Tree,
     path: String,
     edits: Edits,
@@ -75,6 +78,7 @@ impl Job {
     pub(crate) fn for_entry(path: &str) -> Self {
         Self {
             key: entry_key(),
+            cluster: Text::default(),
             tree: Tree::working_tree(),
             path: path.to_owned(),
             edits: Edits::default(),
@@ -105,6 +109,7 @@ impl Job {
         edits.replaces_whole_images = !is_2_9 && edits.has_images();
         Ok(Self {
             key: key.clone(),
+            cluster: resource.target_cluster(),
             tree,
             path: spec.path,
             edits,
@@ -122,7 +127,9 @@ impl Job {
 
     pub(crate) fn render(&self, render: &mut Render<'_>) -> Result<Output, Cause> {
         let (files, folder) = (render.sources.open(&self.tree)?, inside(&self.path));
-        if files.kind(&folder)? != Some(FileKind::Folder) {
+        if files.kind(&folder)? != Some(FileKind::Folder)
+            || (folder != "." && !has_any_file(&*files, &folder)?)
+        {
             return Err(Cause::NotInSource { what: "path", path: self.path.clone() });
         }
         let files = match std::mem::take(&mut render.edits) {
@@ -186,8 +193,22 @@ impl Job {
             bytes,
             left_alone,
             ..Output::new(objects, self.edits.target_namespace().unwrap_or(&self.key.namespace))
+                .in_cluster(&self.cluster)
         })
     }
+}
+
+/// Neither git nor an artifact keeps a folder that has no file in it.
+fn has_any_file(files: &dyn Files, folder: &str) -> Result<bool, Cause> {
+    if find_kustomization(files, folder)?.is_some() {
+        return Ok(true);
+    }
+    for entry in files.list(folder)?.iter() {
+        if entry.kind == FileKind::File || has_any_file(files, &path::join(folder, &entry.name))? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn is_left_alone(object: &Object) -> bool {

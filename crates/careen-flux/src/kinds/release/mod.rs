@@ -65,6 +65,8 @@ struct Install {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Job {
     key: Key,
+    /// The cluster that it is installed in.
+    cluster: Text,
     pub name: String,
     pub namespace: String,
     pub chart: ChartPlan,
@@ -122,6 +124,7 @@ impl Job {
         };
         Ok(Self {
             key: key.clone(),
+            cluster: resource.target_cluster(),
             name,
             namespace: if spec.target_namespace.is_empty() {
                 key.namespace.to_string()
@@ -153,7 +156,7 @@ impl Job {
         Ok(Output {
             chart: Some((chart.metadata().name.clone(), chart.metadata().version.clone())),
             is_partly_unknown: render.lacked_values,
-            ..output
+            ..output.in_cluster(&self.cluster)
         })
     }
 

@@ -119,7 +119,7 @@ fn providers(
             Some(name) => {
                 vec![planner.require(&set.key.sibling(Kind::ResourceSetInputProvider, name.clone()))?]
             }
-            None => planner.around.resources.list(Kind::ResourceSetInputProvider, &set.key.namespace),
+            None => planner.list(Kind::ResourceSetInputProvider, &set.key),
         };
         let matching =
             selected.into_iter().filter(|provider| selector.matches(&provider.value["metadata"]["labels"]));

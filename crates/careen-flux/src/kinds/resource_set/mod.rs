@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use careen_kube::{group_of, has_marker};
 use careen_kustomize::Location;
-use careen_yaml::{Map, Text, Value};
+use careen_yaml::{Map, Value};
 use serde::Deserialize;
 
 use self::inputs::Inputs;
@@ -38,7 +38,7 @@ struct Step {
 /// The templates are run while planning, because their output names the objects to copy data from.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Job {
-    namespace: Text,
+    key: Key,
     location: Location,
     objects: Vec<Value>,
     /// The Secrets and ConfigMaps that are copies of unknown ones.
@@ -62,7 +62,7 @@ impl Job {
                     Some(_) => return Err(Unmet::Invalid(format!("{} is in two steps", describe(&object)))),
                     None => {}
                 }
-                unknown.extend(copy_data(&mut object, &key.namespace, planner)?);
+                unknown.extend(copy_data(&mut object, key, planner)?);
                 Metadata::origin(key).apply(&mut object);
                 spec.common_metadata.apply(&mut object);
                 objects.push(object);
@@ -70,17 +70,17 @@ impl Job {
         }
         let location =
             resource.location.clone().unwrap_or_else(|| Location { file: key.to_string().into(), line: 0 });
-        Ok(Self { namespace: key.namespace.clone(), location, objects, unknown, notes })
+        Ok(Self { key: key.clone(), location, objects, unknown, notes })
     }
 
     pub(crate) fn render(&self, warnings: &mut Vec<String>) -> Output {
         warnings.extend(self.notes.iter().cloned());
         let objects = self.objects.iter().map(|value| Object::new(value.clone(), self.location.clone()));
-        let mut output = Output::new(objects.collect(), &self.namespace);
+        let mut output = Output::new(objects.collect(), &self.key.namespace);
         for resource in output.resources.iter_mut().filter(|resource| self.unknown.contains(&resource.key)) {
             *resource = Resource::unknown(resource.key.clone(), Vec::new()).into();
         }
-        output
+        output.in_cluster(&self.key.cluster)
     }
 }
 
@@ -139,15 +139,20 @@ impl Step {
 }
 
 /// Fills a ConfigMap or Secret that has `copyFrom`. Gives its key if the original is unknown.
-fn copy_data(object: &mut Value, namespace: &str, planner: &mut Planner<'_>) -> Result<Option<Key>, Unmet> {
-    let own = Key::of(object, namespace).filter(|own| matches!(own.kind, Kind::ConfigMap | Kind::Secret));
+fn copy_data(object: &mut Value, set: &Key, planner: &mut Planner<'_>) -> Result<Option<Key>, Unmet> {
+    let own =
+        Key::of(object, &set.namespace).filter(|own| matches!(own.kind, Kind::ConfigMap | Kind::Secret));
     let (Some(own), Some(from)) = (own, object["metadata"]["annotations"][COPY_FROM].as_str()) else {
         return Ok(None);
     };
     let (namespace, name) = from
         .split_once('/')
         .ok_or_else(|| Unmet::Invalid(format!("{own}: {COPY_FROM} must be namespace/name")))?;
-    let Some(original) = planner.input(Key::new(own.kind, namespace, name), false)? else { return Ok(None) };
+    let Some(original) =
+        planner.input(Key::new(own.kind, namespace, name).in_cluster(&set.cluster), false)?
+    else {
+        return Ok(None);
+    };
     let fields =
         ["data", "stringData", "binaryData"].into_iter().chain(object["type"].is_null().then_some("type"));
     let copied: Vec<_> =

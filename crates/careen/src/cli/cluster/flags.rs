@@ -280,9 +280,13 @@ fn supplied(files: &[PathBuf]) -> Result<Vec<Value>, Failure> {
             path => contents.extend_from_slice(&Host.read(path)?),
         }
         for object in flux::read_objects(&file, &contents)? {
-            if ["name", "namespace"].iter().any(|field| object.value["metadata"][field].as_str().is_none()) {
+            let lacks = |field: &str| object.value["metadata"][field].as_str().is_none();
+            // References find these by their namespace. Any other kind may be cluster-scoped.
+            let is_referred_to = Kind::of(&object.value).is_some();
+            if lacks("name") || (is_referred_to && lacks("namespace")) {
+                let needed = if is_referred_to { "a name and a namespace" } else { "a name" };
                 return Err(Failure::new(format_args!(
-                    "{}: a supplied object needs a name and a namespace",
+                    "{}: a supplied object needs {needed}",
                     object.source
                 )));
             }

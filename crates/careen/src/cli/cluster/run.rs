@@ -70,11 +70,11 @@ impl Run {
         let is_found = config.as_ref().is_none_or(|config| !config.is_trusted);
         let has_config_edit =
             baseline.is_some() && is_found && !Config::find(&flags.path, None).is_ok_and(|own| own == config);
-        let checkout = Checkout::open(&flags.path, config.as_ref())?;
-        let named =
-            |repository: Repository| ManuallyDrop::new(repository.with_named_sources(flags.named_sources()));
-        let base = baseline.map(|baseline| named(checkout.with_files(baseline.files_at(&checkout.root))));
-        let repository = named(checkout.working_tree());
+        let checkout = Checkout::open(&flags.path, config.as_ref())?
+            .with_named_sources(flags.named_sources())
+            .with_baseline(baseline);
+        let base = checkout.base().map(ManuallyDrop::new);
+        let repository = ManuallyDrop::new(checkout.working_tree());
         let network = flags.fetching.network(Preferences {
             config: config.as_ref(),
             as_flux: true,
@@ -110,8 +110,8 @@ impl Run {
     }
 
     /// Forgets what was read of the working tree.
-    pub(in crate::cli) fn read_again(&mut self, flags: &ClusterFlags) {
-        *self.repository = self.checkout.working_tree().with_named_sources(flags.named_sources());
+    pub(in crate::cli) fn read_again(&mut self) {
+        *self.repository = self.checkout.working_tree();
     }
 
     /// With a baseline, only the producers that differ from it.
