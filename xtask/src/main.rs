@@ -5,6 +5,7 @@ mod bench;
 mod differential;
 mod dist;
 mod e2e;
+mod flux_table;
 mod kubernetes;
 mod page;
 mod system;
@@ -35,6 +36,8 @@ enum Task {
     DryRun(kubernetes::DryRun),
     /// Make the embedded schemas of the built-in kinds from a real API server
     SchemaTable(kubernetes::SchemaTable),
+    /// Make the embedded schemas of Flux's kinds from the CRDs of its releases
+    FluxTable(flux_table::FluxTable),
     /// Check `explain` and unused values against real edits
     Trails(trails::Trails),
 }
@@ -52,6 +55,7 @@ fn main() -> ExitCode {
         Task::Page(task) => task.run(),
         Task::DryRun(task) => task.run(),
         Task::SchemaTable(task) => task.run(),
+        Task::FluxTable(task) => task.run(),
         Task::Trails(task) => task.run(),
     };
     outcome.map_or_else(

@@ -5,9 +5,12 @@
 //! knows a GitOps tool.
 
 mod admission;
+pub mod cel;
 mod constraints;
+mod custom;
 mod fault;
 mod folder;
+mod formats;
 mod names;
 mod quantity;
 mod request;
@@ -19,6 +22,7 @@ mod table;
 mod walk;
 
 pub use admission::{Account, Verb};
+pub use custom::Catalog;
 pub use fault::{Code, Fault};
 pub use folder::SchemaFolderError;
 pub use quantity::Quantity;

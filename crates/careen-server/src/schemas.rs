@@ -1,16 +1,17 @@
 //! Judges one object as the Kubernetes API server would.
 //!
-//! Built-in kinds, CRDs and schema files all come down to OpenAPI schemas, which `walk` follows
-//! beside the object. What the server checks in Go, and no schema states, is in `rules`.
+//! Built-in kinds come down to OpenAPI schemas, which `walk` follows beside the object. Other kinds are
+//! left to `custom`. What the server checks in Go, and no schema states, is in `rules`.
 
 use std::sync::Arc;
 
 use careen_files::Files;
 use careen_kube::apis::{Availability, availability};
 use careen_yaml::{Text, Value};
-use foldhash::HashMap;
 
+use crate::cel::Expressions;
 use crate::constraints::Patterns;
+use crate::custom::{CustomKinds, definition};
 use crate::folder::{SchemaFolderError, SchemaFolders};
 use crate::table::Table;
 use crate::walk::{Origin, Walk};
@@ -26,19 +27,19 @@ pub struct Validation {
 /// All that is known about the kinds of one cluster.
 #[derive(Clone)]
 pub struct Schemas {
-    release: u64,
+    pub(crate) release: u64,
     also_served: Vec<Text>,
-    /// The `spec` of each CRD, by kind.
-    definitions: HashMap<Text, Vec<Value>>,
-    folders: Arc<SchemaFolders>,
-    patterns: Arc<Patterns>,
+    pub(crate) custom: CustomKinds,
+    pub(crate) folders: Arc<SchemaFolders>,
+    pub(crate) patterns: Arc<Patterns>,
+    pub(crate) expressions: Arc<Expressions>,
 }
 
 impl Schemas {
     /// For Kubernetes 1.`release`.
     pub fn new(release: u64) -> Self {
-        let (folders, patterns) = Default::default();
-        Self { release, also_served: Vec::new(), definitions: HashMap::default(), folders, patterns }
+        let (custom, folders, patterns, expressions) = Default::default();
+        Self { release, also_served: Vec::new(), custom, folders, patterns, expressions }
     }
 
     /// Built-in APIs that the cluster has switched on, each a version with or without `/Kind`.
@@ -56,32 +57,15 @@ impl Schemas {
         Ok(Self { folders: SchemaFolders::new(files, folders)?.into(), ..self })
     }
 
-    /// Learns the kind that `object` defines, if it is a CRD.
-    pub fn define(&mut self, object: &Value) {
-        let spec = &object["spec"];
-        if let (Some("CustomResourceDefinition"), Some(kind)) =
-            (object["kind"].as_str(), spec["names"]["kind"].as_str())
-        {
-            self.definitions.entry(kind.into()).or_default().push(spec.clone());
-        }
-    }
-
     pub fn is_namespaced(&self, api_version: &str, kind: &str) -> Option<bool> {
         let built_in = Table::get().kind(api_version, kind).map(|found| found.is_namespaced);
-        built_in.or_else(|| Some(self.definitions_of(api_version, kind).next()?["scope"] != "Cluster".into()))
+        built_in.or_else(|| self.custom.is_namespaced(api_version, kind))
     }
 
-    /// Whether anything accounts for this group and kind, in whichever version.
+    /// Whether anything accounts for this group and kind, in whichever version. If so, [`Self::check`]
+    /// says whether it is served.
     pub fn knows(&self, api_version: &str, kind: &str) -> bool {
-        self.is_namespaced(api_version, kind).is_some()
-    }
-
-    /// Forgets the kind that the CRD `object` defined.
-    pub fn forget(&mut self, object: &Value) {
-        let spec = &object["spec"];
-        if let Some(known) = self.definitions.get_mut(spec["names"]["kind"].as_str().unwrap_or_default()) {
-            known.retain(|known| known["group"] != spec["group"]);
-        }
+        availability(api_version, kind, self.release).is_some() || self.custom.knows(api_version, kind)
     }
 
     /// Judges the creation of `object`.
@@ -100,53 +84,14 @@ impl Schemas {
         let mut faults = Vec::from_iter(self.availability_fault(version, kind));
         faults.extend(match Table::get().kind(version, kind) {
             Some(built_in) => walk(&built_in.schema, Origin::BuiltIn),
-            None => self.custom_faults(version, kind, |schema| walk(schema, Origin::Custom)),
+            None => [walk(&Value::Null, Origin::Custom), self.custom_faults(request)].concat(),
         });
+        if careen_kube::is_crd(object) {
+            faults.extend(definition::faults(self, request));
+        }
         let is_namespaced = self.is_namespaced(version, kind);
         faults.extend(names::faults(object, is_namespaced, self.release));
         Validation { faults, is_namespaced }
-    }
-
-    fn definitions_of(&self, api_version: &str, kind: &str) -> impl Iterator<Item = &Value> {
-        let group = api_version.split('/').next();
-        self.definitions.get(kind).into_iter().flatten().filter(move |spec| spec["group"].as_str() == group)
-    }
-
-    fn custom_faults(
-        &self,
-        api_version: &str,
-        kind: &str,
-        walk: impl Fn(&Value) -> Vec<Fault>,
-    ) -> Vec<Fault> {
-        let by_definition = |spec: &Value| {
-            let mut versions = spec["versions"].as_list().unwrap_or_default().iter();
-            let named = versions.find(|version| version["name"].as_str() == api_version.rsplit('/').next());
-            let Some(version) = named.filter(|version| version["served"] != false.into()) else {
-                return vec![Fault::new(
-                    Code::UnservedApi,
-                    &["apiVersion"],
-                    format!("its CRD does not serve {api_version}"),
-                )];
-            };
-            let mut faults = walk(&version["schema"]["openAPIV3Schema"]);
-            if version["deprecated"] == true.into() {
-                let message = version["deprecationWarning"]
-                    .as_str()
-                    .unwrap_or("its CRD marks this version as deprecated");
-                faults.push(Fault::new(Code::DeprecatedApi, &["apiVersion"], message));
-            }
-            faults
-        };
-        // Of two CRDs for one kind, either may be the one that the cluster ends up with.
-        let mildest = self.definitions_of(api_version, kind).map(by_definition).min_by_key(Vec::len);
-        mildest.unwrap_or_else(|| match self.folders.schema(api_version, kind) {
-            Ok(Some(schema)) => walk(&schema),
-            Ok(None) => {
-                let message = format!("nothing has a schema for {api_version} {kind}");
-                [walk(&Value::Null), vec![Fault::new(Code::NoSchema, &[], message)]].concat()
-            }
-            Err(error) => vec![Fault::new(Code::UnreadableSchema, &[], error.to_string())],
-        })
     }
 
     fn availability_fault(&self, version: &str, kind: &str) -> Option<Fault> {

@@ -8,6 +8,10 @@ impl Schemas {
     /// The object after the request: with defaults and canonical quantities, and without unknown fields
     /// or `status`. Two requests change nothing between them exactly if this gives equal values.
     pub fn stored(&self, request: Request<'_>) -> Value {
-        request.object.clone()
+        let mut stored = self.stored_custom(request);
+        if careen_kube::is_crd(&stored) {
+            crate::custom::definition::fill_in(&mut stored);
+        }
+        stored
     }
 }

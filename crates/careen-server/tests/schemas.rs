@@ -148,7 +148,7 @@ fn a_crd_must_give_each_field_a_type() {
         let crd = format!(
             "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: its.a.b}}, spec: {{
               group: a.b, scope: Cluster, names: {{kind: It, plural: its}},
-              versions: [{{name: v1, schema: {{openAPIV3Schema: {{type: object, properties: {{it: {field}}}}}}}}}]}}}}"
+              versions: [{{name: v1, storage: true, schema: {{openAPIV3Schema: {{type: object, properties: {{it: {field}}}}}}}}}]}}}}"
         );
         let found = faults(&Schemas::new(34), Apply::ServerSide, &crd);
         assert_eq!(found.replace(".spec.versions[0].schema.openAPIV3Schema.properties.it", ""), expected);

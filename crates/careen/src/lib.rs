@@ -45,7 +45,7 @@
 //! |---|---|
 //! | `network` | The `source` module, which fetches from git, OCI, Helm repositories and buckets |
 //! | `sops` | Decryption with age keys |
-//! | `cel` | A check that each `readyExpr` compiles |
+//! | `cel` | Nothing: CEL is always evaluated |
 //! | `cli` | The program |
 
 mod baseline;

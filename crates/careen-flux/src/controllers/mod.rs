@@ -22,6 +22,10 @@ impl FluxVersion {
     const V2_8: Self = Self(8);
     pub(crate) const V2_9: Self = Self(9);
 
+    pub(crate) fn minor(self) -> u64 {
+        self.0
+    }
+
     /// The newest release in a range such as `2.x`.
     fn newest_in(range: &str) -> Option<Self> {
         let constraints = Constraints::parse(range).ok()?;

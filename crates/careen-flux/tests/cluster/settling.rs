@@ -75,7 +75,6 @@ fn dependencies_must_exist_and_not_go_in_a_circle() {
         .fails_with("flux-system/app -> Kustomization flux-system/b -> Kustomization flux-system/app");
 }
 
-#[cfg(feature = "cel")]
 #[test]
 fn a_ready_expression_must_compile() {
     let waiting = |expression: &str| {

@@ -9,9 +9,10 @@ mod zone;
 use std::fmt;
 
 pub use duration::{Duration, DurationError};
+pub use jiff::Timestamp;
 use jiff::tz::Offset;
 pub use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Timestamp, civil};
+use jiff::{SignedDuration, civil};
 pub use parse::ParseError;
 pub use zone::zone;
 

@@ -1,7 +1,7 @@
 //! The rules of each built-in type, by its name in the table.
 
 use super::Rule::{self, *};
-use super::{crd, relations};
+use super::relations;
 use crate::syntax::Syntax::*;
 
 const PROBE_HANDLERS: &str = "exec httpGet tcpSocket grpc";
@@ -88,5 +88,4 @@ pub(crate) const RULES: &[(&str, &[Rule])] = &[
     ("admissionregistration.v1.WebhookClientConfig", &[NeedsOneOf("url service")]),
     ("admissionregistration.v1.RuleWithOperations", &[Needs("apiGroups apiVersions operations resources")]),
     ("apiextensions.v1.CustomResourceDefinitionVersion", &[Spares("served storage"), Needs("schema"), Named("name", ServiceName)]),
-    ("apiextensions.v1.CustomResourceValidation", &[Relation(crd::is_structural)]),
 ];

@@ -4,7 +4,6 @@
 //! against a real server.
 
 mod by_type;
-mod crd;
 mod relations;
 
 use careen_yaml::{Map, Value};
