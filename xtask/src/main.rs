@@ -34,7 +34,7 @@ enum Task {
     Page(page::Page),
     /// Compare the checks of `careen test` with a real API server's dry run
     DryRun(kubernetes::DryRun),
-    /// Make the embedded schemas of the built-in kinds from a real API server
+    /// Make the embedded schemas of the built-in kinds from Kubernetes' Go modules
     SchemaTable(kubernetes::SchemaTable),
     /// Make the embedded schemas of Flux's kinds from the CRDs of its releases
     FluxTable(flux_table::FluxTable),

@@ -6,7 +6,7 @@ type Row = (std::ops::RangeInclusive<u64>, &'static str, &'static str);
 const STILL: u64 = u64::MAX;
 
 /// The last minor release that the rows take account of.
-const NEWEST: u64 = 36;
+const NEWEST: u64 = 37;
 
 /// It starts at 1.22, which removed the betas of most core kinds. Betas that came after 1.23 are
 /// off by default, apart from new versions of those that were on.
@@ -31,6 +31,7 @@ const ROWS: &[Row] = &[
     (0..=STILL, "batch/v1", "CronJob Job"),
     (0..=24, "batch/v1beta1", "CronJob"),
     (0..=STILL, "certificates.k8s.io/v1", "CertificateSigningRequest"),
+    (37..=STILL, "certificates.k8s.io/v1", "ClusterTrustBundle PodCertificateRequest"),
     (0..=STILL, "coordination.k8s.io/v1", "Lease"),
     (0..=STILL, "discovery.k8s.io/v1", "EndpointSlice"),
     (0..=24, "discovery.k8s.io/v1beta1", "EndpointSlice"),
@@ -48,12 +49,33 @@ const ROWS: &[Row] = &[
     (0..=24, "policy/v1beta1", "PodDisruptionBudget PodSecurityPolicy"),
     (0..=STILL, "rbac.authorization.k8s.io/v1", "ClusterRole ClusterRoleBinding Role RoleBinding"),
     (34..=STILL, "resource.k8s.io/v1", "DeviceClass ResourceClaim ResourceClaimTemplate ResourceSlice"),
+    (37..=STILL, "resource.k8s.io/v1", "DeviceTaintRule"),
     (0..=STILL, "scheduling.k8s.io/v1", "PriorityClass"),
     (0..=STILL, "storage.k8s.io/v1", "CSIDriver CSINode StorageClass VolumeAttachment"),
     (24..=STILL, "storage.k8s.io/v1", "CSIStorageCapacity"),
     (34..=STILL, "storage.k8s.io/v1", "VolumeAttributesClass"),
     (0..=26, "storage.k8s.io/v1beta1", "CSIStorageCapacity"),
+    (37..=STILL, "storagemigration.k8s.io/v1", "StorageVersionMigration"),
 ];
+
+/// The kinds of those rows that live in no namespace.
+const CLUSTER_SCOPED: &str = "APIService CSIDriver CSINode CertificateSigningRequest ClusterRole ClusterRoleBinding \
+    ClusterTrustBundle ComponentStatus CustomResourceDefinition DeviceClass DeviceTaintRule FlowSchema IPAddress \
+    IngressClass MutatingAdmissionPolicy MutatingAdmissionPolicyBinding MutatingWebhookConfiguration Namespace Node \
+    PersistentVolume PodSecurityPolicy PriorityClass PriorityLevelConfiguration ResourceSlice RuntimeClass \
+    SelfSubjectAccessReview SelfSubjectReview SelfSubjectRulesReview ServiceCIDR StorageClass StorageVersionMigration \
+    SubjectAccessReview TokenReview ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding \
+    ValidatingWebhookConfiguration VolumeAttachment VolumeAttributesClass";
+
+/// Whether a built-in kind lives in a namespace, be it served or not. `None` for any other kind.
+pub fn is_namespaced(group: &str, kind: &str) -> Option<bool> {
+    // `extensions` once had kinds of several groups.
+    let is_in_group =
+        |version: &str| group == "extensions" || version.split_once('/').map_or("", |(own, _)| own) == group;
+    let lists = |kinds: &str| kinds.contains(kind) && kinds.split(' ').any(|known| known == kind);
+    let is_known = ROWS.iter().any(|(_, version, kinds)| is_in_group(version) && lists(kinds));
+    is_known.then(|| !lists(CLUSTER_SCOPED))
+}
 
 /// Each group and version that Kubernetes 1.`minor` serves, with each of its kinds.
 pub fn served_by(minor: u64) -> impl Iterator<Item = (&'static str, &'static str)> {

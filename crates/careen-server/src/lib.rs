@@ -5,23 +5,20 @@
 //! knows a GitOps tool.
 
 mod admission;
+mod built_in;
 pub mod cel;
 mod constraints;
 mod custom;
 mod fault;
 mod folder;
 mod formats;
-mod names;
 mod quantity;
 mod request;
-mod rules;
 mod schemas;
 mod stored;
-mod syntax;
-mod table;
-mod walk;
 
 pub use admission::{Account, Verb};
+pub use built_in::newest_release;
 pub use custom::Catalog;
 pub use fault::{Code, Fault};
 pub use folder::SchemaFolderError;

@@ -1,21 +1,19 @@
 //! Judges one object as the Kubernetes API server would.
 //!
-//! Built-in kinds come down to OpenAPI schemas, which `walk` follows beside the object. Other kinds are
-//! left to `custom`. What the server checks in Go, and no schema states, is in `rules`.
+//! The kinds that Kubernetes defines are left to `built_in`, and all others to `custom`.
 
 use std::sync::Arc;
 
 use careen_files::Files;
-use careen_kube::apis::{Availability, availability};
+use careen_kube::apis::{self, Availability, availability};
 use careen_yaml::{Text, Value};
 
+use crate::built_in::{self, BuiltIn};
 use crate::cel::Expressions;
 use crate::constraints::Patterns;
 use crate::custom::{CustomKinds, definition};
 use crate::folder::{SchemaFolderError, SchemaFolders};
-use crate::table::Table;
-use crate::walk::{Origin, Walk};
-use crate::{Apply, Code, Fault, Request, names};
+use crate::{Apply, Code, Fault, Request};
 
 #[derive(Debug)]
 pub struct Validation {
@@ -58,8 +56,8 @@ impl Schemas {
     }
 
     pub fn is_namespaced(&self, api_version: &str, kind: &str) -> Option<bool> {
-        let built_in = Table::get().kind(api_version, kind).map(|found| found.is_namespaced);
-        built_in.or_else(|| self.custom.is_namespaced(api_version, kind))
+        let group = api_version.split_once('/').map_or("", |(group, _)| group);
+        apis::is_namespaced(group, kind).or_else(|| self.custom.is_namespaced(api_version, kind))
     }
 
     /// Whether anything accounts for this group and kind, in whichever version. If so, [`Self::check`]
@@ -75,22 +73,20 @@ impl Schemas {
 
     /// Judges a create or an update by all that needs no other object of the cluster.
     pub fn check(&self, request: Request<'_>) -> Validation {
-        let Request { object, apply, .. } = request;
+        let object = request.object;
         let [version, kind] = ["apiVersion", "kind"].map(|field| object[field].as_str().unwrap_or_default());
-        let walk = |schema: &Value, origin| {
-            Walk::new(apply, self.release > Table::get().release, &self.patterns)
-                .object(object, schema, origin)
-        };
+        let is_namespaced = self.is_namespaced(version, kind);
         let mut faults = Vec::from_iter(self.availability_fault(version, kind));
-        faults.extend(match Table::get().kind(version, kind) {
-            Some(built_in) => walk(&built_in.schema, Origin::BuiltIn),
-            None => [walk(&Value::Null, Origin::Custom), self.custom_faults(request)].concat(),
-        });
+        match BuiltIn::of(object, self.release) {
+            Some(built_in) => faults.extend(built_in.faults(request)),
+            None => {
+                faults.extend(built_in::metadata_faults(request, is_namespaced, self.release));
+                faults.extend(self.custom_faults(request));
+            }
+        }
         if careen_kube::is_crd(object) {
             faults.extend(definition::faults(self, request));
         }
-        let is_namespaced = self.is_namespaced(version, kind);
-        faults.extend(names::faults(object, is_namespaced, self.release));
         Validation { faults, is_namespaced }
     }
 

@@ -2,13 +2,17 @@
 
 use careen_yaml::Value;
 
+use crate::built_in::{self, BuiltIn};
 use crate::{Request, Schemas};
 
 impl Schemas {
     /// The object after the request: with defaults and canonical quantities, and without unknown fields
     /// or `status`. Two requests change nothing between them exactly if this gives equal values.
     pub fn stored(&self, request: Request<'_>) -> Value {
-        let mut stored = self.stored_custom(request);
+        let mut stored = match BuiltIn::of(request.object, self.release) {
+            Some(built_in) => built_in.stored(request),
+            None => built_in::with_stored_metadata(self.stored_custom(request), request.apply, self.release),
+        };
         if careen_kube::is_crd(&stored) {
             crate::custom::definition::fill_in(&mut stored);
         }

@@ -27,7 +27,7 @@ fn containers_are_judged_as_the_server_judges_them() {
     let cases = [
         ("a null is an absent field", "env: null, args: [a]", ""),
         ("a number may be a quantity", "resources: {limits: {cpu: 0.5, memory: 1Gi}}", ""),
-        ("not every unit is", "resources: {limits: {memory: 1GB}}", "invalid-value .resources.limits.memory"),
+        ("not every unit is", "resources: {limits: {memory: 1GB}}", "wrong-type .resources.limits.memory"),
         ("a number is no string", "env: [{name: A, value: 1}]", "wrong-type .env[0].value"),
         ("a placeholder is anything", "ports: [{containerPort: ..PLACEHOLDER_PORT..}]", ""),
         ("required", "ports: [{name: http}]", "missing-field .ports[0].containerPort"),
@@ -39,7 +39,7 @@ fn containers_are_judged_as_the_server_judges_them() {
         (
             "TCP is the default",
             "ports: [{containerPort: 1}, {containerPort: 1, protocol: TCP}]",
-            "invalid-value .ports[1]",
+            "wrong-type .ports[1]",
         ),
         ("two protocols", "ports: [{containerPort: 1}, {containerPort: 1, protocol: UDP}]", ""),
         ("an enumeration", "imagePullPolicy: always", "invalid-value .imagePullPolicy"),
@@ -102,7 +102,7 @@ fn apis_come_and_go_with_the_release() {
         (34, "extensions/v1beta1", "Ingress", "unserved-api"),
         (34, "apps/v1", "Deploymnet", "unserved-api"),
         (34, "admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicy", "optional-api"),
-        (36, "admissionregistration.k8s.io/v1", "MutatingAdmissionPolicy", "no-schema ."),
+        (35, "admissionregistration.k8s.io/v1", "MutatingAdmissionPolicy", "unserved-api"),
     ];
     for (release, version, kind, code) in cases {
         let found = faults(&Schemas::new(release), Apply::ServerSide, &object(version, kind, ""));

@@ -3,6 +3,7 @@
 mod corpus;
 mod dry_run;
 mod faults;
+mod go_types;
 mod server;
 mod table;
 

@@ -11,7 +11,7 @@ use foldhash::HashSet;
 
 use super::schema::{self, EMBEDDED, INT_OR_STRING, LIST_TYPE, MAP_KEYS, OldItems, is_set};
 use super::trail::{Trail, Walker};
-use crate::syntax::Syntax;
+use crate::built_in::syntax::Syntax;
 use crate::{Code, Fault, Schemas, constraints, formats};
 
 /// Adds to `faults`, which holds those of decoding.

@@ -12,7 +12,7 @@ use careen_go::semver::Version;
 
 use super::value::{Outcome, Stop, Val, error, no_overload};
 use super::{Evaluator, signatures};
-use crate::syntax::Syntax;
+use crate::built_in::syntax::Syntax;
 use crate::{Quantity, formats};
 
 impl Evaluator<'_> {
@@ -127,7 +127,7 @@ fn has_format(name: &str, text: &str) -> Option<bool> {
     let syntax = match name.strip_suffix("Prefix").filter(|name| name.starts_with("dns")).unwrap_or(name) {
         "dns1123Label" => Syntax::DnsLabel,
         "dns1123Subdomain" => Syntax::DnsSubdomain,
-        "dns1035Label" => Syntax::ServiceName,
+        "dns1035Label" => Syntax::Dns1035Label,
         "qualifiedName" => Syntax::QualifiedName,
         "labelValue" => Syntax::LabelValue,
         "uri" | "uuid" | "byte" | "date" | "datetime" => return Some(formats::allows(name, text)),

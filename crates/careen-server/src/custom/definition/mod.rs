@@ -10,7 +10,7 @@ use foldhash::HashSet;
 
 use super::schema::{is_set, list};
 use super::trail::{Trail, Walker, key};
-use crate::syntax::Syntax;
+use crate::built_in::syntax::Syntax;
 use crate::{Code, Fault, Request, Schemas};
 
 pub(crate) fn faults(schemas: &Schemas, request: Request<'_>) -> Vec<Fault> {
@@ -87,7 +87,7 @@ fn check_names(spec: &Value, trail: &mut Trail) {
         let given = names[field].as_list().unwrap_or(std::slice::from_ref(&names[field]));
         for name in given.iter().filter_map(Value::as_str).filter(|name| !name.is_empty()) {
             let name = if matches!(field, "kind" | "listKind") { &name.to_lowercase() } else { name };
-            if let Some(complaint) = Syntax::ServiceName.complaint(name) {
+            if let Some(complaint) = Syntax::Dns1035Label.complaint(name) {
                 trail.invalid(&["names", field], complaint);
             }
         }

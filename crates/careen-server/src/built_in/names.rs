@@ -1,12 +1,10 @@
 //! The rules for an object's own name and namespace, which differ by kind.
 
-use careen_kube::is_placeholder_in;
+use careen_kube::{Identity, is_placeholder_in};
 use careen_yaml::Value;
 
-use super::Fault;
 use super::syntax::Syntax;
-use crate::Code;
-use careen_kube::Identity;
+use crate::{Code, Fault};
 
 pub(super) fn faults(object: &Value, is_namespaced: Option<bool>, release: u64) -> Vec<Fault> {
     let metadata = &object["metadata"];
@@ -30,11 +28,11 @@ fn name_complaint(object: &Value, name: &str, release: u64) -> Option<String> {
     let (spec, Identity { group, kind, .. }) = (&object["spec"], Identity::of(object));
     let made_of = |first: &Value| {
         let expected = format!("{}.{}", first.as_str()?, spec["group"].as_str().unwrap_or_default());
-        (name != expected).then(|| format!("must be `{expected}`"))
+        (name != expected && !is_placeholder_in(&expected)).then(|| format!("must be `{expected}`"))
     };
     // Controllers put these names into labels, with a suffix in the case of a CronJob.
     let at_most = |limit: usize| match name.len() > limit {
-        true => Some(format!("`{name}` must be at most {limit} characters")),
+        true => Some(format!("`{name}` must be no more than {limit} characters")),
         false => Syntax::DnsSubdomain.complaint(name),
     };
     let syntax = match (group, kind) {
@@ -42,8 +40,8 @@ fn name_complaint(object: &Value, name: &str, release: u64) -> Option<String> {
         ("apiregistration.k8s.io", _) => return made_of(&spec["version"]),
         ("batch", "CronJob") => return at_most(52),
         ("batch", "Job") if spec["manualSelector"] != true.into() => return at_most(63),
-        ("", "Service") if release < 36 => Syntax::ServiceName,
-        ("", "Namespace" | "Service") | ("apps", "StatefulSet") => Syntax::DnsLabel,
+        ("", "Service") => Syntax::service_name(release),
+        ("", "Namespace") | ("apps", "StatefulSet") => Syntax::DnsLabel,
         ("rbac.authorization.k8s.io" | "certificates.k8s.io" | "policy", _)
         | (_, "CSIDriver" | "Event" | "IPAddress") => Syntax::PathSegment,
         _ => Syntax::DnsSubdomain,

@@ -1,0 +1,89 @@
+//! Lays an apply over the live object.
+//!
+//! What the client gave last time and gives no longer is removed. What it never gave, because the
+//! server filled it in, stays: a defaulted `rollingUpdate` outlives a change of the strategy's type.
+
+use careen_yaml::{Map, Value};
+use foldhash::HashMap;
+
+use super::Target;
+use super::decode::item_key;
+use super::table::{Declared, Shape, Type};
+
+/// One place in the three versions of an object.
+#[derive(Clone, Copy)]
+pub(super) struct Versions<'a> {
+    pub live: &'a Value,
+    pub applied_before: &'a Value,
+    pub applied: &'a Value,
+}
+
+impl<'a> Versions<'a> {
+    fn get(self, key: &str) -> Self {
+        Self { live: &self.live[key], applied_before: &self.applied_before[key], applied: &self.applied[key] }
+    }
+
+    /// The object after the apply, before its defaults are filled in again.
+    pub(super) fn merged(self, of_type: &Type, target: Target) -> Value {
+        self.entries(|name, versions| match of_type.field(name, target.table) {
+            Some(field) => versions.field(field, target),
+            None => versions.applied.clone(),
+        })
+    }
+
+    fn entries(self, merge_entry: impl Fn(&str, Self) -> Value) -> Value {
+        let (Some(live), Some(applied)) = (self.live.as_map(), self.applied.as_map()) else {
+            return self.applied.clone();
+        };
+        let unowned = live.iter().filter(|(name, _)| self.applied_before.get(name).is_none());
+        let given = applied.iter().filter(|(name, value)| {
+            !value.is_null() || !live.contains_key(name) || self.applied_before.get(name).is_some()
+        });
+        let given = given.map(|(name, _)| (name.clone(), merge_entry(name, self.get(name))));
+        Map::from_iter(unowned.cloned().chain(given)).into()
+    }
+
+    fn field(self, field: &Declared, target: Target) -> Value {
+        let is_replaced = field.is_atomic && target.is_server_side();
+        match &field.shape {
+            _ if is_replaced => self.applied.clone(),
+            Shape::Struct(of_type) => self.inner(field, of_type.get(), target),
+            Shape::Map(_) => self.entries(|_, versions| versions.applied.clone()),
+            Shape::List(of_item) if !field.keys.is_empty() => match **of_item {
+                Shape::Struct(of_type) => self.items(field, of_type.get(), target),
+                _ => self.applied.clone(),
+            },
+            _ => self.applied.clone(),
+        }
+    }
+
+    fn inner(self, field: &Declared, of_type: &Type, target: Target) -> Value {
+        let mut merged = self.merged(of_type, target);
+        if field.retains_only_given
+            && !target.is_server_side()
+            && let Some(fields) = merged.as_map_mut()
+        {
+            fields.retain(|name, _| self.applied.get(name).is_some());
+        }
+        merged
+    }
+
+    fn items(self, field: &Declared, of_type: &Type, target: Target) -> Value {
+        let Some(applied) = self.applied.as_list() else { return self.applied.clone() };
+        let by_key = |list: &'a Value| -> HashMap<String, &'a Value> {
+            let items = list.as_list().unwrap_or_default().iter();
+            items.map(|item| (item_key(field, item, target.table), item)).collect()
+        };
+        let (live, applied_before) = (by_key(self.live), by_key(self.applied_before));
+        let merge_item = |applied: &'a Value| {
+            let key = item_key(field, applied, target.table);
+            match (live.get(&key), applied_before.get(&key)) {
+                (Some(live), Some(applied_before)) => {
+                    Self { live, applied_before, applied }.inner(field, of_type, target)
+                }
+                _ => applied.clone(),
+            }
+        };
+        applied.iter().map(merge_item).collect()
+    }
+}

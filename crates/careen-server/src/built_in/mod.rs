@@ -1,0 +1,153 @@
+//! The kinds that Kubernetes itself defines.
+//!
+//! A request goes the way that it goes in the server: it is merged with the live object, decoded with
+//! its defaults, prepared for storing, and then held to the rules of each type in it.
+
+mod base64;
+mod decode;
+mod defaults;
+mod field;
+mod merge;
+mod names;
+mod prepare;
+mod rules;
+pub(crate) mod syntax;
+mod table;
+
+use careen_yaml::Value;
+
+use self::decode::Decoder;
+use self::merge::Versions;
+use self::table::{Kind, Table, Type};
+use crate::{Apply, Code, Fault, Request};
+
+/// The newest minor release of Kubernetes whose built-in kinds are known.
+pub fn newest_release() -> u64 {
+    *Table::get().releases.end()
+}
+
+/// Where a request goes, and how.
+#[derive(Clone, Copy)]
+struct Target {
+    /// The cluster's minor release.
+    release: u64,
+    /// The nearest release that has a table.
+    table: u64,
+    apply: Apply,
+}
+
+impl Target {
+    fn new(release: u64, apply: Apply) -> Self {
+        let known = &Table::get().releases;
+        Self { release, table: release.clamp(*known.start(), *known.end()), apply }
+    }
+
+    fn is_server_side(self) -> bool {
+        matches!(self.apply, Apply::ServerSide | Apply::ThroughGoTypes)
+    }
+}
+
+/// A built-in kind in one release.
+#[derive(Clone, Copy)]
+pub(crate) struct BuiltIn {
+    kind: &'static Kind,
+    root: &'static Type,
+    release: u64,
+}
+
+/// What a request comes to.
+struct Outcome {
+    stored: Value,
+    /// Null for a create.
+    live: Value,
+    /// Those of decoding alone.
+    faults: Vec<Fault>,
+}
+
+impl BuiltIn {
+    /// `None` where the table lacks the kind of `object`.
+    pub(crate) fn of(object: &Value, release: u64) -> Option<Self> {
+        let kind = Table::get().kind(object["apiVersion"].as_str()?, object["kind"].as_str()?)?;
+        Some(Self { kind, root: kind.root()?, release })
+    }
+
+    pub(crate) fn faults(self, request: Request<'_>) -> Vec<Fault> {
+        let Outcome { stored, live, mut faults } = self.outcome(request);
+        let target = self.target(request.apply);
+        faults.extend(rules::faults(&stored, &live, self.root, target));
+        faults.extend(rules::of_request(request));
+        faults.extend(names::faults(request.object, Some(self.kind.is_namespaced), self.release));
+        faults
+    }
+
+    pub(crate) fn stored(self, request: Request<'_>) -> Value {
+        let object = prepare::in_newest_version(request.object);
+        let previous = request.previous.map(prepare::in_newest_version);
+        let request = Request { object: &object, previous: previous.as_ref(), ..request };
+        Self::of(&object, self.release).unwrap_or(self).outcome(request).stored
+    }
+
+    fn target(self, apply: Apply) -> Target {
+        // A kind that the release lacks is refused for that, and judged as where it first appears.
+        let target = Target::new(self.release, apply);
+        Target { table: target.table.max(self.kind.first_release), ..target }
+    }
+
+    fn outcome(self, request: Request<'_>) -> Outcome {
+        let Request { object, apply, .. } = request;
+        let target = self.target(apply);
+        let mut decoder = Decoder::server(target);
+        let mut stored = decoder.object(object, self.root);
+        let mut live = Value::Null;
+        if let Some(previous) = request.previous {
+            live = self.outcome(Request { object: previous, previous: None, apply }).stored;
+            if apply != Apply::Replace {
+                let (before, now) = (self.as_sent(previous, target), self.as_sent(object, target));
+                let versions = Versions { live: &live, applied_before: &before, applied: &now };
+                stored = Decoder::server(target).object(&versions.merged(self.root, target), self.root);
+            }
+        }
+        prepare::prepare(stored.make_map(), &live, self.root.name, self.kind.is_namespaced);
+        Outcome { stored, live, faults: decoder.faults }
+    }
+
+    /// `object` as it leaves the client.
+    fn as_sent(self, object: &Value, target: Target) -> Value {
+        if target.apply != Apply::ThroughGoTypes {
+            return object.clone();
+        }
+        let mut sent = Decoder::client(target).object(object, self.root);
+        defaults::fold_string_data(sent.make_map());
+        sent
+    }
+}
+
+/// What is wrong with the `metadata` of an object of any other kind.
+pub(crate) fn metadata_faults(request: Request<'_>, is_namespaced: Option<bool>, release: u64) -> Vec<Fault> {
+    let target = Target::new(release, request.apply);
+    let mut decoder = Decoder::server(target);
+    let metadata = decoder.metadata(&request.object["metadata"]);
+    let mut faults = decoder.faults;
+    for fault in &mut faults {
+        // No Go type stands between the client and a custom resource.
+        if request.apply == Apply::ThroughGoTypes
+            && fault.code == Code::DroppedField
+            && fault.path.0.len() == 2
+        {
+            fault.code = Code::UnknownField;
+            fault.message = fault.message.replace(", and will be dropped", "");
+        }
+    }
+    faults.extend(rules::of_custom_metadata(metadata, target));
+    faults.extend(rules::of_request(request));
+    faults.extend(names::faults(request.object, is_namespaced, release));
+    faults
+}
+
+/// An object of any other kind, with its `metadata` as the server keeps it.
+pub(crate) fn with_stored_metadata(mut object: Value, apply: Apply, release: u64) -> Value {
+    let mut metadata = Decoder::server(Target::new(release, apply)).metadata(&object["metadata"]);
+    prepare::drop_what_the_server_sets(metadata.make_map());
+    object.make_map().insert("metadata", metadata);
+    object
+}
