@@ -46,8 +46,9 @@ pub enum Cause {
     Kustomize(#[from] careen_kustomize::Error),
     #[error(transparent)]
     Helm(#[from] careen_helm::Error),
-    #[error("{location}: {object}: {error}")]
-    Substitution { object: String, location: Location, error: SubstitutionError },
+    /// `others` are the further variables that are not set, where `error` is one.
+    #[error("{location}: {object}: {error}{}", others.iter().map(|unset| format!("\n  nor has {unset}")).collect::<String>())]
+    Substitution { object: String, location: Location, error: SubstitutionError, others: Vec<UnsetVariable> },
     #[error("{what}: {error}")]
     Yaml { what: String, error: careen_yaml::Error },
     /// Input that the controller would refuse, in full words.
@@ -67,6 +68,21 @@ pub enum Cause {
     Cancelled,
     #[error("careen itself failed here, which is a bug worth reporting: {0}")]
     Bug(String),
+}
+
+/// A reference to a variable that has no value and no default.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct UnsetVariable {
+    pub name: Text,
+    /// The kind and name of the object that has the reference.
+    pub object: String,
+    pub location: Location,
+}
+
+impl fmt::Display for UnsetVariable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{}\", in {} at {}", self.name, self.object, self.location)
+    }
 }
 
 impl Cause {

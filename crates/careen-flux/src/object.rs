@@ -12,13 +12,16 @@ pub struct Object {
     pub source: Location,
     /// The object with its SOPS ciphertext, if placeholders stand for any.
     pub sealed: Option<Value>,
+    /// A digest of the ciphertext of the variables that were substituted into it. Where it changes, so may
+    /// the values that its placeholders stand for.
+    pub sealed_variables: Option<Text>,
     /// What kustomize and substitution did to it, in an observed render.
     pub trace: Option<Box<Trace>>,
 }
 
 impl Object {
     pub fn new(value: Value, source: Location) -> Self {
-        Self { value, source, sealed: None, trace: None }
+        Self { value, source, sealed: None, sealed_variables: None, trace: None }
     }
 
     /// Call this before a change that `field` of the producer's spec asks for. No kustomization has its line.
@@ -48,7 +51,11 @@ pub(crate) fn push_flattened(objects: &mut Vec<Object>, object: Object) {
     let is_list = object.value["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
     match object.value.get("items").filter(|_| is_list) {
         Some(items) => items.as_list().unwrap_or_default().iter().for_each(|item| {
-            push_flattened(objects, Object::new(item.clone(), object.source.clone()));
+            let sealed_variables = object.sealed_variables.clone();
+            push_flattened(
+                objects,
+                Object { sealed_variables, ..Object::new(item.clone(), object.source.clone()) },
+            );
         }),
         None if object.value.as_map().is_some_and(|map| !map.is_empty()) => objects.push(object),
         None => {}

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use careen_kustomize::Location;
 use careen_yaml::Text;
 
-use crate::{Object, Resource};
+use crate::{Object, Remark, Resource};
 
 #[derive(Debug, Default)]
 pub struct Output {
@@ -25,7 +24,7 @@ pub struct Output {
     pub(crate) is_unrepeatable: bool,
     /// How many CRDs under a chart's `crds/` were only counted, by `ChartSettings::skip_crds`.
     pub unread_crds: usize,
-    /// Whether a placeholder stood for any value or variable that was used.
+    /// Whether the objects may depend on an unknown value in a way that no placeholder in them shows.
     pub is_partly_unknown: bool,
     /// Roughly the size of the objects as text, for the limit on a cluster.
     pub(crate) bytes: usize,
@@ -33,25 +32,6 @@ pub struct Output {
     pub(crate) resources: Vec<Arc<Resource>>,
     /// The APIs of a chart's `crds/`, which are served before its templates run.
     pub(crate) installed_first: Vec<Text>,
-}
-
-/// Something in a render that Flux accepts, and that is probably not what was meant.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Remark {
-    pub kind: RemarkKind,
-    pub message: String,
-    /// The object that it is about, as an index in [`Output::objects`].
-    pub object: Option<usize>,
-    /// A place in the producer's source, like [`Object::source`]. `None` where the producer's own spec is meant.
-    pub location: Option<Location>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum RemarkKind {
-    /// A patch has a target that selects nothing.
-    UnmatchedPatch,
-    /// A variable with no value and no default became empty, as it does before Flux 2.9.
-    EmptyVariable,
 }
 
 impl Output {

@@ -44,7 +44,7 @@ impl Renderer {
                 .map_err(|error| Cause::Refused(format!("cannot draw randomness: {error}")))?;
         }
         Ok(Self {
-            secrets: Arc::new(Secrets::supplied(&settings.supplied)),
+            secrets: Arc::new(Secrets::new(&settings)),
             settings,
             started: SystemTime::now(),
             seed,
@@ -71,7 +71,7 @@ impl Renderer {
     }
 
     /// Keeps the output of releases between runs, but for any that used randomness, the clock or DNS.
-    /// With age keys or a supplied Secret, nothing is kept.
+    /// With age keys or a supplied Secret nothing is kept, and neither is a release that a Secret's value has reached.
     #[must_use]
     pub fn with_store(self, store: Option<Arc<dyn Store>>) -> Self {
         Self { store, ..self }

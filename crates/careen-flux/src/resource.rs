@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 
 use crate::controllers::is_controller;
 use crate::promise::promised_by;
+use crate::sops::Seals;
 use crate::source::Recipe;
 use crate::{Key, Kind, Object, Unmet, sops};
 
@@ -22,6 +23,7 @@ pub struct Resource {
     /// For a producer that a chart printed, or that lies below one: the topmost release above it.
     pub(crate) under_release: Option<Key>,
     pub(crate) data: Data,
+    pub(crate) seals: Seals,
     /// How to make the files of an ExternalArtifact that an ArtifactGenerator describes.
     pub(crate) recipe: Option<Arc<Recipe>>,
 }
@@ -44,7 +46,15 @@ impl Resource {
         } else {
             Map::new()
         });
-        Some(Self { key, value: value.clone(), location: None, under_release: None, data, recipe: None })
+        Some(Self {
+            key,
+            value: value.clone(),
+            location: None,
+            under_release: None,
+            data,
+            seals: Seals::default(),
+            recipe: None,
+        })
     }
 
     /// What references can find once `object` is applied to `cluster`: the object itself, and the Secrets and
@@ -54,6 +64,7 @@ impl Resource {
             .filter(|resource| resource.key.kind != Kind::Deployment || is_controller(&resource.key.name));
         let placed = |mut resource: Self| {
             resource.key.cluster = cluster.clone();
+            resource.seals = Seals::of(object, &resource);
             resource.location = Some(object.source.clone());
             Arc::new(resource)
         };
@@ -67,6 +78,7 @@ impl Resource {
             location: None,
             under_release: None,
             data: Data::Unknown(keys),
+            seals: Seals::default(),
             recipe: None,
         }
     }

@@ -3,6 +3,8 @@
 use careen_yaml::{Text, Value};
 
 const START: &str = "..PLACEHOLDER_";
+/// The part of its encoding that does not depend on what follows.
+const START_IN_BASE64: &str = "Li5QTEFDRUhPTERFUl";
 
 /// The placeholder for `key`. It is a plain scalar, so it reads back as a string wherever it is substituted.
 pub fn placeholder(key: &str) -> Text {
@@ -14,9 +16,14 @@ pub fn holds_placeholder(value: &Value) -> bool {
     any_text(value, &is_placeholder_in)
 }
 
-/// Whether `text` has a placeholder. A template or a substitution may have changed its case.
+/// Whether `text` has a placeholder, in any case, or is one in base64, as in a Secret's `data`.
 pub fn is_placeholder_in(text: &str) -> bool {
-    text.contains("..") && (text.contains(START) || text.contains("..placeholder_"))
+    let starts_at = |at: usize| {
+        text.as_bytes()
+            .get(at..at + START.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(START.as_bytes()))
+    };
+    text.starts_with(START_IN_BASE64) || (text.contains("..") && (0..text.len()).any(starts_at))
 }
 
 /// Whether any key or string of `value` passes `test`.

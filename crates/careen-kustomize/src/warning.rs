@@ -21,7 +21,13 @@ impl fmt::Display for Warning {
 #[non_exhaustive]
 pub enum Concern {
     #[error("the patch changes nothing: no resource matches its target")]
-    PatchMatchesNothing,
+    PatchMatchesNothing {
+        /// What the target asks for, such as `kind: Deployment, name: web`.
+        target: String,
+        has_name: bool,
+        /// Whether it asks for labels or annotations that only some resources have.
+        has_selector: bool,
+    },
     #[error("the replacement changes nothing: no resource matches its targets")]
     ReplacementMatchesNothing,
     #[error("{resource}: the patch for `{element}` is ignored, as `{key}` is not given on both sides")]

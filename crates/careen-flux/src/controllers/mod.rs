@@ -9,7 +9,7 @@ use careen_go::semver::{Constraints, Version};
 use careen_yaml::Text;
 
 use self::stated::Stated;
-use crate::{Kind, Resource, Settings};
+use crate::{Key, Kind, Resource, Settings};
 
 /// A minor release of Flux 2.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
@@ -127,6 +127,13 @@ impl Controllers {
 
 pub(crate) fn is_controller(name: &str) -> bool {
     matches!(name, "kustomize-controller" | "helm-controller")
+}
+
+/// Whether `resource` says how the controllers of the entry folder's cluster run.
+pub(crate) fn describes_controllers(resource: &Resource) -> bool {
+    let Key { kind, name, cluster, .. } = &resource.key;
+    let is_deployment = *kind == Kind::Deployment && is_controller(name);
+    cluster.is_empty() && (is_deployment || *kind == Kind::FluxInstance || installs_flux_instance(resource))
 }
 
 /// Whether a HelmRelease installs the chart whose output is the cluster's FluxInstance.

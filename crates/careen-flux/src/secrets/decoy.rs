@@ -25,11 +25,40 @@ impl Public {
     pub(crate) fn add_text(&mut self, text: &str) {
         self.0.insert(text.to_owned());
     }
+
+    pub(crate) fn mentions(&self, word: &str) -> bool {
+        self.0.iter().any(|text| has_as_words(text, word))
+    }
+}
+
+/// The decoys for one render.
+pub(crate) struct Decoys<'a> {
+    secrets: &'a Secrets,
+    /// `None` leaves the values of plain Secrets as they are. Otherwise it says which ordinary ones stay.
+    is_setting: Option<&'a dyn Fn(&str) -> bool>,
 }
 
 impl Secrets {
+    /// Decoys for what was decrypted or supplied.
+    pub(crate) fn decoys(&self) -> Decoys<'_> {
+        Decoys { secrets: self, is_setting: None }
+    }
+}
+
+impl<'a> Decoys<'a> {
+    /// For the values of plain Secrets too, apart from the ordinary ones that pass `is_setting`.
+    pub(crate) fn with_plain(self, is_setting: &'a dyn Fn(&str) -> bool) -> Self {
+        Self { is_setting: Some(is_setting), ..self }
+    }
+
     /// Notes each line of `objects` that is not `public`, apart from the secrets that it holds as they are.
-    pub(crate) fn learn<'v>(&self, objects: impl IntoIterator<Item = &'v Value>, public: &Public) {
+    /// `has_given` says whether the render had any that was decrypted or supplied.
+    pub(crate) fn learn<'v>(
+        &self,
+        objects: impl IntoIterator<Item = &'v Value>,
+        public: &Public,
+        has_given: bool,
+    ) {
         let mut suspects = HashSet::default();
         let mut suspect = |text: &str| {
             if !public.0.contains(text) {
@@ -42,37 +71,43 @@ impl Secrets {
         // A branch that only the real render took prints parts of the templates' own lines.
         let all = Vec::from_iter(pieces.iter().map(String::as_str)).join("\n");
         let is_public = |piece: &str| pieces.contains(piece) || has_as_words(&all, piece);
-        suspects
-            .retain(|piece| !piece.is_empty() && !is_public(piece) && !is_public(&self.decoy_text(piece)));
-        self.write().fresh.extend(suspects);
+        suspects.retain(|piece| !piece.is_empty() && !is_public(piece) && !is_public(&self.text(piece)));
+        let known = &mut *self.secrets.write();
+        if has_given { &mut known.fresh } else { &mut known.plain.derived }.extend(suspects);
     }
 
     /// Whether the decoys' failure says all that the real one does, but for secrets that masks will find.
     pub(crate) fn fails_alike(&self, real: &Cause, of_decoys: Option<Cause>) -> bool {
         let public = of_decoys.map(|cause| cause.to_string()).unwrap_or_default();
         let is_public = |line: &str| public.lines().any(|known| known == line);
-        real.to_string().lines().all(|line| is_public(line) || is_public(&self.decoy_text(line)))
+        real.to_string().lines().all(|line| is_public(line) || is_public(&self.text(line)))
     }
 
-    pub(crate) fn decoy(&self, value: &Value) -> Value {
-        let digits = || self.decoy_text(&text_of(value));
+    pub(crate) fn value(&self, value: &Value) -> Value {
+        let digits = || self.text(&text_of(value));
         match value {
-            Value::String(text) => self.decoy_text(text).into(),
+            Value::String(text) => self.text(text).into(),
             Value::Int(_) => Value::Int(digits().parse().unwrap_or_default()),
             Value::Float(_) => Value::Float(digits().parse().unwrap_or_default()),
-            Value::List(items) => items.iter().map(|item| self.decoy(item)).collect(),
-            Value::Map(map) => self.decoy_map(map).into(),
+            Value::List(items) => items.iter().map(|item| self.value(item)).collect(),
+            Value::Map(map) => self.map(map).into(),
             other => other.clone(),
         }
     }
 
-    pub(crate) fn decoy_map(&self, map: &Map) -> Map {
-        map.iter().map(|(key, value)| (Text::from(self.decoy_text(key)), self.decoy(value))).collect()
+    pub(crate) fn map(&self, map: &Map) -> Map {
+        map.iter().map(|(key, value)| (Text::from(self.text(key)), self.value(value))).collect()
     }
 
-    pub(crate) fn decoy_text(&self, text: &str) -> String {
-        let Known { given, derived, .. } = &*self.read();
+    pub(crate) fn text(&self, text: &str) -> String {
+        let Known { given, derived, plain, .. } = &*self.secrets.read();
         let mut places = [given, derived].map(|texts| texts.places_in(text)).concat();
+        if let Some(is_setting) = self.is_setting {
+            places.extend(plain.distinctive.places_in(text));
+            places.extend(
+                plain.ordinary.places_in(text).into_iter().filter(|place| !is_setting(&text[place.clone()])),
+            );
+        }
         places.retain(|place| place.len() >= MIN_BYTES);
         replace_stretches(text, places, |secret| match from_base64(secret) {
             // A chart may decode it.

@@ -1,8 +1,10 @@
 //! Text that was decrypted or supplied, which stays secret wherever a render carries it.
 //!
+//! The values of Secrets that the repository holds in the clear are followed too, in `plain`.
 //! What a template makes of such text is found by experiment, in `decoy`.
 
 mod decoy;
+mod plain;
 mod texts;
 
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
@@ -13,10 +15,11 @@ use careen_files::source::Source;
 use careen_values::replace_stretches;
 use careen_yaml::{Dialect, Value};
 
-pub(crate) use self::decoy::Public;
+pub(crate) use self::decoy::{Decoys, Public};
+use self::plain::Plain;
 use self::texts::{MIN_BYTES, Texts};
 use crate::resource::{Data, text_of};
-use crate::{Kind, Resource};
+use crate::{Kind, Resource, Settings};
 
 #[derive(Default)]
 pub struct Secrets(RwLock<Known>);
@@ -28,14 +31,38 @@ struct Known {
     derived: Texts,
     /// The same for the round that is running, in which no render may see another's result.
     fresh: Texts,
+    plain: Plain,
+}
+
+/// Masks the texts of one object. See [`Secrets::in_object`].
+pub struct ObjectMask<'a> {
+    secrets: &'a Secrets,
+    place: Place,
+}
+
+/// Where a text stands, which decides whether an ordinary word in it is taken for a plain Secret's value.
+#[derive(Clone, Copy)]
+enum Place {
+    /// An object that a plain Secret's value has reached.
+    Carrier,
+    OtherObject,
+    Message,
+}
+
+impl ObjectMask<'_> {
+    /// As [`Secrets::mask`].
+    pub fn mask(&self, text: &str) -> String {
+        self.secrets.mask_at(self.place, text)
+    }
 }
 
 impl Secrets {
     pub const MASK: &str = "(secret)";
 
-    pub(crate) fn supplied(objects: &[Value]) -> Self {
+    pub(crate) fn new(settings: &Settings) -> Self {
         let secrets = Self::default();
-        for resource in objects.iter().filter_map(|object| Resource::new(object, "")) {
+        secrets.write().plain.is_shown = settings.shows_secrets;
+        for resource in settings.supplied.iter().filter_map(|object| Resource::new(object, "")) {
             if let (Kind::Secret, Data::Known(data)) = (resource.key.kind, &resource.data) {
                 data.iter().filter_map(|(_, value)| value.as_str()).for_each(|text| secrets.add(text));
             }
@@ -58,7 +85,11 @@ impl Secrets {
 
     /// Notes what an operator made of `value`, if that holds a secret. False if the result cannot be kept secret.
     pub(crate) fn follow(&self, value: &str, result: &str) -> bool {
-        if result == value || result.is_empty() || !self.is_in(value) {
+        if result == value || result.is_empty() {
+            return true;
+        }
+        if !self.is_in(value) {
+            self.follow_plain(value, result);
             return true;
         }
         self.add(result);
@@ -70,8 +101,10 @@ impl Secrets {
         known.derived.absorb(std::mem::take(&mut known.fresh));
     }
 
+    /// Whether there is nothing to mask.
     pub fn is_empty(&self) -> bool {
-        self.read().given.is_empty()
+        let known = self.read();
+        known.given.is_empty() && known.plain.is_empty()
     }
 
     /// Whether `text` holds any that was decrypted or supplied.
@@ -86,8 +119,20 @@ impl Secrets {
 
     /// `text` with [`Self::MASK`] for each stretch that is secret, in any case, or was made from a secret.
     pub fn mask(&self, text: &str) -> String {
-        let Known { given, derived, fresh } = &*self.read();
-        let places = [given, derived, fresh].map(|texts| texts.places_in(text)).concat();
+        self.mask_at(Place::Message, text)
+    }
+
+    /// The mask for the texts of `object`. It spares an ordinary word that only happens to be the value of
+    /// a plain Secret as well, unless that Secret has reached `object`.
+    pub fn in_object(&self, object: &Value) -> ObjectMask<'_> {
+        let place = if self.read().plain.is_carried_by(object) { Place::Carrier } else { Place::OtherObject };
+        ObjectMask { secrets: self, place }
+    }
+
+    fn mask_at(&self, place: Place, text: &str) -> String {
+        let Known { given, derived, fresh, plain } = &*self.read();
+        let mut places = [given, derived, fresh].map(|texts| texts.places_in(text)).concat();
+        places.extend(plain.places_in(text, place));
         replace_stretches(text, places, |_| Self::MASK.to_owned())
     }
 

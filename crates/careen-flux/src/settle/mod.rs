@@ -10,6 +10,7 @@ mod depends_on;
 mod replay;
 mod report;
 mod round;
+mod salvage;
 mod store;
 mod whereabouts;
 
@@ -100,7 +101,7 @@ impl<'a> Cluster<'a> {
             cluster.fetch_ahead(wanted);
             cluster.settle(&installs_flux_instance)?;
         }
-        cluster.controllers = Controllers::read(cluster.store.all().map(|resource| &**resource), settings);
+        cluster.controllers = cluster.stated_controllers();
         cluster.is_current = false;
         Ok(cluster)
     }

@@ -8,6 +8,7 @@ mod decrypting;
 mod formats;
 #[cfg(feature = "sops")]
 mod ini;
+mod seals;
 #[cfg(feature = "sops")]
 mod shares;
 
@@ -20,6 +21,7 @@ use careen_yaml::Value;
 pub use self::cipher::AgeKeys;
 #[cfg(feature = "sops")]
 pub(crate) use self::decrypting::Decrypting;
+pub(crate) use self::seals::{Seals, ciphertexts_in, hides_a_type, seal_of};
 
 pub(crate) fn is_ciphertext(text: &str) -> bool {
     text.starts_with("ENC[") && text.ends_with(']')

@@ -32,7 +32,7 @@ impl Opener<'_> {
         });
         self.reads.extend(loaded.reads.iter().cloned());
         self.warnings.extend(loaded.warnings.iter().cloned());
-        let chart = with_values_files(loaded.chart.clone()?, plan, loaded.root.as_deref())?;
+        let chart = with_values_files(loaded.chart.clone()?.installable(), plan, loaded.root.as_deref())?;
         let revision = match (plan.suffix, &plan.tree().origin) {
             // A local stand-in for an OCI artifact has no manifest to take a digest of.
             (VersionSuffix::None, _) | (VersionSuffix::Artifact { .. }, Origin::Local(_)) => {

@@ -37,6 +37,14 @@ pub(crate) enum Strategy {
     Extract,
 }
 
+/// One selected file, and where it goes.
+struct Route {
+    from: String,
+    to: String,
+    /// Whether it is only selected by a folder above it. Such a file is never merged.
+    is_in_copied_folder: bool,
+}
+
 impl Recipe {
     pub(super) fn follow(
         &self,
@@ -45,8 +53,8 @@ impl Recipe {
         let mut artifact = Memory::default();
         for copy in &self.copies {
             let source = open(&copy.tree)?;
-            for (from, to) in copy.routes(&*source, &artifact)? {
-                copy.place(&from, &source.read(&from)?, &to, &mut artifact)?;
+            for route in copy.routes(&*source, &artifact)? {
+                copy.place(&route, &source.read(&route.from)?, &mut artifact)?;
                 // One artifact can be ten copies of another, and so on.
                 artifact.admit()?;
             }
@@ -56,8 +64,7 @@ impl Recipe {
 }
 
 impl Transfer {
-    /// Each selected file, with where it goes.
-    fn routes(&self, source: &dyn Files, artifact: &Memory) -> Result<Vec<(String, String)>, Cause> {
+    fn routes(&self, source: &dyn Files, artifact: &Memory) -> Result<Vec<Route>, Cause> {
         let is_glob = |text: &str| text.contains(['*', '?', '[', ']']);
         let from = inside(&self.from);
         let base = inside(&from.split('/').take_while(|step| !is_glob(step)).collect::<Vec<_>>().join("/"));
@@ -67,9 +74,17 @@ impl Transfer {
         if kind == Some(Kind::Folder) {
             files = source.files_under(&base)?;
         }
-        if is_glob(&from) {
+        if is_glob(&from) && self.strategy == Strategy::Extract {
             let pattern = glob(&from)?;
-            files.retain(|file| matches_on_the_way(&pattern, file));
+            files.retain(|file| pattern.is_match(file));
+        } else if is_glob(&from) {
+            // Here `**` is one step, like `*`. It reaches deeper only because a folder that matches is copied whole.
+            let steps: Result<Vec<_>, _> = from.split('/').map(path::Pattern::new).collect();
+            let steps = steps.map_err(|_| Cause::Refused(format!("invalid glob pattern '{}'", self.from)))?;
+            files.retain(|file| {
+                let mut names = file.split('/');
+                steps.iter().all(|step| names.next().is_some_and(|name| step.matches(name)))
+            });
         }
         if files.is_empty() {
             return Err(Cause::NotInSource { what: "copied path", path: self.from.clone() });
@@ -91,13 +106,16 @@ impl Transfer {
             _ if to_folder => path::base(file).to_owned(),
             _ => String::new(),
         };
-        Ok(files
-            .into_iter()
-            .map(|file| (file.clone(), inside(&path::join(&self.to, &destination(&file)))))
-            .collect())
+        let route = |file: String| Route {
+            to: inside(&path::join(&self.to, &destination(&file))),
+            is_in_copied_folder: from == "." || file.split('/').count() > from.split('/').count(),
+            from: file,
+        };
+        Ok(files.into_iter().map(route).collect())
     }
 
-    fn place(&self, from: &str, contents: &[u8], to: &str, artifact: &mut Memory) -> Result<(), Cause> {
+    fn place(&self, route: &Route, contents: &[u8], artifact: &mut Memory) -> Result<(), Cause> {
+        let (from, to) = (&*route.from, &*route.to);
         match self.strategy {
             Strategy::Extract if from.ends_with(".tgz") || from.ends_with(".tar.gz") => {
                 let unpacked = unpack(from, contents, ArchiveLimits::SOURCE)?;
@@ -111,7 +129,7 @@ impl Transfer {
                 )));
             }
             Strategy::Extract => {}
-            Strategy::Merge if artifact.kind(to)? == Some(Kind::File) => {
+            Strategy::Merge if !route.is_in_copied_folder && artifact.kind(to)? == Some(Kind::File) => {
                 let mut merged = read_map(to, &artifact.read(to)?)?;
                 careen_values::merge(&mut merged, &read_map(from, contents)?);
                 artifact.insert(to, careen_yaml::to_yaml(&merged.into()));

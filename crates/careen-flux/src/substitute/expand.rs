@@ -7,6 +7,7 @@ use std::borrow::Cow;
 
 use careen_go::path::Pattern;
 use careen_go::rune;
+use careen_kube::{is_placeholder_in, placeholder};
 use careen_limits::Limit;
 
 use super::SubstitutionError;
@@ -14,15 +15,23 @@ use crate::Secrets;
 
 type Expanded<T> = Result<T, SubstitutionError>;
 
-/// `value_of` gives a variable's value, and is told whether a default stands ready. `work` grows by the
-/// bytes of values that are gone through.
+/// What an expansion has met so far.
+#[derive(Default)]
+pub(super) struct Tally {
+    /// The bytes of values that were gone through.
+    pub bytes: usize,
+    /// Whether the length of a placeholder was taken.
+    pub measured_unknown: bool,
+}
+
+/// `value_of` gives a variable's value, and is told whether a default stands ready.
 pub(super) fn expand<'v>(
     text: &str,
     secrets: &Secrets,
-    work: &mut usize,
+    tally: &mut Tally,
     value_of: &mut dyn FnMut(&str, bool) -> Cow<'v, str>,
 ) -> Expanded<String> {
-    let mut expander = Expander { rest: text, secrets, work, value_of };
+    let mut expander = Expander { rest: text, secrets, tally, value_of };
     let mut out = String::with_capacity(text.len());
     while let Some((before, after)) = expander.rest.split_once('$') {
         out.push_str(before);
@@ -49,14 +58,14 @@ fn malformed(problem: &'static str) -> SubstitutionError {
 struct Expander<'t, 'f, 'v> {
     rest: &'t str,
     secrets: &'f Secrets,
-    work: &'f mut usize,
+    tally: &'f mut Tally,
     value_of: &'f mut dyn FnMut(&str, bool) -> Cow<'v, str>,
 }
 
 impl<'t> Expander<'t, '_, '_> {
     fn spend(&mut self, bytes: usize) -> Expanded<()> {
-        *self.work = self.work.saturating_add(bytes);
-        Ok(Limit::OutputBytes.admit(*self.work)?)
+        self.tally.bytes = self.tally.bytes.saturating_add(bytes);
+        Ok(Limit::OutputBytes.admit(self.tally.bytes)?)
     }
 
     fn eat(&mut self, token: &str) -> bool {
@@ -93,11 +102,18 @@ impl<'t> Expander<'t, '_, '_> {
         self.spend(value.len())?;
         let operator = if wants_length || has_default { None } else { self.eat_any(&OTHERS) };
         let result = match operator {
-            None if wants_length => value.len().to_string(),
+            None if wants_length => {
+                self.tally.measured_unknown |= is_placeholder_in(&value);
+                value.len().to_string()
+            }
             None if has_default => self.or_default(value, depth)?,
             None => value,
             Some(form) => {
-                let result = self.changed(&value, form, depth)?;
+                let mut result = self.changed(&value, form, depth)?;
+                // What is made of an unknown value is unknown too, and must look it.
+                if is_placeholder_in(&value) && !is_placeholder_in(&result) {
+                    result = placeholder(name).to_string();
+                }
                 if !self.secrets.follow(&value, &result) {
                     return Err(SubstitutionError::CutsSecret(name.into()));
                 }
@@ -212,7 +228,7 @@ mod tests {
     use super::*;
 
     fn expanded(text: &str) -> Expanded<String> {
-        expand(text, &Secrets::default(), &mut 0, &mut |name, _| {
+        expand(text, &Secrets::default(), &mut Tally::default(), &mut |name, _| {
             Cow::Borrowed(if name == "V" { "a/b.c/d.e" } else { "" })
         })
     }

@@ -4,11 +4,17 @@ mod expand;
 
 use std::borrow::Cow;
 
-use careen_kube::{any_text, has_marker};
+use careen_kube::{annotation, any_text, is_placeholder_in, label};
 use careen_yaml::{Dialect, Map, Text, Value};
+use foldhash::HashSet;
 
+use self::expand::Tally;
 use crate::resource::Data;
-use crate::{Secrets, sops};
+use crate::sops::Seals;
+use crate::{Key, Kind, Resource, Secrets, sops};
+
+/// Unlike other markers, its value must be in lower case.
+const OPT_OUT: &str = "kustomize.toolkit.fluxcd.io/substitute";
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum SubstitutionError {
@@ -48,14 +54,28 @@ impl SubstitutionError {
 /// The values for `${NAME}`, in layers of which the last wins.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Variables {
-    layers: Vec<Data>,
+    layers: Vec<Layer>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+struct Layer {
+    data: Data,
+    /// The ConfigMap or Secret that it is.
+    from: Option<Key>,
+    seals: Seals,
 }
 
 /// An object after substitution, in which a variable that is not set counts as empty.
 pub(crate) struct Lenient {
     pub object: Result<Value, SubstitutionError>,
-    /// The first such variable, which strict mode refuses.
-    pub unset: Option<Text>,
+    /// Each such variable, once. Strict mode refuses them.
+    pub unset: Vec<Text>,
+    /// Whether a Secret's value went into it.
+    pub carries_secret: bool,
+    /// Of the encrypted variables that went into it.
+    pub seal: Option<Text>,
+    /// Whether it has something made of an unknown value, with no placeholder to show for it.
+    pub is_partly_unknown: bool,
     /// The size of the text that was made, or of the values that were gone through if that is more.
     pub bytes: usize,
 }
@@ -66,11 +86,24 @@ impl Variables {
         &mut self,
         variables: impl IntoIterator<Item = (Text, Text)>,
     ) -> Result<(), SubstitutionError> {
-        self.add_layer(Data::Known(Map::from_iter(variables)))
+        self.add_sealed(Map::from_iter(variables), Seals::default())
     }
 
-    pub(crate) fn add_layer(&mut self, layer: Data) -> Result<(), SubstitutionError> {
-        if let Data::Known(variables) = &layer {
+    pub(crate) fn add_sealed(&mut self, variables: Map, seals: Seals) -> Result<(), SubstitutionError> {
+        self.add_layer(Layer { data: Data::Known(variables), from: None, seals })
+    }
+
+    /// Adds the data of a ConfigMap or Secret.
+    pub(crate) fn add_object(&mut self, object: &Resource) -> Result<(), SubstitutionError> {
+        self.add_layer(Layer {
+            data: object.data.clone(),
+            from: Some(object.key.clone()),
+            seals: object.seals.clone(),
+        })
+    }
+
+    fn add_layer(&mut self, layer: Layer) -> Result<(), SubstitutionError> {
+        if let Data::Known(variables) = &layer.data {
             let is_valid = |name: &str| {
                 name.starts_with(|first: char| !first.is_ascii_digit())
                     && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
@@ -93,45 +126,80 @@ impl Variables {
     /// Substitutes in one object, unless it opts out. `strict` refuses a variable that is not set.
     pub fn substitute(&self, object: &Value, strict: bool) -> Result<Value, SubstitutionError> {
         let Lenient { object, unset, .. } = self.substitute_leniently(object, &Secrets::default());
-        unset.filter(|_| strict).map_or(object, |name| Err(SubstitutionError::Unset(name)))
+        unset.into_iter().next().filter(|_| strict).map_or(object, |name| Err(SubstitutionError::Unset(name)))
     }
 
     pub(crate) fn substitute_leniently(&self, object: &Value, secrets: &Secrets) -> Lenient {
         let has_reference = |text: &str| text.contains('$') && (text.contains("${") || text.contains("$$"));
-        if !any_text(object, &has_reference)
-            || has_marker(object, "kustomize.toolkit.fluxcd.io/substitute", "disabled")
-        {
-            return Lenient { object: Ok(object.clone()), unset: None, bytes: 0 };
+        let mut result = Lenient {
+            object: Ok(object.clone()),
+            unset: Vec::new(),
+            carries_secret: false,
+            seal: None,
+            is_partly_unknown: false,
+            bytes: 0,
+        };
+        let opts_out = || [label(object, OPT_OUT), annotation(object, OPT_OUT)].contains(&Some("disabled"));
+        if !any_text(object, &has_reference) || opts_out() {
+            return result;
         }
-        let (mut unset, mut bytes) = (None, 0);
-        let text =
-            expand::expand(&careen_yaml::to_yaml(object), secrets, &mut bytes, &mut |name, has_default| {
-                match self.get(name) {
-                    Some(value) if value.contains('\n') => value.replace('\n', "").into(),
-                    Some(value) => value.into(),
-                    None if has_default => Cow::default(),
-                    None if self.has_unknowns() => sops::placeholder(name).to_string().into(),
-                    None => {
-                        unset.get_or_insert_with(|| Text::new(name));
-                        Cow::default()
-                    }
+
+        let (mut tally, mut seals, mut unset) = (Tally::default(), Vec::new(), HashSet::default());
+        let mut value_of = |name: &str, has_default: bool| match self.get(name) {
+            Some((layer, value)) => {
+                seals.extend(layer.seals.get(name).filter(|_| is_placeholder_in(value)));
+                result.carries_secret |= layer.note_secret(value, secrets);
+                if value.contains('\n') { value.replace('\n', "").into() } else { value.into() }
+            }
+            None if has_default => Cow::default(),
+            None if self.has_unknowns() => sops::placeholder(name).to_string().into(),
+            None => {
+                if unset.insert(Text::new(name)) {
+                    result.unset.push(Text::new(name));
                 }
-            });
-        bytes = bytes.max(text.as_ref().map_or(0, String::len));
+                Cow::default()
+            }
+        };
+        let text = expand::expand(&careen_yaml::to_yaml(object), secrets, &mut tally, &mut value_of);
+
+        result.seal = sops::seal_of(seals);
+        result.is_partly_unknown = tally.measured_unknown;
+        result.bytes = tally.bytes.max(text.as_ref().map_or(0, String::len));
         let read = |text: String| careen_yaml::read(&text, Dialect::Kubernetes);
-        let object =
+        result.object =
             text.and_then(|text| read(text).map_err(|error| SubstitutionError::BrokenYaml(error.problem)));
-        Lenient { object, unset, bytes }
+        result
     }
 
-    fn get(&self, name: &str) -> Option<&str> {
-        self.layers.iter().rev().find_map(|layer| match layer {
-            Data::Known(variables) => variables.get(name).map(Value::as_str),
-            Data::Unknown(keys) => keys.iter().any(|key| key == name).then_some(None),
-        })?
+    /// A variable's value, with the layer that has it. `None` if it is not set, or unknown.
+    fn get(&self, name: &str) -> Option<(&Layer, &str)> {
+        for layer in self.layers.iter().rev() {
+            match &layer.data {
+                Data::Known(variables) if let Some(value) = variables.get(name) => {
+                    return Some((layer, value.as_str()?));
+                }
+                Data::Unknown(keys) if keys.iter().any(|key| key == name) => return None,
+                _ => {}
+            }
+        }
+        None
     }
 
     fn has_unknowns(&self) -> bool {
-        self.layers.iter().any(|layer| matches!(layer, Data::Unknown(_)))
+        self.layers.iter().any(|layer| matches!(layer.data, Data::Unknown(_)))
+    }
+}
+
+impl Layer {
+    /// Notes `value`, which is about to be used, if it is a Secret's. Says whether it may hold one's.
+    fn note_secret(&self, value: &str, secrets: &Secrets) -> bool {
+        match &self.from {
+            Some(object) if object.kind == Kind::Secret && !is_placeholder_in(value) => {
+                secrets.add_plain(value);
+                true
+            }
+            Some(object) => secrets.is_carrier(object),
+            None => false,
+        }
     }
 }

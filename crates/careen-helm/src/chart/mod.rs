@@ -110,6 +110,15 @@ impl Chart {
         }
     }
 
+    /// This chart, installable even if it is a library, which then prints nothing. Only helm's
+    /// command line refuses one.
+    pub fn installable(self) -> Self {
+        if !self.metadata.is_library() {
+            return self;
+        }
+        Self { metadata: Arc::new(Metadata { kind: Default::default(), ..self.metadata().clone() }), ..self }
+    }
+
     /// This chart with more in its `charts/`.
     pub fn with_subcharts(&self, added: impl IntoIterator<Item = Chart>) -> Self {
         Self { subcharts: self.subcharts.iter().cloned().chain(added).collect(), ..self.clone() }

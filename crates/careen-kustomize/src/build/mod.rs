@@ -33,7 +33,7 @@ pub fn build(files: &dyn Files, folder: &str, options: &Options) -> Result<Build
     build_top(&folder, &Kustomization::load(&folder, None)?, options)
 }
 
-/// Builds `folder` as if its kustomization were the one given, less any unknown top-level fields.
+/// Builds `folder` as if its kustomization were the one given, read as leniently as Flux reads it.
 pub fn build_with(
     files: &dyn Files,
     folder: &str,

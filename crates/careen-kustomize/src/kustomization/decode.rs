@@ -15,7 +15,7 @@ use crate::error::Problem;
 pub(crate) enum Strictness {
     /// For a kustomization: unknown fields are refused, and so is a number where text belongs.
     Strict,
-    /// For a plugin's configuration: both pass.
+    /// For a plugin's configuration, and the kustomization that Flux writes again: both pass.
     Lenient,
     /// Below a struct that Go embeds in a configuration: unknown fields pass, but a number is no text.
     Embedded,
@@ -23,15 +23,6 @@ pub(crate) enum Strictness {
 
 pub(crate) fn decode<T: DeserializeOwned>(value: &Value, strictness: Strictness) -> Result<T, DecodeError> {
     T::deserialize(Decoder { value, strictness })
-}
-
-/// The fields that the struct `T` takes.
-pub(super) fn field_names<T: DeserializeOwned>() -> &'static [&'static str] {
-    // A struct tells its fields only to a decoder that is asked to fill it.
-    match decode::<T>(&Value::Bool(false), Strictness::Strict).map_err(|error| error.fault) {
-        Err(Fault::NotStruct { fields, .. }) => fields,
-        _ => &[],
-    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -47,7 +38,7 @@ enum Fault {
     #[error("unknown field")]
     UnknownField,
     #[error("expected a map, found a {found}")]
-    NotStruct { found: &'static str, fields: &'static [&'static str] },
+    NotStruct { found: &'static str },
     #[error("{0}")]
     Other(String),
 }
@@ -139,7 +130,7 @@ impl<'de> de::Deserializer<'de> for Decoder<'_> {
         let entries = match self.value {
             Value::Null => Vec::new(),
             Value::Map(map) => match_fields(map, fields, self.strictness)?,
-            other => return Err(DecodeError::new(Fault::NotStruct { found: other.kind_name(), fields })),
+            other => return Err(DecodeError::new(Fault::NotStruct { found: other.kind_name() })),
         };
         let embedded = match name {
             _ if self.strictness != Strictness::Lenient => &[],

@@ -67,27 +67,35 @@ impl Kustomization {
         let name = name.ok_or(Problem::NoKustomization(shown))?;
         let file = folder.read(name)?;
         let value = read_value(&file)?;
-        let kustomization = Self::new(&value, name, Source::new(file.path.clone(), Some(file), named_by))?;
+        let kustomization = Self::new(
+            &value,
+            name,
+            Source::new(file.path.clone(), Some(file), named_by),
+            Strictness::Strict,
+        )?;
         if sets_nothing(&value) {
             return Err(invalid("the kustomization is empty").within(&kustomization.site("")));
         }
         Ok(kustomization)
     }
 
-    /// Takes `value` in place of the folder's own file, leaving out the fields that kustomize lacks.
+    /// Takes `value` in place of the folder's own file. As in Flux, which reads that file and writes it
+    /// again, unknown fields are left out, and a number passes for text.
     pub(crate) fn supplied(folder: &Folder, value: &Value) -> Result<Self> {
         let name = file_name(folder.files, &folder.locate("."), &folder.shown("."))?;
         // A caller adds to the file's lists, so the file still has the lines of their first entries.
         let file = name.map(|name| folder.read(name)).transpose()?;
         let name = name.unwrap_or(FILE_NAMES[0]);
-        let mut value = value.clone();
-        let known = decode::field_names::<Fields>();
-        value.make_map().retain(|key, _| known.iter().any(|field| field.eq_ignore_ascii_case(key)));
-        Self::new(&value, name, Source::new(folder.shown(name).into(), file, None))
+        Self::new(value, name, Source::new(folder.shown(name).into(), file, None), Strictness::Lenient)
     }
 
-    fn new(value: &Value, file_name: &'static str, source: Arc<Source>) -> Result<Self> {
-        let fields = decode::decode(value, Strictness::Strict).map_err(|error| {
+    fn new(
+        value: &Value,
+        file_name: &'static str,
+        source: Arc<Source>,
+        strictness: Strictness,
+    ) -> Result<Self> {
+        let fields = decode::decode(value, strictness).map_err(|error| {
             let site = Site::new(&source, error.path.iter().rev().cloned().collect());
             Error::from(error).within(&site)
         })?;

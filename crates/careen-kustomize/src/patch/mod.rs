@@ -154,9 +154,30 @@ pub(crate) fn apply_json6902(
 fn select(target: &Target, resources: &Resources, context: &mut Context) -> Result<Vec<Slot>> {
     let slots = Selector::new(target)?.patch_targets(resources)?;
     if slots.is_empty() {
-        context.warn(Concern::PatchMatchesNothing);
+        context.warn(unmatched(target));
     }
     Ok(slots)
+}
+
+fn unmatched(target: &Target) -> Concern {
+    let fields = [
+        ("group", &target.group),
+        ("version", &target.version),
+        ("kind", &target.kind),
+        ("name", &target.name),
+        ("namespace", &target.namespace),
+        ("labelSelector", &target.label_selector),
+        ("annotationSelector", &target.annotation_selector),
+    ];
+    let given = fields.iter().filter(|(_, value)| !value.is_empty());
+    // A selector that only excludes lets resources opt out of a patch for all of them.
+    let asks =
+        |selector: &str| !selector.is_empty() && !selector.contains('!') && !selector.contains("notin");
+    Concern::PatchMatchesNothing {
+        target: Vec::from_iter(given.map(|(field, value)| format!("{field}: {value}"))).join(", "),
+        has_name: !target.name.is_empty() && target.name != ".*",
+        has_selector: asks(&target.label_selector) || asks(&target.annotation_selector),
+    }
 }
 
 fn find_by_id(patch: &Resource, resources: &Resources) -> Result<Slot> {

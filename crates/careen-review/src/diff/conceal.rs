@@ -2,7 +2,7 @@
 //!
 //! No digest stands in for a secret, since a short one could be guessed from it.
 
-use careen_flux::{Object, Secrets};
+use careen_flux::{Object, ObjectMask, Secrets};
 use careen_yaml::Value;
 
 const MASK: &str = "(masked)";
@@ -46,11 +46,12 @@ fn mask(object: &mut Value, secrets: &Secrets) {
         }
     }
     if !secrets.is_empty() {
-        mask_text(object, secrets);
+        let secrets = secrets.in_object(object);
+        mask_text(object, &secrets);
     }
 }
 
-fn mask_text(value: &mut Value, secrets: &Secrets) {
+fn mask_text(value: &mut Value, secrets: &ObjectMask<'_>) {
     match value {
         Value::String(text) => *text = secrets.mask(text).into(),
         Value::Int(_) | Value::Float(_) => {

@@ -1,18 +1,20 @@
 //! A Flux Kustomization, as kustomize-controller builds it.
 
 mod file;
+mod patches;
+mod post_build;
 
 use std::sync::Arc;
 
 use careen_files::{Edited, Files, Kind as FileKind, inside};
 use careen_go::path;
 use careen_kube::{group_of, has_marker};
-use careen_kustomize::{Concern, LoadRestriction, Location, Options, Order, find_kustomization};
-use careen_limits::Limit;
-use careen_yaml::{Map, Text};
+use careen_kustomize::{Concern, LoadRestriction, Options, Order, find_kustomization};
+use careen_yaml::{Map, Text, Value};
 use serde::Deserialize;
 
 use self::file::Edits;
+use self::post_build::Substitution;
 use super::Render;
 use crate::key::{Reference, has_broken_namespace};
 use crate::object::{describe, push_flattened};
@@ -98,11 +100,11 @@ impl Job {
         let mut variables = Variables::default();
         for from in spec.post_build.substitute_from {
             if let Some(found) = planner.input(key.sibling(from.kind, from.name), from.optional)? {
-                variables.add_layer(found.data.clone()).map_err(invalid)?;
+                variables.add_object(&found).map_err(invalid)?;
             }
         }
         let inline = spec.post_build.substitute.into_iter().map(|(name, value)| (name, text_of(&value)));
-        variables.add(inline).map_err(invalid)?;
+        variables.add_sealed(inline.collect(), resource.seals.clone()).map_err(invalid)?;
         let always = is_2_9 && spec.post_build.substitute_strategy == "Always";
 
         let mut edits: Edits = resource.spec()?;
@@ -158,30 +160,31 @@ impl Job {
         let lost = built.warnings.iter().filter(|warning| matches!(warning.concern, Concern::Utf16(_)));
         render.sources.warnings.extend(lost.map(|warning| warning.concern.to_string()));
 
-        let (mut objects, mut bytes) = (Vec::with_capacity(built.objects.len()), built.bytes);
+        let mut remarks = patches::unmatched(&built.warnings, &*files, self.tree.is_under_review());
+
+        let secrets = &render.sources.renderer.secrets;
+        let mut substitution = Substitution::new(&*files, secrets, built.bytes);
+        let mut objects = Vec::with_capacity(built.objects.len());
         for mut object in built.objects.into_iter().map(Object::from) {
             #[cfg(feature = "sops")]
             decrypting.as_ref().map_or(Ok(()), |decrypting| decrypting.open_secret_data(&mut object))?;
             object.sealed = sops::put_placeholders(&mut object.value);
             if let Some(variables) = &self.variables {
-                object.note_step("postBuild");
-                let substituted =
-                    variables.substitute_leniently(&object.value, &render.sources.renderer.secrets);
-                bytes += substituted.bytes;
-                Limit::OutputBytes.admit(bytes)?;
-                if let (Some(name), None) = (substituted.unset, &render.if_strict) {
-                    render.if_strict =
-                        Some(substitution_fault(&object, SubstitutionError::Unset(name), &*files));
-                }
-                object.value =
-                    substituted.object.map_err(|error| substitution_fault(&object, error, &*files))?;
+                let substituted = substitution.apply(variables, &mut object);
+                substituted.inspect_err(|_| render.if_strict = substitution.strict_failure())?;
             }
             push_flattened(&mut objects, object);
+        }
+        render.if_strict = substitution.strict_failure();
+        substitution.check_names(&objects)?;
+        if secrets.is_carrier(&self.key) {
+            secrets.add_carriers(objects.iter().map(|object| &object.value));
         }
         objects.retain(|object| group_of(&object.value) != "kustomize.config.k8s.io");
         for object in &mut objects {
             check_identity(object)?;
             object.note_step("commonMetadata");
+            render.sources.warnings.extend(self.drop_unreadable_metadata(object));
             self.metadata.iter().for_each(|metadata| metadata.apply(&mut object.value));
         }
         let left_alone = Vec::from_iter(objects.extract_if(.., |object| is_left_alone(object)));
@@ -189,12 +192,35 @@ impl Job {
             let warning = format!("{} is marked so that Flux does not apply it", describe(&object.value));
             render.sources.warnings.push(warning);
         }
+        remarks.extend(substitution.remarks(&objects));
         Ok(Output {
-            bytes,
+            bytes: substitution.bytes,
+            is_partly_unknown: substitution.is_partly_unknown,
+            remarks,
             left_alone,
             ..Output::new(objects, self.edits.target_namespace().unwrap_or(&self.key.namespace))
                 .in_cluster(&self.cluster)
         })
+    }
+
+    /// The controller reads labels or annotations before it adds to them, and finds none where one is not text.
+    /// Gives a warning for each set that is lost so.
+    fn drop_unreadable_metadata(&self, object: &mut Object) -> Vec<String> {
+        let adds_labels = self.metadata.iter().any(|added| !added.labels.is_empty());
+        let adds_annotations = self.metadata.iter().any(|added| !added.annotations.is_empty());
+        let mut warnings = Vec::new();
+        for (field, is_added_to) in [("labels", adds_labels), ("annotations", adds_annotations)] {
+            let mut entries = object.value["metadata"][field].as_map().into_iter().flatten();
+            let unreadable = entries.find(|(_, value)| !matches!(value, Value::String(_) | Value::Null));
+            if let Some((name, value)) = unreadable.filter(|_| is_added_to) {
+                let (what, kind) = (describe(&object.value), value.kind_name());
+                warnings.push(format!(
+                    "{what} loses all its own {field}, since `{name}` is a {kind} and not text"
+                ));
+                object.value.make_map().slot("metadata").make_map().remove(field);
+            }
+        }
+        warnings
     }
 }
 
@@ -236,15 +262,4 @@ fn check_identity(object: &Object) -> Result<(), Cause> {
         ))),
         None => Ok(()),
     }
-}
-
-/// Points at the line with the faulty reference, if the object's own file has it.
-fn substitution_fault(object: &Object, error: SubstitutionError, files: &dyn Files) -> Cause {
-    let line = error.landmark().zip(files.read(&object.source.file).ok()).and_then(|(landmark, contents)| {
-        let text = careen_yaml::to_text(&contents).ok()?;
-        let mut lines = (1..).zip(text.lines()).skip_while(|(number, _)| *number < object.source.line);
-        lines.find(|(_, line)| line.contains(&landmark)).map(|(number, _)| number)
-    });
-    let location = Location { line: line.unwrap_or(object.source.line), ..object.source.clone() };
-    Cause::Substitution { object: describe(&object.value), location, error }
 }

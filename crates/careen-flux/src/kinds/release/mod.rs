@@ -5,6 +5,7 @@ mod decoy;
 mod inputs;
 mod post_render;
 mod stored;
+mod tally;
 mod values;
 
 use std::sync::Arc;

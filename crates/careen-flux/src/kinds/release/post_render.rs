@@ -10,6 +10,7 @@ use careen_kustomize::Manifests;
 use careen_yaml::{Map, Value};
 use serde::Deserialize;
 
+use super::tally::Tally;
 use crate::kinds::Render;
 use crate::object::read_objects;
 use crate::{Capabilities, Cause, ChartSettings, Metadata, Object, Output, apis};
@@ -72,19 +73,19 @@ impl PostRender {
             !charts.no_hooks && (with_tests || !hook.is_test()) && is_shown(&hook.source, charts)
         };
         let hooks = rendered.hooks.iter().filter(wanted);
-        let mut bytes = 0;
+        let mut tally = Tally::default();
         let templated = match self.hook_strategy {
-            _ if self.hooks == Hooks::None => self.transformed(manifests, observed, &mut bytes)?,
-            HookStrategy::Combined => self.transformed(manifests.chain(hooks), observed, &mut bytes)?,
+            _ if self.hooks == Hooks::None => self.transformed(manifests, observed, &mut tally)?,
+            HookStrategy::Combined => self.transformed(manifests.chain(hooks), observed, &mut tally)?,
             HookStrategy::Separate => [
-                self.transformed(manifests, observed, &mut bytes)?,
-                self.transformed(hooks, observed, &mut bytes)?,
+                self.transformed(manifests, observed, &mut tally)?,
+                self.transformed(hooks, observed, &mut tally)?,
             ]
             .concat(),
             HookStrategy::NoHooks => {
-                let mut objects = self.transformed(manifests, observed, &mut bytes)?;
+                let mut objects = self.transformed(manifests, observed, &mut tally)?;
                 for hook in hooks {
-                    bytes += hook.text().len();
+                    tally.bytes += hook.text().len();
                     objects.extend(read_objects(&hook.source, hook.text().as_bytes())?);
                 }
                 objects
@@ -98,7 +99,7 @@ impl PostRender {
                 unread_crds +=
                     memchr::memmem::find_iter(&file.contents, "\nkind: CustomResourceDefinition").count();
             } else {
-                bytes += file.contents.len();
+                tally.bytes += file.contents.len();
                 objects.extend(
                     read_objects(&file.source, &file.contents)?.into_iter().filter(|crd| is_crd(&crd.value)),
                 );
@@ -112,7 +113,8 @@ impl PostRender {
             from_crds_folder,
             unread_crds,
             installed_first,
-            bytes,
+            bytes: tally.bytes,
+            remarks: tally.remarks(render),
             ..Output::new(objects, namespace)
         })
     }
@@ -121,7 +123,7 @@ impl PostRender {
         &self,
         manifests: impl Iterator<Item = &'m Manifest>,
         observed: bool,
-        bytes: &mut usize,
+        tally: &mut Tally,
     ) -> Result<Vec<Object>, Cause> {
         let mut manifests = manifests.peekable();
         let steps = if manifests.peek().is_some() { &self.steps[..] } else { &[] };
@@ -133,7 +135,7 @@ impl PostRender {
             stream.transform(step)?;
         }
         let built = stream.finish()?;
-        *bytes += built.bytes;
+        tally.add(&built, !steps.is_empty());
         let mut objects = Vec::from_iter(built.objects.into_iter().map(Object::from));
         for object in &mut objects {
             object.note_step("commonMetadata");

@@ -43,7 +43,7 @@ impl<'a> Slot<'a> {
         let renderer = render.sources.renderer;
         let store = renderer.store.as_deref().filter(|_| !may_know_secrets(&renderer.settings))?;
         // What was looked up or preserved may be secret.
-        if !job.answers.is_empty() || job.preserved.is_some() {
+        if !job.answers.is_empty() || job.preserved.is_some() || job.carries_secret(&renderer.secrets) {
             return None;
         }
         let digest = render.sources.package_digest(&job.chart)?;
@@ -70,12 +70,8 @@ impl<'a> Slot<'a> {
         let holds = asked.iter().all(|(api, answer)| render.served.contains(api) == *answer)
             && listed.as_ref().is_none_or(|listed| listed[..] == render.served[..]);
         let values = entry["objects"].as_list().filter(|_| holds)?;
-        let located = |(value, (file, line)): (&Value, _)| Object {
-            value: value.clone(),
-            source: Location { file, line },
-            sealed: None,
-            trace: None,
-        };
+        let located =
+            |(value, (file, line)): (&Value, _)| Object::new(value.clone(), Location { file, line });
         render.api_questions = ApiQuestions { asked, listed: listed.is_some() };
         for [api_version, kind, namespace, name] in lookups {
             render.lookups.insert(Lookup { api_version, kind, namespace, name });
@@ -86,7 +82,8 @@ impl<'a> Slot<'a> {
     }
 
     pub(super) fn keep(&self, chart: &Chart, output: &Output, warnings: &[String], render: &Render<'_>) {
-        if may_fetch_a_schema(chart) {
+        // An entry has no place for remarks.
+        if may_fetch_a_schema(chart) || !output.remarks.is_empty() {
             return;
         }
         let texts = |texts: &[Text]| texts.iter().cloned().map(Value::from).collect::<Value>();

@@ -1,14 +1,15 @@
 //! A release's values: each `valuesFrom` in order, then `spec.values`.
 
+use careen_kube::is_placeholder_in;
 use careen_values::{SetFlag, apply_set, floats, merge};
 use careen_yaml::{Map, Text, Value};
 use serde::Deserialize;
 
-use super::ValuesSource;
+use super::{Job, ValuesSource};
 use crate::plan::Planner;
 use crate::resource::Data;
 use crate::source::read_map;
-use crate::{Cause, Key, Kind, Renderer, Resource, Unmet, sops};
+use crate::{Cause, Key, Kind, Renderer, Resource, Secrets, Unmet, sops};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,6 +30,7 @@ pub(super) struct ValuesFrom {
 pub(super) struct Values {
     referenced: Vec<Referenced>,
     inline: Map,
+    inline_seal: Option<Text>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -36,6 +38,8 @@ struct Referenced {
     object: Key,
     key: Text,
     text: Text,
+    /// Of the ciphertext that a placeholder in `text` stands for.
+    seal: Option<Text>,
     target_path: Text,
     literal: bool,
 }
@@ -65,13 +69,32 @@ impl Values {
                     _ => return Err(Unmet::MissingKey { object, key }),
                 },
             };
-            referenced.push(Referenced { object, key, text, target_path, literal });
+            let seal = found.seals.get(&key).filter(|_| is_placeholder_in(&text)).map(Text::new);
+            let reference = Referenced { object, key, text, seal, target_path, literal };
+            if reference.may_mislead() {
+                planner.gaps.unknown.push(reference.object.clone());
+            }
+            reference.note_secret(planner.around.secrets);
+            referenced.push(reference);
         }
-        match &release.value["spec"]["values"] {
-            Value::Map(inline) => Ok(Self { referenced, inline: inline.clone() }),
-            Value::Null => Ok(Self { referenced, inline: Map::new() }),
-            other => Err(Unmet::Invalid(format!("spec.values must be a map, not a {}", other.kind_name()))),
+        if release.seals.hides_a_type {
+            planner.gaps.unknown.push(release.key.clone());
         }
+        let inline = match &release.value["spec"]["values"] {
+            Value::Map(inline) => inline.clone(),
+            Value::Null => Map::new(),
+            other => {
+                return Err(Unmet::Invalid(format!("spec.values must be a map, not a {}", other.kind_name())));
+            }
+        };
+        Ok(Self { referenced, inline, inline_seal: release.seals.of_values.clone() })
+    }
+
+    /// Whether any are a Secret's, and not only placeholders for it.
+    pub(super) fn reads_secret(&self, secrets: &Secrets) -> bool {
+        self.referenced.iter().any(|Referenced { object, key, text, .. }| {
+            (object.kind == Kind::Secret && *text != sops::placeholder(key)) || secrets.is_carrier(object)
+        })
     }
 
     /// What each reference and the inline values would give alone.
@@ -108,7 +131,40 @@ impl Values {
     }
 }
 
+impl Job {
+    /// A digest of all the ciphertext behind the release's values, if there is any. Where it differs, the
+    /// real values may, although the merged ones do not.
+    #[allow(dead_code)]
+    pub(crate) fn sealed_digest(&self) -> Option<Text> {
+        let Values { referenced, inline_seal, .. } = &self.values;
+        let seals =
+            referenced.iter().flat_map(|each| sops::ciphertexts_in(&each.text).chain(each.seal.as_deref()));
+        sops::seal_of(seals.chain(inline_seal.as_deref()))
+    }
+}
+
 impl Referenced {
+    /// Whether a chart could take another branch for the real values, with no placeholder to show for it.
+    fn may_mislead(&self) -> bool {
+        let is_whole_file = self.target_path.is_empty() && self.text == sops::placeholder(&self.key);
+        is_whole_file || sops::hides_a_type(&self.text)
+    }
+
+    fn note_secret(&self, secrets: &Secrets) {
+        if self.object.kind != Kind::Secret {
+            return;
+        }
+        if self.target_path.is_empty() {
+            return secrets.add_plain_file(&self.text);
+        }
+        // Quotes, escapes and lists make a value look unlike the text that it was.
+        let mut values = Map::new();
+        secrets.add_plain(&self.text);
+        if self.assign(&mut values, &mut Map::new()).is_ok() {
+            secrets.add_plain_scalars(&values.into());
+        }
+    }
+
     fn document(&self, renderer: &Renderer) -> Result<Map, Cause> {
         let place = (self.object.clone(), self.key.clone(), self.text.clone());
         renderer.values_documents.get_or_make(&place, || {

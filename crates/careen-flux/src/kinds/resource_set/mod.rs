@@ -5,9 +5,9 @@ mod template;
 
 use std::collections::BTreeMap;
 
-use careen_kube::{group_of, has_marker};
+use careen_kube::{group_of, has_marker, holds_placeholder, placeholder};
 use careen_kustomize::Location;
-use careen_yaml::{Map, Value};
+use careen_yaml::{Map, Text, Value};
 use serde::Deserialize;
 
 use self::inputs::Inputs;
@@ -16,7 +16,7 @@ use crate::key::namespace_of;
 use crate::object::{describe, read_objects};
 use crate::plan::Planner;
 use crate::resource::Data;
-use crate::secrets::Public;
+use crate::secrets::{Decoys, Public};
 use crate::{Cause, Key, Kind, Metadata, Object, Output, Resource, Unmet};
 
 const COPY_FROM: &str = "fluxcd.controlplane.io/copyFrom";
@@ -44,6 +44,7 @@ pub(crate) struct Job {
     /// The Secrets and ConfigMaps that are copies of unknown ones.
     unknown: Vec<Key>,
     notes: Vec<String>,
+    is_partly_unknown: bool,
 }
 
 impl Job {
@@ -51,9 +52,10 @@ impl Job {
         let (key, spec) = (&resource.key, resource.spec::<Spec>()?);
         let Inputs { sets, notes } = Inputs::plan(resource, planner)?;
         let steps = if spec.steps.is_empty() { vec![resource.spec::<Step>()?] } else { spec.steps };
+        let is_carrier = planner.around.secrets.is_carrier(key);
         let (mut objects, mut unknown, mut step_of) = (Vec::new(), Vec::new(), BTreeMap::new());
         for (index, step) in steps.iter().enumerate() {
-            let made = step.follow_secrets(step.objects(&sets), &sets, planner);
+            let made = step.follow_secrets(step.objects(&sets), &sets, is_carrier, planner);
             for mut object in made.map_err(|cause| Unmet::of(&cause))? {
                 let identity =
                     (group_of(&object).to_owned(), describe(&object), namespace_of(&object, "").to_owned());
@@ -68,9 +70,15 @@ impl Job {
                 objects.push(object);
             }
         }
+        if is_carrier {
+            planner.around.secrets.add_carriers(&objects);
+        }
+        // A template function can make anything of a placeholder.
+        let is_partly_unknown = holds_placeholder(&resource.value["spec"])
+            || sets.iter().any(|inputs| holds_placeholder(&inputs.clone().into()));
         let location =
             resource.location.clone().unwrap_or_else(|| Location { file: key.to_string().into(), line: 0 });
-        Ok(Self { key: key.clone(), location, objects, unknown, notes })
+        Ok(Self { key: key.clone(), location, objects, unknown, notes, is_partly_unknown })
     }
 
     pub(crate) fn render(&self, warnings: &mut Vec<String>) -> Output {
@@ -80,6 +88,7 @@ impl Job {
         for resource in output.resources.iter_mut().filter(|resource| self.unknown.contains(&resource.key)) {
             *resource = Resource::unknown(resource.key.clone(), Vec::new()).into();
         }
+        output.is_partly_unknown = self.is_partly_unknown;
         output.in_cluster(&self.key.cluster)
     }
 }
@@ -90,17 +99,15 @@ impl Step {
         &self,
         made: Result<Vec<Value>, Cause>,
         sets: &[Map],
+        is_carrier: bool,
         planner: &Planner<'_>,
     ) -> Result<Vec<Value>, Cause> {
         let secrets = planner.around.secrets;
         if secrets.is_empty() || (made.is_ok() && planner.around.settings.shows_secrets) {
             return made;
         }
-        let decoy_sets = Vec::from_iter(sets.iter().map(|inputs| secrets.decoy_map(inputs)));
-        let decoy = Self {
-            resources: self.resources.iter().map(|resource| secrets.decoy(resource)).collect(),
-            resources_template: secrets.decoy_text(&self.resources_template),
-        };
+        let decoys = if is_carrier { secrets.decoys().with_plain(&|_| false) } else { secrets.decoys() };
+        let (decoy, decoy_sets) = self.with_decoys(sets, &decoys);
         if decoy == *self && decoy_sets == sets {
             return made;
         }
@@ -110,14 +117,23 @@ impl Step {
                 let mut public = Public::default();
                 of_decoy.iter().flatten().chain(&decoy.resources).for_each(|value| public.add(value));
                 public.add_text(&decoy.resources_template);
-                secrets.learn(objects, &public);
+                let (without_given, sets_without_given) = self.with_decoys(sets, &secrets.decoys());
+                decoys.learn(objects, &public, without_given != *self || sets_without_given != sets);
             }
-            Err(cause) if !secrets.fails_alike(cause, of_decoy.err()) => {
+            Err(cause) if !decoys.fails_alike(cause, of_decoy.err()) => {
                 return Err(Cause::Withheld("a template".to_owned()));
             }
             Err(_) => {}
         }
         made
+    }
+
+    fn with_decoys(&self, sets: &[Map], decoys: &Decoys<'_>) -> (Self, Vec<Map>) {
+        let step = Self {
+            resources: self.resources.iter().map(|resource| decoys.value(resource)).collect(),
+            resources_template: decoys.text(&self.resources_template),
+        };
+        (step, sets.iter().map(|inputs| decoys.map(inputs)).collect())
     }
 
     fn objects(&self, sets: &[Map]) -> Result<Vec<Value>, Cause> {
@@ -158,5 +174,28 @@ fn copy_data(object: &mut Value, set: &Key, planner: &mut Planner<'_>) -> Result
     let copied: Vec<_> =
         fields.filter_map(|field| Some((field, original.value.get(field)?.clone()))).collect();
     object.make_map().extend(copied);
-    Ok(matches!(original.data, Data::Unknown(_)).then_some(own))
+    if planner.around.secrets.is_carrier(&original.key) {
+        planner.around.secrets.add_carriers([&*object]);
+    }
+    let Data::Unknown(keys) = &original.data else { return Ok(None) };
+    let required =
+        required_keys(object["type"].as_str().unwrap_or_default()).iter().map(|key| Text::new(key));
+    let data: Map =
+        required.chain(keys.iter().cloned()).map(|key| (key.clone(), placeholder(&key))).collect();
+    if !data.is_empty() {
+        object.make_map().insert(if own.kind == Kind::Secret { "stringData" } else { "data" }, data);
+    }
+    Ok(Some(own))
+}
+
+/// The keys that the original of a Secret of this type must have.
+fn required_keys(secret_type: &str) -> &'static [&'static str] {
+    match secret_type {
+        "kubernetes.io/dockerconfigjson" => &[".dockerconfigjson"],
+        "kubernetes.io/dockercfg" => &[".dockercfg"],
+        "kubernetes.io/tls" => &["tls.crt", "tls.key"],
+        "kubernetes.io/basic-auth" => &["username", "password"],
+        "kubernetes.io/ssh-auth" => &["ssh-privatekey"],
+        _ => &[],
+    }
 }

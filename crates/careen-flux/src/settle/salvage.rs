@@ -1,0 +1,90 @@
+//! Learns how the cluster's Flux behaves even where the Kustomization that says so has failed.
+//!
+//! Otherwise one mistake would change the Flux version, and with it the rules for every other file.
+//! What is found here is read as it is written, with no patches, and is never rendered.
+
+use careen_files::{Files, Kind as FileKind, inside};
+use careen_go::path;
+use careen_kustomize::read_kustomization;
+use foldhash::HashSet;
+
+use super::Cluster;
+use crate::controllers::{Controllers, describes_controllers};
+use crate::key::Reference;
+use crate::plan::Planner;
+use crate::source::{Opener, Tree};
+use crate::{Kind, Resource, read_objects};
+
+/// A file with none of these neither describes the controllers nor leads to one that does.
+const TELLING_WORDS: [&str; 4] =
+    ["FluxInstance", "flux-instance", "-controller", "kustomize.toolkit.fluxcd.io/v"];
+
+impl Cluster<'_> {
+    pub(super) fn stated_controllers(&self) -> Controllers {
+        let rendered = || self.store.all().map(|resource| &**resource);
+        let salvaged = if rendered().any(describes_controllers) { Vec::new() } else { self.salvage() };
+        Controllers::read(rendered().chain(&salvaged), &self.renderer.settings)
+    }
+
+    /// What describes the controllers in the files of the failed Kustomizations, and of those below them.
+    fn salvage(&self) -> Vec<Resource> {
+        let has_failed = |producer: &&Resource| {
+            self.nodes.get(&producer.key).is_some_and(|node| node.outcome.result(false).is_err())
+        };
+        let producers = self.store.producers().map(|producer| &**producer);
+        let mut pending = Vec::from_iter(producers.filter(has_failed).cloned());
+        let (mut found, mut visited) = (Vec::new(), HashSet::default());
+        while let Some(resource) = pending.pop() {
+            if describes_controllers(&resource) {
+                found.push(resource);
+            } else if let Some(tree) = self.own_tree_of(&resource)
+                && let Ok(files) = Opener::new(self.renderer, self.repository).open(&tree)
+            {
+                let mut places = vec![inside(resource.value["spec"]["path"].as_str().unwrap_or_default())];
+                while let Some(place) = places.pop() {
+                    if visited.insert((tree.clone(), place.clone())) {
+                        places.extend(listed_in(&*files, &place));
+                        pending.extend(resources_in(&*files, &place, &resource.key.namespace));
+                    }
+                }
+            }
+        }
+        found
+    }
+
+    /// The source of a Kustomization that applies the repository's own files to the entry folder's cluster.
+    fn own_tree_of(&self, resource: &Resource) -> Option<Tree> {
+        if resource.key.kind != Kind::Kustomization || !resource.target_cluster().is_empty() {
+            return None;
+        }
+        let source: Reference = careen_yaml::from_value(&resource.value["spec"]["sourceRef"]).ok()?;
+        let tree = Planner::new(self.surroundings()).tree(&source.seen_from(&resource.key)).ok()?;
+        tree.is_under_review().then_some(tree)
+    }
+}
+
+/// What a folder's kustomization lists. A folder with none that can be read stands for all that is in it.
+fn listed_in(files: &dyn Files, place: &str) -> Vec<String> {
+    if files.kind(place) != Ok(Some(FileKind::Folder)) {
+        return Vec::new();
+    }
+    let Ok(Some(own)) = read_kustomization(files, place) else {
+        let entries = files.list(place).unwrap_or_default();
+        return entries.iter().map(|entry| path::join(place, &entry.name)).collect();
+    };
+    let listed =
+        ["resources", "bases", "components"].map(|field| own.value[field].as_list().unwrap_or_default());
+    listed.into_iter().flatten().filter_map(|item| Some(path::join(place, item.as_str()?))).collect()
+}
+
+fn resources_in(files: &dyn Files, place: &str, namespace: &str) -> Vec<Resource> {
+    if !matches!(path::ext(place), ".yaml" | ".yml") {
+        return Vec::new();
+    }
+    let contents = files.read(place).unwrap_or_default();
+    if !TELLING_WORDS.iter().any(|word| memchr::memmem::find(&contents, word.as_bytes()).is_some()) {
+        return Vec::new();
+    }
+    let objects = read_objects(place, &contents).unwrap_or_default();
+    objects.iter().filter_map(|object| Resource::new(&object.value, namespace)).collect()
+}
