@@ -56,6 +56,9 @@ pub enum Cause {
     Refused(String),
     #[error("{0} fails, and the message is withheld, since it may show a secret")]
     Withheld(String),
+    /// A chart's failure that the real values may not cause.
+    #[error("{0}\n  note: placeholders stand for some of the values, and the real ones may work")]
+    OnPlaceholders(Box<Cause>),
     #[error("depends on {0}, which nothing renders")]
     MissingDependency(Key),
     #[error("dependsOn goes in a circle: {}", joined(.0, " -> "))]
@@ -103,7 +106,7 @@ impl Cause {
             Self::Substitution { error, .. } => {
                 matches!(error, SubstitutionError::CutsSecret(_) | SubstitutionError::Limit(_))
             }
-            Self::Limit(_) | Self::Cancelled | Self::Bug(_) => true,
+            Self::OnPlaceholders(_) | Self::Limit(_) | Self::Cancelled | Self::Bug(_) => true,
             _ => false,
         }
     }

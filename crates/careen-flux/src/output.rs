@@ -12,6 +12,8 @@ pub struct Output {
     /// A Kustomization's objects that are marked `reconcile: disabled` or `ssa: Ignore`. Flux does not apply them.
     pub left_alone: Vec<Object>,
     pub remarks: Vec<Remark>,
+    /// Why the controller fails before it applies any of the objects, although they could be rendered.
+    pub refusal: Option<String>,
     /// The namespace in which those that have none will land.
     pub namespace: Text,
     /// The cluster that they are applied to, as in [`Key::cluster`](crate::Key::cluster).

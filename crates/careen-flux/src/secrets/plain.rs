@@ -20,9 +20,9 @@ pub(super) struct Plain {
     /// Whether the run shows secrets anyway. Only the carriers are noted then.
     pub is_shown: bool,
     pub distinctive: Texts,
-    pub ordinary: Texts,
+    pub ordinary: Texts<true>,
     /// What templates made of either. It is masked as the ordinary values are.
-    pub derived: Texts,
+    pub derived: Texts<true>,
     /// By kind and name, which no later step changes.
     carriers: HashSet<(Text, Text)>,
     /// The values and files that have been noted. A release is planned in every round.
@@ -58,8 +58,7 @@ impl Plain {
         let forms = [value.replace('\n', ""), BASE64.encode(value)];
         let lines = value.lines().map(|line| line.trim().to_owned());
         for form in lines.chain(forms).filter(|form| value.len() >= MIN_BYTES && form.len() >= MIN_BYTES) {
-            let texts = if is_distinctive(&form) { &mut self.distinctive } else { &mut self.ordinary };
-            texts.extend([form]);
+            if is_distinctive(&form) { self.distinctive.extend([form]); } else { self.ordinary.extend([form]); }
         }
     }
 }

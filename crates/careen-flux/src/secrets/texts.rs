@@ -1,4 +1,4 @@
-//! A set of texts that are all looked for in one pass, whatever their case.
+//! A set of texts that are all looked for in one pass.
 
 use std::ops::Range;
 
@@ -7,14 +7,16 @@ use foldhash::{HashMap, HashSet};
 /// Shorter text, such as a port or `true`, turns up by chance in any message.
 pub(super) const MIN_BYTES: usize = 5;
 
-/// In lower case, by their first [`MIN_BYTES`].
+/// By their first [`MIN_BYTES`]. They are found in any case, unless `KEEPS_CASE`.
 #[derive(Default)]
-pub(super) struct Texts(HashMap<Vec<u8>, HashSet<String>>);
+pub(super) struct Texts<const KEEPS_CASE: bool = false>(HashMap<Vec<u8>, HashSet<String>>);
 
-impl Texts {
+impl<const KEEPS_CASE: bool> Texts<KEEPS_CASE> {
     pub(super) fn extend(&mut self, texts: impl IntoIterator<Item = String>) {
         for mut text in texts.into_iter().filter(|text| !text.is_empty()) {
-            text.make_ascii_lowercase();
+            if !KEEPS_CASE {
+ text.make_ascii_lowercase();
+ }
             self.0.entry(text.bytes().take(MIN_BYTES).collect()).or_default().insert(text);
         }
     }
@@ -33,14 +35,14 @@ impl Texts {
         if self.is_empty() {
             return places;
         }
-        let lowered = text.as_bytes().to_ascii_lowercase();
-        for (at, start) in lowered.windows(MIN_BYTES).enumerate() {
+        let searched = if KEEPS_CASE { text.as_bytes().to_vec() } else { text.as_bytes().to_ascii_lowercase() };
+        for (at, start) in searched.windows(MIN_BYTES).enumerate() {
             let alike = self.0.get(start).into_iter().flatten();
-            let found = alike.filter(|known| lowered[at..].starts_with(known.as_bytes()));
+            let found = alike.filter(|known| searched[at..].starts_with(known.as_bytes()));
             places.extend(found.map(|known| at..at + known.len()));
         }
         let mut at = 0;
-        for line in lowered.split(|byte| *byte == b'\n') {
+        for line in searched.split(|byte| *byte == b'\n') {
             let (start, short) = (at + line.len() - line.trim_ascii_start().len(), line.trim_ascii());
             places.extend(
                 (short.len() < MIN_BYTES && self.0.contains_key(short)).then(|| start..start + short.len()),

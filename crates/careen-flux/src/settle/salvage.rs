@@ -10,6 +10,7 @@ use foldhash::HashSet;
 
 use super::Cluster;
 use crate::controllers::{Controllers, describes_controllers};
+use crate::error::contained;
 use crate::key::Reference;
 use crate::plan::Planner;
 use crate::source::{Opener, Tree};
@@ -22,7 +23,12 @@ const TELLING_WORDS: [&str; 4] =
 impl Cluster<'_> {
     pub(super) fn stated_controllers(&self) -> Controllers {
         let rendered = || self.store.all().map(|resource| &**resource);
-        let salvaged = if rendered().any(describes_controllers) { Vec::new() } else { self.salvage() };
+        let salvaged = if rendered().any(describes_controllers) {
+            Vec::new()
+        } else {
+            // The render that met the same fault has reported it.
+            contained(|| Ok(self.salvage()), |bug| bug).unwrap_or_default()
+        };
         Controllers::read(rendered().chain(&salvaged), &self.renderer.settings)
     }
 

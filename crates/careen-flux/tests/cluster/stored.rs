@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use careen_files::{Contents, Store};
 
-use crate::fleet::{Fleet, object, objects_of, source, yaml};
+use crate::fleet::{Fleet, object, objects_of, source, sync, yaml};
 
 /// Marks what it is given, so that output shows where it came from.
 #[derive(Default)]
@@ -63,5 +63,31 @@ fn a_later_run_takes_the_output_only_where_its_record_holds() {
             objects_of(&renderer.build(&fleet.repository(), "cluster", &Default::default()))
         });
         assert_eq!(later[0]["metadata"]["name"].as_str(), Some(expected), "{why}");
+    }
+}
+
+#[test]
+fn a_release_that_a_plain_secret_has_reached_is_not_kept() {
+    let secret = object("v1", "Secret", "login", "stringData: {PIN: x1}");
+    let web = |more: &str| {
+        let spec = format!("spec: {{chartRef: {{kind: OCIRepository, name: web}}, {more}}}");
+        object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "web", &spec)
+    };
+    let entry = source("OCIRepository", "web", "url: 'oci://example.com/web'")
+        + &secret
+        + &sync("app", "postBuild: {substituteFrom: [{kind: Secret, name: login}]}");
+    let cases = [
+        ("values: {a: b}", 1),
+        ("values: {a: '${PIN}'}", 0),
+        ("valuesFrom: [{kind: Secret, name: login, valuesKey: PIN, targetPath: a}]", 0),
+    ];
+    for (spec, expected) in cases {
+        let fleet =
+            fleet("1", "", "{}").file("cluster/all.yaml", entry.clone()).file("app/web.yaml", web(spec));
+        let fleet = fleet.with(|settings| settings.shows_secrets = true);
+        let store = Arc::new(Marking::default());
+        let renderer = fleet.renderer().with_store(Some(store.clone()));
+        objects_of(&renderer.build(&fleet.repository(), "cluster", &Default::default()));
+        assert_eq!(store.0.lock().unwrap().len(), expected, "{spec}");
     }
 }

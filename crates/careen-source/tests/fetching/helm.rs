@@ -1,4 +1,4 @@
-use careen_files::source::{Request, Resolver, Source};
+use careen_files::source::{Request, ResolveError, Resolver, Source};
 use careen_source::Fetcher;
 use loopback::Reply;
 
@@ -89,4 +89,17 @@ fn a_repositorys_own_proxy_gets_no_login_of_the_users_and_no_say_in_the_cache() 
     assert_eq!(text(user.fetch(&proxied)), "forged");
     assert!(proxy.server.take_requests().iter().all(|seen| seen.header("authorization").is_none()));
     assert_refused(user.fetch_offline(&direct), "not in the cache");
+}
+
+#[test]
+fn only_the_servers_own_answer_shows_that_a_chart_is_not_there() {
+    let (site, user) = (Site::start(), User::new());
+    site.put("/index.yaml", &index("web.tgz", ""));
+    let is_broken = |offline: bool, version: &str| {
+        let run = Fetcher::new(careen_source::Settings { offline, ..user.settings() });
+        matches!(run.resolve(&chart(&site.server.url(), version, false)), Err(ResolveError::Broken(_)))
+    };
+    assert!(is_broken(false, "2.x"), "no such version");
+    assert!(is_broken(false, "1.x"), "no such archive");
+    assert!(!is_broken(true, "2.x"), "the cached index may be stale");
 }

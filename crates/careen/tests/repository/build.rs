@@ -173,3 +173,12 @@ fn decrypt_finds_the_key_where_sops_does() {
             .contains("a: only-this")
     );
 }
+
+#[test]
+fn a_supplied_object_needs_a_namespace_only_if_references_find_it_by_one() {
+    let crd = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: a.example.com}}";
+    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}}";
+    let folder = repository(&[("crd.txt", crd), ("secret.txt", secret)]);
+    assert!(data(folder.path(), "build --supply crd.txt").contains("name: plain"));
+    assert!(refusal(folder.path(), "build --supply secret.txt").contains("needs a name and a namespace"));
+}

@@ -1,4 +1,4 @@
-//! What templates make of a supplied secret stays out of reports.
+//! What templates make of a secret, supplied or plain, stays out of reports.
 
 use tempfile::TempDir;
 
@@ -126,4 +126,50 @@ fn a_failure_that_depends_on_a_secret_is_withheld_and_another_is_not() {
     let broken = printing("key: {{ b32enc .Values.password }}\n  a: [", "1");
     let errors = careen(broken.path(), &format!("{BUILD} --path cluster"), &[]).errors;
     assert!(errors.contains("YAML parse error") && !errors.contains("key:"), "{errors}");
+}
+
+/// The diff of adding `files` where the Secrets are the repository's own.
+fn diff_with_plain_secrets(files: &[(&str, &str)]) -> String {
+    let secrets = "{apiVersion: v1, kind: Secret, metadata: {name: vars, namespace: flux-system}, stringData: {V: production}}\n---\n\
+                   {apiVersion: v1, kind: Secret, metadata: {name: login, namespace: flux-system}, \
+                   stringData: {values.yaml: '{password: swordfish, engine: postgres}', listed: short}}";
+    let folder = adding(files);
+    write(folder.path(), "cluster/secrets.yaml", secrets);
+    write(folder.path(), "before/cluster/secrets.yaml", secrets);
+    assert!(!run(&folder, "build").contains("(secret)"));
+    run(&folder, "diff --path-orig before")
+}
+
+#[test]
+fn a_plain_secrets_value_is_masked_where_values_carry_it() {
+    let template = r#"{{ if ne .Values.engine "postgres" }}{{ fail "no such engine" }}{{ end }}
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: made}
+data:
+  plain: a-{{ .Values.password }}-b
+  encoded: {{ printf "%s=:%s" .Values.user .Values.password | b64enc }}
+  shouted: {{ upper .Values.password }}
+  computed: {{ .Chart.Name }}-{{ .Chart.Version }}
+"#;
+    let diff = diff_with_plain_secrets(&[("chart/templates/made.yaml", template)]);
+    for line in ["plain: a-(secret)-b", "encoded: (secret)", "shouted: (secret)", "computed: web-1.0.0"] {
+        assert!(diff.contains(line), "{line}: {diff}");
+    }
+}
+
+#[test]
+fn a_plain_secrets_word_is_masked_only_where_substitution_carries_it() {
+    let objects = "{apiVersion: v1, kind: ConfigMap, metadata: {name: reached}, data: {whole: 'x${V}', cut: '${V:2}'}}\n---\n\
+                   {apiVersion: v1, kind: ConfigMap, metadata: {name: alike}, data: {tier: production}}\n";
+    let child = sync("child", "postBuild: {substitute: {PASSED: '${V}'}}");
+    let below = "{apiVersion: v1, kind: ConfigMap, metadata: {name: below}, data: {passed: '${PASSED}'}}";
+    let diff = diff_with_plain_secrets(&[
+        ("app/maps.yaml", objects),
+        ("app/child.yaml", &child),
+        ("child/a.yaml", below),
+    ]);
+    for line in ["whole: x(secret)", "cut: (secret)", "passed: (secret)", "tier: production"] {
+        assert!(diff.contains(line), "{line}: {diff}");
+    }
 }

@@ -176,7 +176,8 @@ impl Job {
             push_flattened(&mut objects, object);
         }
         render.if_strict = substitution.strict_failure();
-        substitution.check_names(&objects)?;
+        let refusal = substitution.name_clash(&objects);
+        render.sources.warnings.extend(refusal.iter().map(|why| format!("Flux will apply none of this: {why}")));
         if secrets.is_carrier(&self.key) {
             secrets.add_carriers(objects.iter().map(|object| &object.value));
         }
@@ -197,6 +198,7 @@ impl Job {
             bytes: substitution.bytes,
             is_partly_unknown: substitution.is_partly_unknown,
             remarks,
+            refusal,
             left_alone,
             ..Output::new(objects, self.edits.target_namespace().unwrap_or(&self.key.namespace))
                 .in_cluster(&self.cluster)

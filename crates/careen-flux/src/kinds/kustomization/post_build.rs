@@ -94,9 +94,9 @@ impl<'a> Substitution<'a> {
     }
 
     /// Kustomize has refused two objects of one name, but substitution can make them afterwards.
-    pub(super) fn check_names(&self, objects: &[Object]) -> Result<(), Cause> {
+    pub(super) fn name_clash(&self, objects: &[Object]) -> Option<String> {
         if !self.has_renamed {
-            return Ok(());
+            return None;
         }
         let mut seen = HashMap::default();
         for object in objects {
@@ -105,13 +105,13 @@ impl<'a> Substitution<'a> {
             if let Some(first) = seen.insert((id, object.value["apiVersion"].as_str()), &object.source)
                 && is_known
             {
-                return Err(Cause::Refused(format!(
+                return Some(format!(
                     "{}: id matched 2 resources: after substitution, {id} is also at {first}",
                     object.source
-                )));
+                ));
             }
         }
-        Ok(())
+        None
     }
 
     /// The line with the faulty reference, if the object's own file has it.

@@ -6,6 +6,7 @@ mod inputs;
 mod post_render;
 mod stored;
 mod tally;
+mod unknown;
 mod values;
 
 use std::sync::Arc;
@@ -169,7 +170,9 @@ impl Job {
         }
         let earlier_warnings = render.sources.warnings.len();
         let made = self.run_helm(chart, render).and_then(|rendered| self.post_rendered(rendered, render));
-        let (rendered, output) = self.follow_secrets(made, chart, render)?;
+        let (rendered, output) = self
+            .follow_secrets(made, chart, render)
+            .map_err(|cause| self.blame_placeholders(cause, chart, render))?;
         if let Some(slot) = slot.filter(|_| !rendered.consulted.any()) {
             slot.keep(chart, &output, &render.sources.warnings[earlier_warnings..], render);
         }

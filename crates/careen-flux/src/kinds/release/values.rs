@@ -84,10 +84,18 @@ impl Values {
             Value::Map(inline) => inline.clone(),
             Value::Null => Map::new(),
             other => {
-                return Err(Unmet::Invalid(format!("spec.values must be a map, not a {}", other.kind_name())));
+                return Err(Unmet::Invalid(format!(
+                    "spec.values must be a map, not a {}",
+                    other.kind_name()
+                )));
             }
         };
         Ok(Self { referenced, inline, inline_seal: release.seals.of_values.clone() })
+    }
+
+    /// Whether a whole file, a boolean or a number is unknown.
+    pub(super) fn may_mislead(&self) -> bool {
+        self.referenced.iter().any(Referenced::may_mislead)
     }
 
     /// Whether any are a Secret's, and not only placeholders for it.
