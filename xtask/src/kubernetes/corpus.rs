@@ -1,7 +1,6 @@
 //! The distinct objects that careen renders for the cases of a suite.
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -10,9 +9,9 @@ use careen_yaml::{Dialect, Value, json};
 use crate::Result;
 
 /// A suite is a folder with `cases.jsonl`, each line of which has careen's `args` and perhaps a `cwd`.
-/// The objects come in a fixed order, each with the first case that renders it.
+/// The objects come in the order of the cases, each with the first case that renders it.
 pub(super) fn objects(careen: &Path, suites: &[PathBuf]) -> Result<Vec<(Value, String)>> {
-    let (careen, mut distinct) = (careen.canonicalize()?, BTreeMap::new());
+    let (careen, mut seen, mut distinct) = (careen.canonicalize()?, HashSet::new(), Vec::new());
     for suite in suites {
         for line in std::fs::read_to_string(suite.join("cases.jsonl"))?.lines() {
             let case = json::read(line.as_bytes(), Dialect::Kubernetes)?;
@@ -31,13 +30,13 @@ pub(super) fn objects(careen: &Path, suites: &[PathBuf]) -> Result<Vec<(Value, S
                 Command::new(&careen).current_dir(folder).args(arguments).args(everything).output()?;
             // Most documents recur in case after case, so they are told apart before they are parsed.
             for document in String::from_utf8(output.stdout)?.split("\n---\n") {
-                if let Entry::Vacant(new) = distinct.entry(*blake3::hash(document.as_bytes()).as_bytes()) {
+                if seen.insert(blake3::hash(document.as_bytes())) {
                     let objects =
                         careen_flux::read_objects(id, format!("{document}\n").as_bytes())?.into_iter();
-                    new.insert(Vec::from_iter(objects.map(|object| (object.value, id.to_owned()))));
+                    distinct.extend(objects.map(|object| (object.value, id.to_owned())));
                 }
             }
         }
     }
-    Ok(distinct.into_values().flatten().collect())
+    Ok(distinct)
 }

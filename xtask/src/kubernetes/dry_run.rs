@@ -1,20 +1,28 @@
 //! Compares careen's checks with a real API server, on rendered objects and on faults seeded in them.
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::time::Duration;
 
-use careen_server::{Apply, Schemas};
-use careen_yaml::{Value, json};
+use careen_yaml::Value;
+use clap::ValueEnum;
 use fastrand::Rng;
 
-use super::corpus;
-use super::faults::Fault;
-use super::server::{Programs, Server, api_path};
+use super::additions::Additions;
+use super::faults::{Edit, Fault};
+use super::judges::Judges;
+use super::places::Place;
+use super::server::{Answer, Programs};
+use super::{corpus, stored};
 use crate::Result;
 
-const MIN_CAUGHT_PERCENT: usize = 95;
+const MIN_CAUGHT_PERCENT: usize = 97;
+/// The rest is for fields that the server drops because a feature gate is off, and that careen keeps.
+const MIN_STORED_ALIKE_PERCENT: usize = 98;
+/// How many edits are tried on an object, once the server holds it.
+const UPDATES_PER_OBJECT: usize = 6;
+/// Creating these would change how the server treats later requests, or they could not be deleted.
+const NEVER_CREATED: &[&str] =
+    &["APIService", "CustomResourceDefinition", "FlowSchema", "Namespace", "PriorityLevelConfiguration", "ServiceCIDR"];
 
 #[derive(clap::Args)]
 pub(crate) struct DryRun {
@@ -26,9 +34,13 @@ pub(crate) struct DryRun {
     #[arg(long, default_value = "target/release/careen")]
     careen: PathBuf,
 
-    /// Seed faults until the server has refused this many, a quarter of each sort
-    #[arg(long, default_value_t = 500)]
+    /// Seed faults until the server has refused this many, an equal share of each sort
+    #[arg(long, default_value_t = 1000)]
     faults: usize,
+
+    /// The sorts of fault to seed [default: all]
+    #[arg(long, value_delimiter = ',')]
+    sorts: Vec<Fault>,
 
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -37,149 +49,174 @@ pub(crate) struct DryRun {
     programs: Programs,
 }
 
-struct Judges {
-    server: Server,
-    schemas: Schemas,
-    resources: HashMap<String, Option<(String, bool)>>,
-    /// The server's reason for refusing each object that was sent, by its digest.
-    refusals: HashMap<blake3::Hash, Option<String>>,
+#[derive(Default)]
+struct Tally {
+    refused: usize,
+    caught: usize,
+    accepted: usize,
+    wrongly_failed: usize,
+    stored_differently: usize,
+}
+
+/// Seeds faults in objects, and has them judged.
+struct Seeder<'a> {
+    judges: Judges,
+    additions: Additions,
+    /// The objects of each kind. A kind comes more often the more objects it has.
+    kinds: Vec<&'a [&'a Value]>,
+    rng: Rng,
 }
 
 impl DryRun {
     pub(crate) fn run(self) -> Result<()> {
         let rendered = corpus::objects(&self.careen, &self.suites)?;
-        let mut judges =
-            Judges::new(self.programs.start()?, &Vec::from_iter(rendered.iter().map(|(object, _)| object)))?;
-        // Only an object that careen fails can be wrongly failed, so the server is spared the others.
-        let (mut served, mut failed, mut wrongly_failed) = (Vec::new(), 0, 0);
-        for (object, case) in &rendered {
-            if judges.path_of(object)?.is_none() {
-                continue;
-            }
-            served.push(object);
-            if let Some(failure) = judges.failure(object) {
-                failed += 1;
-                if judges.refusal(object)?.is_none() {
-                    wrongly_failed += 1;
-                    println!("  wrongly failed: {case}: {failure}");
-                }
-            }
-        }
-        println!(
-            "{} distinct objects, {} of a served kind: careen fails {failed}, {wrongly_failed} of them wrongly",
-            rendered.len(),
-            served.len()
-        );
+        let objects = Vec::from_iter(rendered.iter().map(|(object, _)| object));
+        let mut judges = Judges::new(self.programs.start()?, &objects)?;
+        let (served, mut total) = judge_rendered(&mut judges, &rendered)?;
 
-        let (mut rng, each, mut caught) = (Rng::with_seed(self.seed), self.faults / Fault::ALL.len(), 0);
-        for fault in Fault::ALL {
-            let tally = judges.seed(fault, each, &served, &mut rng)?;
-            println!(
-                "{fault:?}: careen fails {} of {each} refused, and {} of {} accepted",
-                tally.caught, tally.wrongly_failed, tally.accepted
-            );
-            caught += tally.caught;
-            wrongly_failed += tally.wrongly_failed;
+        let by_kind = one_of_each_shape(served.iter().copied().filter(|object| !judges.is_installed(object)));
+        let additions = Additions::new(&judges.server, &Vec::from_iter(by_kind.values().flatten().copied()))?;
+        let kinds = by_kind.values().flat_map(|objects| vec![objects.as_slice(); objects.len().isqrt()]);
+        let mut seeder = Seeder { judges, additions, kinds: kinds.collect(), rng: Rng::with_seed(self.seed) };
+        let sorts = if self.sorts.is_empty() { Fault::value_variants() } else { &self.sorts };
+        for fault in sorts {
+            let tally = seeder.seed(*fault, self.faults / sorts.len())?;
+            println!("{fault:?}: {tally}");
+            total.add(&tally);
         }
-        let refused = each * Fault::ALL.len();
-        println!("careen catches {caught} of {refused} faults, and fails {wrongly_failed} accepted objects");
-        let agrees = wrongly_failed == 0 && caught * 100 >= refused * MIN_CAUGHT_PERCENT;
+        println!("In all: {total}");
+
+        let stored_alike = total.accepted - total.stored_differently;
+        let agrees = total.wrongly_failed == 0
+            && total.caught * 100 >= total.refused * MIN_CAUGHT_PERCENT
+            && stored_alike * 100 >= total.accepted * MIN_STORED_ALIKE_PERCENT;
         if agrees { Ok(()) } else { Err("careen and the server disagree".into()) }
     }
 }
 
-#[derive(Default)]
-struct Tally {
-    caught: usize,
-    accepted: usize,
-    wrongly_failed: usize,
-}
-
-impl Judges {
-    /// Gives both judges the same CRDs: for each kind in use, the first that the server takes.
-    fn new(server: Server, objects: &[&Value]) -> Result<Self> {
-        let (mut schemas, mut installed) = (Schemas::new(server.release()?), BTreeSet::new());
-        let in_use = BTreeSet::from_iter(objects.iter().map(|object| object["kind"].as_str()));
-        let is_needed = |object: &&&Value| {
-            object["kind"] == "CustomResourceDefinition".into()
-                && in_use.contains(&object["spec"]["names"]["kind"].as_str())
-        };
-        for crd in objects.iter().filter(is_needed) {
-            let name = crd["metadata"]["name"].as_str().unwrap_or_default();
-            let path = format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}");
-            // A conversion webhook would be called, and none runs here.
-            let mut crd = Value::clone(crd);
-            crd.make_map().slot("spec").make_map().remove("conversion");
-            if !installed.contains(name) && server.apply(&path, &text_of(&crd), false)?.is_none() {
-                installed.insert(name);
-                schemas.define(&crd);
+/// Gives the objects of served kinds, and a tally that holds only those that careen wrongly fails.
+fn judge_rendered<'a>(judges: &mut Judges, rendered: &'a [(Value, String)]) -> Result<(Vec<&'a Value>, Tally)> {
+    let (mut served, mut failed, mut tally) = (Vec::new(), 0, Tally::default());
+    for (object, case) in rendered {
+        if judges.path_of(object)?.is_none() {
+            continue;
+        }
+        served.push(object);
+        // Only an object that careen fails can be wrongly failed, so the server is spared the others.
+        if let Err(failure) = judges.predict(object, None) {
+            failed += 1;
+            if judges.ask(object)?.is_ok() {
+                tally.wrongly_failed += 1;
+                println!("  wrongly failed: {case}: {}: {failure}", careen_kube::Identity::of(object));
             }
         }
-        // The server takes a moment to serve what a CRD defines.
-        std::thread::sleep(Duration::from_secs(5));
-        println!("Kubernetes 1.{} with {} CRDs", server.release()?, installed.len());
-        Ok(Self { server, schemas, resources: HashMap::new(), refusals: HashMap::new() })
     }
+    println!(
+        "{} distinct objects, {} of a served kind: careen fails {failed}, {} of them wrongly",
+        rendered.len(),
+        served.len(),
+        tally.wrongly_failed
+    );
+    Ok((served, tally))
+}
 
+/// The first object with each set of fields, by kind. Some values hold the time, so a choice that
+/// looked at values would differ from run to run.
+fn one_of_each_shape<'a>(objects: impl Iterator<Item = &'a Value>) -> BTreeMap<&'a str, Vec<&'a Value>> {
+    let (mut by_kind, mut shapes) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
+    for object in objects {
+        let kind = object["kind"].as_str().unwrap_or_default();
+        let shape = match careen_kube::is_crd(object) {
+            true => object["metadata"]["name"].as_str().unwrap_or_default().to_owned(),
+            false => Place::all(object).iter().map(|(place, _)| place.key()).collect(),
+        };
+        if shapes.insert((kind, shape)) {
+            by_kind.entry(kind).or_default().push(object);
+        }
+    }
+    by_kind
+}
+
+impl Seeder<'_> {
     /// Seeds `fault` until the server has refused `count` objects that it accepts without it.
-    fn seed(&mut self, fault: Fault, count: usize, objects: &[&Value], rng: &mut Rng) -> Result<Tally> {
-        let (mut tally, mut refused) = (Tally::default(), 0);
-        while refused < count {
-            let object = rng.choice(objects).ok_or("the server serves none of the objects")?;
-            let Some((faulty, path)) = fault.seeded_in(object, rng) else { continue };
-            match (self.refusal(&faulty)?, self.failure(&faulty)) {
-                (None, failure) => {
-                    tally.accepted += 1;
-                    tally.wrongly_failed += usize::from(failure.is_some());
-                    failure.iter().for_each(|failure| println!("  wrongly failed: {path}: {failure}"));
-                }
-                (Some(_), _) if self.refusal(object)?.is_some() => {}
-                (Some(reason), failure) => {
-                    refused += 1;
-                    match failure {
-                        Some(_) => tally.caught += 1,
-                        None => println!("  missed: {path}: {:.300}", reason.replace('\n', " ")),
-                    }
+    fn seed(&mut self, fault: Fault, count: usize) -> Result<Tally> {
+        let mut tally = Tally::default();
+        while tally.refused < count {
+            let of_kind = *self.rng.choice(&self.kinds).ok_or("the server serves none of the objects")?;
+            let object = *self.rng.choice(of_kind).ok_or("a kind has no objects")?;
+            if fault == Fault::Update {
+                self.update(object, count, &mut tally)?;
+            } else if let Some(edit) = fault.seeded_in(object, &self.additions, &mut self.rng) {
+                let answer = self.judges.ask(&edit.object)?;
+                if answer.is_ok() || self.judges.ask(object)?.is_ok() {
+                    tally.count(&edit, &self.judges.predict(&edit.object, None), &answer);
                 }
             }
         }
         Ok(tally)
     }
 
-    /// careen's first reason to fail `object`.
-    fn failure(&self, object: &Value) -> Option<String> {
-        let faults = self.schemas.validate(object, Apply::ServerSide).faults;
-        let fault = faults.iter().find(|fault| fault.code.refuses())?;
-        Some(format!("{}: {}: {}", object["kind"].as_str()?, fault.path, fault.message))
-    }
-
-    /// The server's reason to refuse `object`.
-    fn refusal(&mut self, object: &Value) -> Result<Option<String>> {
-        let (path, text) = (self.path_of(object)?.ok_or("its kind is not served")?, text_of(object));
-        Ok(match self.refusals.entry(blake3::hash(text.as_bytes())) {
-            Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(new) => new.insert(self.server.apply(&path, &text, true)?).clone(),
-        })
-    }
-
-    /// `None` if the server does not serve the object's kind.
-    fn path_of(&mut self, object: &Value) -> Result<Option<String>> {
-        let [version, kind] = ["apiVersion", "kind"].map(|field| object[field].as_str().unwrap_or_default());
-        let key = format!("{version} {kind}");
-        if !self.resources.contains_key(&key) {
-            self.resources.insert(key.clone(), self.server.resource(version, kind)?);
+    fn update(&mut self, object: &Value, count: usize, tally: &mut Tally) -> Result<()> {
+        let is_kept = !object["metadata"]["finalizers"].is_null();
+        if is_kept || NEVER_CREATED.contains(&object["kind"].as_str().unwrap_or_default()) {
+            return Ok(());
         }
-        let Some((plural, is_namespaced)) = &self.resources[&key] else { return Ok(None) };
-        let segment = |field: &str, absent: &str| -> String {
-            let text = object["metadata"][field].as_str().filter(|text| !text.is_empty()).unwrap_or(absent);
-            text.bytes().map(|byte| format!("%{byte:02X}")).collect()
-        };
-        let scope = is_namespaced.then(|| format!("/namespaces/{}", segment("namespace", "default")));
-        let (api, name) = (api_path(version), segment("name", "unnamed"));
-        Ok(Some(format!("{api}{}/{plural}/{name}", scope.unwrap_or_default())))
+        let mut edits = Vec::new();
+        for _ in 0..UPDATES_PER_OBJECT {
+            if let Some(edit) = Fault::Update.seeded_in(object, &self.additions, &mut self.rng)
+                && careen_kube::Identity::of(&edit.object) == careen_kube::Identity::of(object)
+                && self.judges.ask(&edit.object)?.is_ok()
+            {
+                edits.push(edit);
+            }
+        }
+        self.judges.holding(object, |judges| {
+            for edit in &edits {
+                if tally.refused < count {
+                    tally.count(edit, &judges.predict(&edit.object, Some(object)), &judges.ask(&edit.object)?);
+                }
+            }
+            Ok(())
+        })
     }
 }
 
-fn text_of(object: &Value) -> String {
-    json::to_string(object, json::Format::GO)
+impl Tally {
+    fn count(&mut self, edit: &Edit, careen: &Answer, server: &Answer) {
+        let description = &edit.description;
+        self.refused += usize::from(server.is_err());
+        self.accepted += usize::from(server.is_ok());
+        match (careen, server) {
+            (Err(_), Err(_)) => self.caught += 1,
+            (Ok(_), Err(reason)) => println!("  missed: {description}: {:.400}", reason.replace('\n', " ")),
+            (Err(failure), Ok(_)) => {
+                self.wrongly_failed += 1;
+                println!("  wrongly failed: {description}: {failure}");
+            }
+            // careen gives these in the form of a later version.
+            (Ok(_), Ok(theirs)) if theirs["apiVersion"] == "autoscaling/v1".into() => {}
+            (Ok(ours), Ok(theirs)) => {
+                if let Some(difference) = stored::difference(ours, theirs) {
+                    self.stored_differently += 1;
+                    println!("  stored differently: {description}: {difference}");
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.refused += other.refused;
+        self.caught += other.caught;
+        self.accepted += other.accepted;
+        self.wrongly_failed += other.wrongly_failed;
+        self.stored_differently += other.stored_differently;
+    }
+}
+
+impl std::fmt::Display for Tally {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { refused, caught, accepted, wrongly_failed, stored_differently } = self;
+        write!(f, "careen fails {caught} of {refused} refused; ")?;
+        write!(f, "of {accepted} accepted, it fails {wrongly_failed} and stores {stored_differently} differently")
+    }
 }

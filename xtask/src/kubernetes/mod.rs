@@ -1,10 +1,14 @@
-//! The tasks that ask a real Kubernetes API server.
+//! The tasks about Kubernetes itself: its schemas, and a real API server.
 
+mod additions;
 mod corpus;
 mod dry_run;
 mod faults;
 mod go_types;
+mod judges;
+mod places;
 mod server;
+mod stored;
 mod table;
 
 pub(crate) use self::dry_run::DryRun;

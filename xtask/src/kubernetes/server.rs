@@ -11,10 +11,13 @@ use careen_yaml::{Dialect, Value, json};
 use tempfile::TempDir;
 use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 
+use super::faults::text_of;
 use crate::Result;
 
-/// These refuse an object for what else the cluster holds, and this cluster is empty.
-const STATEFUL_ADMISSION: &str = "NamespaceLifecycle,ServiceAccount,Priority,RuntimeClass";
+/// These refuse or change an object for what else the cluster holds, or would call a webhook.
+const STATEFUL_ADMISSION: &str = "DefaultIngressClass,DefaultStorageClass,DefaultTolerationSeconds,LimitRanger,\
+    MutatingAdmissionWebhook,NamespaceLifecycle,PersistentVolumeClaimResize,PodSecurity,Priority,ResourceQuota,\
+    RuntimeClass,ServiceAccount,StorageObjectInUseProtection,ValidatingAdmissionPolicy,ValidatingAdmissionWebhook";
 const PATIENCE: Duration = Duration::from_secs(300);
 
 #[derive(clap::Args)]
@@ -31,6 +34,9 @@ pub(super) struct Server {
     _processes: [Running; 2],
     _folder: TempDir,
 }
+
+/// The object as it is stored, or the reason to refuse it.
+pub(super) type Answer = std::result::Result<Value, String>;
 
 struct Running(Child);
 
@@ -131,28 +137,44 @@ impl Server {
         Ok(found.map(|(name, resource)| (name.to_owned(), resource["namespaced"] == true.into())))
     }
 
-    /// Applies `object` server-side, as Flux does. Gives the server's reason if it refuses.
-    pub(super) fn apply(&self, path: &str, object: &str, dry_run: bool) -> Result<Option<String>> {
+    /// Applies `object` server-side, as Flux does.
+    pub(super) fn apply(&self, path: &str, object: &Value, dry_run: bool) -> Result<Answer> {
         let (query, started) = (if dry_run { "&dryRun=All" } else { "" }, Instant::now());
         loop {
             let request =
                 self.agent.patch(format!("{}{path}?fieldManager=xtask&force=true{query}", self.address));
             let request = request.header("authorization", bearer(&self.token));
-            let mut answer = request.content_type("application/apply-patch+yaml").send(object)?;
+            let mut answer = request.content_type("application/apply-patch+yaml").send(text_of(object))?;
             let body = answer.body_mut().read_to_vec()?;
             return match answer.status().as_u16() {
-                200..300 => Ok(None),
+                200..300 => Ok(Ok(json::read(&body, Dialect::Kubernetes)?)),
                 429 | 503 | 504 if started.elapsed() < PATIENCE => continue,
                 status @ (429 | 503 | 504) => {
                     Err(format!("the server is too busy to answer: {status}").into())
                 }
                 _ => {
                     let status = json::read(&body, Dialect::Kubernetes).unwrap_or_default();
-                    Ok(Some(status["message"].as_str().unwrap_or("refused").to_owned()))
+                    Ok(Err(status["message"].as_str().unwrap_or("refused").to_owned()))
                 }
             };
         }
     }
+
+    pub(super) fn patch(&self, path: &str, merge_patch: &Value) -> Result<()> {
+        let request = self.agent.patch(format!("{}{path}", self.address)).header("authorization", bearer(&self.token));
+        succeeded(request.content_type("application/merge-patch+json").send(text_of(merge_patch))?)
+    }
+
+    /// At once, with nothing left to wait for.
+    pub(super) fn delete(&self, path: &str) -> Result<()> {
+        let request = self.agent.delete(format!("{}{path}?gracePeriodSeconds=0&propagationPolicy=Background", self.address));
+        succeeded(request.header("authorization", bearer(&self.token)).call()?)
+    }
+}
+
+fn succeeded(mut answer: ureq::http::Response<ureq::Body>) -> Result<()> {
+    let body = answer.body_mut().read_to_string()?;
+    if answer.status().is_success() { Ok(()) } else { Err(body.into()) }
 }
 
 pub(super) fn api_path(api_version: &str) -> String {

@@ -234,7 +234,7 @@ fn entries(map: &Value) -> impl Iterator<Item = (&str, &Value)> {
 }
 
 /// `apps/v1 Deployment`, for a group, version and kind.
-fn kind_name(identity: &Value) -> String {
+pub(super) fn kind_name(identity: &Value) -> String {
     let [group, version, kind] =
         ["group", "version", "kind"].map(|part| identity[part].as_str().unwrap_or_default());
     format!("{group}/{version} {kind}").trim_start_matches('/').to_owned()

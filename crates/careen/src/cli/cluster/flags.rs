@@ -117,7 +117,7 @@ struct Description {
     disable_chart_digest_tracking: bool,
 
     /// The Kubernetes version that charts see [default: 1.36]
-    #[arg(long, value_name = "VERSION", value_parser = |text: &str| KubeVersion::parse(text))]
+    #[arg(long, value_name = "VERSION", value_parser = kube_version)]
     kube_version: Option<KubeVersion>,
 
     /// Which APIs charts see as served
@@ -294,4 +294,17 @@ fn supplied(files: &[PathBuf]) -> Result<Vec<Value>, Failure> {
         }
     }
     Ok(objects)
+}
+
+/// So far past the newest schemas, the number is more likely a slip than a release.
+fn kube_version(text: &str) -> Result<KubeVersion, String> {
+    const MAX_MINORS_AHEAD: u64 = 3;
+    let version = KubeVersion::parse(text).map_err(|error| error.to_string())?;
+    let newest = careen_server::newest_release();
+    if version.minor() > newest + MAX_MINORS_AHEAD {
+        return Err(format!(
+            "this is more than {MAX_MINORS_AHEAD} minor versions past Kubernetes 1.{newest}, the newest that careen knows"
+        ));
+    }
+    Ok(version)
 }
