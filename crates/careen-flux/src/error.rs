@@ -48,7 +48,12 @@ pub enum Cause {
     Helm(#[from] careen_helm::Error),
     /// `others` are the further variables that are not set, where `error` is one.
     #[error("{location}: {object}: {error}{}", others.iter().map(|unset| format!("\n  nor has {unset}")).collect::<String>())]
-    Substitution { object: String, location: Location, error: SubstitutionError, others: Vec<UnsetVariable> },
+    Substitution {
+        object: Box<str>,
+        location: Location,
+        error: SubstitutionError,
+        others: Box<[UnsetVariable]>,
+    },
     #[error("{what}: {error}")]
     Yaml { what: String, error: careen_yaml::Error },
     /// Input that the controller would refuse, in full words.
@@ -147,7 +152,7 @@ pub enum Unmet {
     #[error("{object} has no key {key}")]
     MissingKey { object: Key, key: Text },
     #[error("{object}: spec{}{error}", if error.path.is_empty() { ": " } else { "." })]
-    Spec { object: Key, error: FieldError },
+    Spec { object: Key, error: Box<FieldError> },
     #[error("{0}")]
     Invalid(String),
     /// Something that Flux may well do, and careen cannot.

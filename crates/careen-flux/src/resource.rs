@@ -101,7 +101,7 @@ impl Resource {
 
     pub(crate) fn spec<T: DeserializeOwned>(&self) -> Result<T, Unmet> {
         careen_yaml::from_value(&self.value["spec"])
-            .map_err(|error| Unmet::Spec { object: self.key.clone(), error })
+            .map_err(|error| Unmet::Spec { object: self.key.clone(), error: Box::new(error) })
     }
 }
 

@@ -146,6 +146,12 @@ impl Baseline {
         found.unwrap_or_else(|| Arc::new(Overlay::default()))
     }
 
+    /// Whether it was named `branch` or `origin/branch`, which is known without asking git.
+    pub(crate) fn is_named(&self, branch: &str) -> bool {
+        let Place::Commit { revision, .. } = &self.0 else { return false };
+        revision.name.strip_prefix("origin/").unwrap_or(&revision.name) == branch
+    }
+
     /// The branch that this baseline was named by, on whichever remote.
     pub(crate) fn branch(&self) -> Option<&str> {
         let Place::Commit { root, revision, .. } = &self.0 else { return None };

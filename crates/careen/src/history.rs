@@ -85,7 +85,8 @@ impl Branches {
 
 impl History for Branches {
     fn moves(&self, branch: &str, is_synced: bool) -> bool {
-        if self.checked_out.as_deref() == Some(branch) {
+        let is_base = self.baseline.as_ref().is_some_and(|baseline| baseline.is_named(branch));
+        if is_base || self.checked_out.as_deref() == Some(branch) {
             return true;
         }
         let is_target = match self.baseline.as_ref().and_then(Baseline::branch) {

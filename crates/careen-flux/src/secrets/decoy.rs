@@ -73,7 +73,11 @@ impl<'a> Decoys<'a> {
         let is_public = |piece: &str| pieces.contains(piece) || has_as_words(&all, piece);
         suspects.retain(|piece| !piece.is_empty() && !is_public(piece) && !is_public(&self.text(piece)));
         let known = &mut *self.secrets.write();
-        if has_given { known.fresh.extend(suspects); } else { known.plain.derived.extend(suspects); }
+        if has_given {
+            known.fresh.extend(suspects);
+        } else {
+            known.plain.derived.extend(suspects);
+        }
     }
 
     /// Whether the decoys' failure says all that the real one does, but for secrets that masks will find.

@@ -58,7 +58,11 @@ impl Plain {
         let forms = [value.replace('\n', ""), BASE64.encode(value)];
         let lines = value.lines().map(|line| line.trim().to_owned());
         for form in lines.chain(forms).filter(|form| value.len() >= MIN_BYTES && form.len() >= MIN_BYTES) {
-            if is_distinctive(&form) { self.distinctive.extend([form]); } else { self.ordinary.extend([form]); }
+            if is_distinctive(&form) {
+                self.distinctive.extend([form]);
+            } else {
+                self.ordinary.extend([form]);
+            }
         }
     }
 }

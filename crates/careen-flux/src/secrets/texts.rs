@@ -15,8 +15,8 @@ impl<const KEEPS_CASE: bool> Texts<KEEPS_CASE> {
     pub(super) fn extend(&mut self, texts: impl IntoIterator<Item = String>) {
         for mut text in texts.into_iter().filter(|text| !text.is_empty()) {
             if !KEEPS_CASE {
- text.make_ascii_lowercase();
- }
+                text.make_ascii_lowercase();
+            }
             self.0.entry(text.bytes().take(MIN_BYTES).collect()).or_default().insert(text);
         }
     }
@@ -35,7 +35,8 @@ impl<const KEEPS_CASE: bool> Texts<KEEPS_CASE> {
         if self.is_empty() {
             return places;
         }
-        let searched = if KEEPS_CASE { text.as_bytes().to_vec() } else { text.as_bytes().to_ascii_lowercase() };
+        let searched =
+            if KEEPS_CASE { text.as_bytes().to_vec() } else { text.as_bytes().to_ascii_lowercase() };
         for (at, start) in searched.windows(MIN_BYTES).enumerate() {
             let alike = self.0.get(start).into_iter().flatten();
             let found = alike.filter(|known| searched[at..].starts_with(known.as_bytes()));

@@ -177,7 +177,10 @@ impl Job {
         }
         render.if_strict = substitution.strict_failure();
         let refusal = substitution.name_clash(&objects);
-        render.sources.warnings.extend(refusal.iter().map(|why| format!("Flux will apply none of this: {why}")));
+        render
+            .sources
+            .warnings
+            .extend(refusal.iter().map(|why| format!("Flux will apply none of this: {why}")));
         if secrets.is_carrier(&self.key) {
             secrets.add_carriers(objects.iter().map(|object| &object.value));
         }

@@ -41,10 +41,10 @@ impl<'a> Substitution<'a> {
             self.unset.push((UnsetVariable { name, object: describe(&object.value), location }, id));
         }
         let value = substituted.object.map_err(|error| Cause::Substitution {
-            object: describe(&object.value),
+            object: describe(&object.value).into(),
             location: self.locate(object, &error),
             error,
-            others: Vec::new(),
+            others: Box::default(),
         })?;
         if substituted.carries_secret {
             self.secrets.add_carriers([&value]);
@@ -62,7 +62,7 @@ impl<'a> Substitution<'a> {
             self.unset.iter().map(|(unset, _)| unset).filter(|unset| names.insert(&unset.name)).cloned();
         let UnsetVariable { name, object, location } = unset.next()?;
         Some(Cause::Substitution {
-            object,
+            object: object.into(),
             location,
             error: SubstitutionError::Unset(name),
             others: unset.collect(),
