@@ -178,8 +178,7 @@ fn copy_data(object: &mut Value, set: &Key, planner: &mut Planner<'_>) -> Result
         planner.around.secrets.add_carriers([&*object]);
     }
     let Data::Unknown(keys) = &original.data else { return Ok(None) };
-    let required =
-        required_keys(object["type"].as_str().unwrap_or_default()).iter().map(|key| Text::new(key));
+    let required = required_keys(object["type"].as_str().unwrap_or_default()).iter().map(Text::new);
     let data: Map =
         required.chain(keys.iter().cloned()).map(|key| (key.clone(), placeholder(&key))).collect();
     if !data.is_empty() {
