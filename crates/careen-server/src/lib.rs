@@ -6,6 +6,7 @@
 
 mod admission;
 mod built_in;
+mod authorization;
 pub mod cel;
 mod constraints;
 mod custom;
@@ -15,10 +16,11 @@ mod formats;
 mod quantity;
 mod request;
 mod schemas;
+mod selector;
 mod stored;
 
-pub use admission::{Account, Verb};
 pub use built_in::newest_release;
+pub use authorization::{Account, Verb};
 pub use custom::Catalog;
 pub use fault::{Code, Fault};
 pub use folder::SchemaFolderError;

@@ -86,6 +86,8 @@ impl Schemas {
         }
         if careen_kube::is_crd(object) {
             faults.extend(definition::faults(self, request));
+        } else if kind == "ValidatingAdmissionPolicy" {
+            faults.extend(crate::admission::policies::compile_faults(self, object));
         }
         Validation { faults, is_namespaced }
     }

@@ -24,6 +24,8 @@ pub(crate) struct Evaluator<'p> {
     steps_for_object: usize,
     /// Whether the running expression has read something that stands for an unknown value.
     pub(super) read_placeholder: bool,
+    /// Whether the variables hold what no message may show.
+    keeps_secrets: bool,
 }
 
 pub(super) struct Variable {
@@ -42,7 +44,13 @@ impl<'p> Evaluator<'p> {
             steps_left: 0,
             steps_for_object: STEPS_FOR_OBJECT,
             read_placeholder: false,
+            keeps_secrets: false,
         }
+    }
+
+    /// From now on, gives no text that an expression has computed.
+    pub(crate) fn keep_secrets(&mut self) {
+        self.keeps_secrets = true;
     }
 
     /// Forgets all variables.
@@ -75,6 +83,7 @@ impl<'p> Evaluator<'p> {
             (_, true) => Verdict::Unknown("it reads a value that only the cluster knows".into()),
             (Ok(true), false) => Verdict::True,
             (Ok(false), false) => Verdict::False,
+            (Err(Stop::Error(_)), false) if self.keeps_secrets => Verdict::Error("(hidden)".into()),
             (Err(Stop::Error(message)), false) => Verdict::Error(message),
         }
     }
@@ -82,6 +91,9 @@ impl<'p> Evaluator<'p> {
     /// The result of a `messageExpression`, if the server would use it.
     pub(crate) fn message(&mut self, expression: &Expression) -> Option<String> {
         const MAX_BYTES: usize = 5 << 10;
+        if self.keeps_secrets {
+            return None;
+        }
         let Ok(Val::String(text)) = self.run(|evaluator| evaluator.evaluate(&expression.0)) else {
             return None;
         };

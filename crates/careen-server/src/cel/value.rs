@@ -69,7 +69,7 @@ pub(super) struct Cidr {
 /// Why an expression has no value.
 #[derive(Debug, Clone)]
 pub(super) enum Stop {
-    /// cel-go ends in an error too. The text quotes no value, as one may be secret.
+    /// cel-go ends in an error too.
     Error(String),
     /// careen cannot say what cel-go would do.
     Unknown(String),

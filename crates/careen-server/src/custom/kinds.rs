@@ -73,6 +73,22 @@ impl Schemas {
             custom.aggregated.remove(&api);
         }
     }
+
+    /// The name of a kind in URLs, roles and policies: `deployments`.
+    pub(crate) fn resource_of(&self, object: Identity<'_>) -> String {
+        let definition = self.custom.definition(object.group, object.kind);
+        if let Some(plural) = definition.and_then(|found| found.spec["names"]["plural"].as_str()) {
+            return plural.to_owned();
+        }
+        // All built-in kinds follow English, and so do nearly all others.
+        let singular = object.kind.to_lowercase();
+        match singular.strip_suffix('y') {
+            Some(stem) if !stem.ends_with(['a', 'e', 'o']) => format!("{stem}ies"),
+            _ if singular == "endpoints" => singular,
+            _ if ["s", "x", "ch", "sh"].iter().any(|end| singular.ends_with(end)) => singular + "es",
+            _ => singular + "s",
+        }
+    }
 }
 
 fn aggregated_api(object: &Value) -> Option<String> {
