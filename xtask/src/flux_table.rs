@@ -47,6 +47,9 @@ impl FluxTable {
             let flux = specs_in(&self.folder.join(format!("2.{minor}.yaml")), false)?;
             kinds.extend(flux.into_iter().chain(operator.clone()).map(|spec| (minor, spec)));
         }
+        kinds.sort_by_cached_key(|(minor, spec)| {
+            (to_json(&spec["group"]), to_json(&spec["names"]["kind"]), *minor)
+        });
         let mut parts = Parts::default();
         kinds.iter().for_each(|(_, spec)| parts.count(spec));
         let mut table = String::new();

@@ -2,16 +2,16 @@
 //!
 //! The authority is kube-openapi's `strfmt`, which is looser than the RFCs.
 
-use base64::Engine;
-use base64::engine::general_purpose::{GeneralPurpose, PAD};
 use careen_go::time::{Duration, RFC3339, Time, TimeZone, Timestamp};
 use careen_go::url::Url;
+
+use crate::built_in::base64;
 
 /// Whether `text` has `format`. A format that the server does not know allows anything.
 pub(crate) fn allows(format: &str, text: &str) -> bool {
     let is_hex = |text: &str| text.bytes().all(|byte| byte.is_ascii_hexdigit());
     match &*format.replace('-', "") {
-        "byte" => !text.is_empty() && !text.contains(['\r', '\n']) && base64(text).is_some(),
+        "byte" => !text.is_empty() && !text.contains(['\r', '\n']) && base64::decode(text).is_some(),
         "date" => date(text).is_some(),
         "datetime" => is_date_time(text),
         "duration" => duration(text).is_some(),
@@ -53,13 +53,6 @@ pub(crate) fn allows(format: &str, text: &str) -> bool {
         "creditcard" => has_luhn_digit(text),
         _ => true,
     }
-}
-
-/// Go skips line breaks, and does not mind stray bits in the last character.
-pub(crate) fn base64(text: &str) -> Option<Vec<u8>> {
-    const LIKE_GO: GeneralPurpose =
-        GeneralPurpose::new(&base64::alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
-    LIKE_GO.decode(text.replace(['\r', '\n'], "")).ok()
 }
 
 pub(crate) fn date(text: &str) -> Option<Timestamp> {

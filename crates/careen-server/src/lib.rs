@@ -5,25 +5,23 @@
 //! knows a GitOps tool.
 
 mod admission;
-mod built_in;
 mod authorization;
+mod built_in;
 pub mod cel;
-mod constraints;
 mod custom;
 mod fault;
-mod folder;
 mod formats;
+mod patterns;
 mod quantity;
 mod request;
 mod schemas;
 mod selector;
 mod stored;
 
-pub use built_in::newest_release;
 pub use authorization::{Account, Verb};
-pub use custom::Catalog;
+pub use built_in::newest_release;
+pub use custom::{Catalog, SchemaFolderError};
 pub use fault::{Code, Fault};
-pub use folder::SchemaFolderError;
 pub use quantity::Quantity;
 pub use request::{Apply, Cluster, Request};
 pub use schemas::{Schemas, Validation};

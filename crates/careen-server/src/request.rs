@@ -17,6 +17,12 @@ pub enum Apply {
     Replace,
 }
 
+impl Apply {
+    pub(crate) fn is_server_side(self) -> bool {
+        matches!(self, Self::ServerSide | Self::ThroughGoTypes)
+    }
+}
+
 /// One create or update.
 #[derive(Debug, Clone, Copy)]
 pub struct Request<'a> {

@@ -8,11 +8,11 @@ use careen_files::Files;
 use careen_kube::apis::{self, Availability, availability};
 use careen_yaml::{Text, Value};
 
+use crate::admission::policies;
 use crate::built_in::{self, BuiltIn};
 use crate::cel::Expressions;
-use crate::constraints::Patterns;
-use crate::custom::{CustomKinds, definition};
-use crate::folder::{SchemaFolderError, SchemaFolders};
+use crate::custom::{CustomKinds, SchemaFolderError, SchemaFolders, definition};
+use crate::patterns::Patterns;
 use crate::{Apply, Code, Fault, Request};
 
 #[derive(Debug)]
@@ -87,7 +87,7 @@ impl Schemas {
         if careen_kube::is_crd(object) {
             faults.extend(definition::faults(self, request));
         } else if kind == "ValidatingAdmissionPolicy" {
-            faults.extend(crate::admission::policies::compile_faults(self, object));
+            faults.extend(policies::compile_faults(self, object));
         }
         Validation { faults, is_namespaced }
     }

@@ -7,10 +7,10 @@ const LIKE_GO: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
 
 /// Go skips line breaks, and does not mind stray bits in the last character.
-pub(super) fn decode(text: &str) -> Option<Vec<u8>> {
+pub(crate) fn decode(text: &str) -> Option<Vec<u8>> {
     LIKE_GO.decode(text.replace(['\r', '\n'], "")).ok()
 }
 
-pub(super) fn encode(bytes: &[u8]) -> String {
+pub(crate) fn encode(bytes: &[u8]) -> String {
     LIKE_GO.encode(bytes)
 }

@@ -3,7 +3,7 @@
 //! A request goes the way that it goes in the server: it is merged with the live object, decoded with
 //! its defaults, prepared for storing, and then held to the rules of each type in it.
 
-mod base64;
+pub(crate) mod base64;
 mod decode;
 mod defaults;
 mod field;
@@ -85,6 +85,11 @@ impl BuiltIn {
         let previous = request.previous.map(prepare::in_newest_version);
         let request = Request { object: &object, previous: previous.as_ref(), ..request };
         Self::of(&object, self.release).unwrap_or(self).outcome(request).stored
+    }
+
+    /// The same, in the version of the request.
+    pub(crate) fn as_requested(self, request: Request<'_>) -> Value {
+        self.outcome(request).stored
     }
 
     fn target(self, apply: Apply) -> Target {

@@ -5,6 +5,7 @@ use careen_yaml::{Map, Text, Value};
 
 use super::value::{Outcome, Val, error, no_overload};
 use super::{Evaluator, schema, with_stack};
+use crate::built_in::base64;
 use crate::formats;
 
 impl Evaluator<'_> {
@@ -36,7 +37,7 @@ impl Evaluator<'_> {
         self.spend(text.len() / 50)?;
         self.read_placeholder |= is_placeholder_in(text);
         let converted = match schema["format"].as_str() {
-            Some("byte") => formats::base64(text).map(|bytes| Val::Bytes(bytes.into())),
+            Some("byte") => base64::decode(text).map(|bytes| Val::Bytes(bytes.into())),
             Some("duration") => formats::duration(text).map(Val::Duration),
             Some("date") => formats::date(text).map(Val::Timestamp),
             Some("date-time") => formats::timestamp(&text.to_uppercase()).map(Val::Timestamp),

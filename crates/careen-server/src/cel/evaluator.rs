@@ -5,7 +5,7 @@ use careen_yaml::{Text, Value};
 use super::tree::{Node, Operation};
 use super::value::{Outcome, Stop, TYPE_NAMES, Val, error, no_overload};
 use super::{Expression, Verdict, with_stack};
-use crate::constraints::Patterns;
+use crate::patterns::Patterns;
 
 /// A step is about one unit of the server's cost, of which it allows a million to an expression and
 /// ten million to an object. careen counts differently, so running out proves nothing.

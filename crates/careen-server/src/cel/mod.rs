@@ -26,7 +26,7 @@ use std::sync::Arc;
 use careen_files::Memo;
 use careen_yaml::Value;
 
-use crate::constraints::Patterns;
+use crate::patterns::Patterns;
 pub(crate) use evaluator::Evaluator;
 pub(crate) use signatures::Libraries;
 pub(crate) use types::Type;

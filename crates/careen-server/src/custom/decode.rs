@@ -29,7 +29,7 @@ impl Walker for Decoding {
 
 impl Decoding {
     pub(super) fn new(apply: Apply, is_outdated: bool) -> Self {
-        let is_server_side = matches!(apply, Apply::ServerSide | Apply::ThroughGoTypes);
+        let is_server_side = apply.is_server_side();
         Self { is_server_side, is_outdated, is_within_open: false, trail: Trail::default() }
     }
 

@@ -5,8 +5,11 @@
 //! Schemas are read as they stand, since compiling a large CRD would cost more than checking the few
 //! objects of its kind.
 
+mod constraints;
 mod decode;
 pub(crate) mod definition;
+mod emptied;
+mod folder;
 mod kinds;
 mod rules;
 mod schema;
@@ -18,6 +21,8 @@ use careen_yaml::Value;
 
 use crate::{Apply, Code, Fault, Request, Schemas};
 use decode::Decoding;
+pub use folder::SchemaFolderError;
+pub(crate) use folder::SchemaFolders;
 pub use kinds::Catalog;
 pub(crate) use kinds::CustomKinds;
 
@@ -40,7 +45,15 @@ impl Schemas {
         let (object, mut faults) = served.decode(request.object, request.apply);
         // What was stored has been through the server's decoder, whichever way it came.
         let old = request.previous.map(|previous| served.decode(previous, Apply::ClientSide).0);
-        validate::object(self, &object, old.as_ref(), &served.schema, &mut faults);
+        validate::object(self, &object, old.as_ref(), &served.schema, request.apply, &mut faults);
+        if let Some(previous) = request.previous
+            && request.apply.is_server_side()
+            && self.release <= emptied::LAST_RELEASE
+        {
+            let mut trail = trail::Trail::default();
+            emptied::check(request.object, previous, &served.schema, &mut trail);
+            faults.extend(trail.faults);
+        }
         // The rules take a valid object for granted, and the server does not run them on another.
         if !faults.iter().any(|fault| fault.code.refuses()) {
             faults.extend(rules::faults(self, &object, old.as_ref(), &served.schema));

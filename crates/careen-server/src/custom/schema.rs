@@ -7,6 +7,7 @@ pub(super) const EMBEDDED: &str = "x-kubernetes-embedded-resource";
 pub(super) const INT_OR_STRING: &str = "x-kubernetes-int-or-string";
 pub(super) const LIST_TYPE: &str = "x-kubernetes-list-type";
 pub(super) const MAP_KEYS: &str = "x-kubernetes-list-map-keys";
+pub(super) const MAP_TYPE: &str = "x-kubernetes-map-type";
 pub(super) const PRESERVES: &str = "x-kubernetes-preserve-unknown-fields";
 pub(super) const RULES: &str = "x-kubernetes-validations";
 

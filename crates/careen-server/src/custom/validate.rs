@@ -5,14 +5,15 @@
 
 use careen_kube::spelling::one_slip_from;
 use careen_kube::{holds_placeholder, is_placeholder_in};
-use careen_values::Step;
+use careen_values::{Path, Step};
 use careen_yaml::{Map, Value};
 use foldhash::HashSet;
 
+use super::constraints;
 use super::schema::{self, EMBEDDED, INT_OR_STRING, LIST_TYPE, MAP_KEYS, OldItems, is_set};
 use super::trail::{Trail, Walker};
 use crate::built_in::syntax::Syntax;
-use crate::{Code, Fault, Schemas, constraints, formats};
+use crate::{Apply, Code, Fault, Request, Schemas, built_in, formats};
 
 /// Adds to `faults`, which holds those of decoding.
 pub(super) fn object(
@@ -20,9 +21,10 @@ pub(super) fn object(
     object: &Value,
     old: Option<&Value>,
     schema: &Value,
+    apply: Apply,
     faults: &mut Vec<Fault>,
 ) {
-    let mut validation = Validation { schemas, trail: Trail::default() };
+    let mut validation = Validation { schemas, apply, trail: Trail::default() };
     validation.value(object, old.filter(|_| ratchets(schemas)), schema);
     let unknown =
         Vec::from_iter(faults.iter().filter(|fault| fault.code == Code::UnknownField).take(MAX_MISSPELT));
@@ -51,6 +53,7 @@ fn is_slip(unknown: &Fault, missing: &Fault) -> bool {
 
 struct Validation<'s> {
     schemas: &'s Schemas,
+    apply: Apply,
     trail: Trail,
 }
 
@@ -116,10 +119,10 @@ impl Validation<'_> {
     fn format_complaint(&self, format: &str, value: &Value) -> Option<String> {
         let release = self.schemas.release;
         let fits = match (format, value) {
-            ("k8s-short-name", Value::String(text)) if release >= 34 => {
+            ("k8s-short-name", Value::String(text)) if release >= 35 => {
                 Syntax::DnsLabel.complaint(text).is_none()
             }
-            ("k8s-long-name", Value::String(text)) if release >= 34 => {
+            ("k8s-long-name", Value::String(text)) if release >= 35 => {
                 Syntax::DnsSubdomain.complaint(text).is_none()
             }
             (_, Value::String(text)) => formats::allows(format, text),
@@ -150,6 +153,9 @@ impl Validation<'_> {
                 _ => this.value(value, old, declared),
             });
         }
+        if let (true, Some(Value::Map(metadata))) = (is_embedded, fields.get("metadata")) {
+            self.embedded_metadata(metadata);
+        }
         let of_resource = if is_embedded { &["apiVersion", "kind"][..] } else { &[] };
         let required = schema::list(&schema["required"]).iter().filter_map(Value::as_str);
         for name in required.filter(|name| !of_resource.contains(name)).chain(of_resource.iter().copied()) {
@@ -161,6 +167,25 @@ impl Validation<'_> {
             if !fields.contains_key(name) && !is_excused() {
                 self.trail.missing(&[name], "is required");
             }
+        }
+    }
+
+    /// As that of any resource, except that it needs no name, and may have any that fits into a URL.
+    fn embedded_metadata(&mut self, metadata: &Map) {
+        let name = metadata.get("name").and_then(Value::as_str).filter(|name| !name.is_empty());
+        if let Some(complaint) = name.and_then(|name| Syntax::PathSegment.complaint(name)) {
+            self.trail.fault(Code::InvalidName, &["metadata", "name"], complaint);
+        }
+        let mut metadata = metadata.clone();
+        metadata.insert("name", "any");
+        metadata.remove("generateName");
+        let object = &Map::from_iter([("metadata", metadata)]).into();
+        let apply = if self.apply.is_server_side() { Apply::ServerSide } else { self.apply };
+        for fault in
+            built_in::metadata_faults(Request { object, previous: None, apply }, None, self.schemas.release)
+        {
+            let path = Path(self.trail.steps.clone()).join(&fault.path.0);
+            self.trail.faults.push(Fault { path, ..fault });
         }
     }
 
@@ -176,7 +201,9 @@ impl Validation<'_> {
                     let keys =
                         Vec::from_iter(schema::list(&schema[MAP_KEYS]).iter().filter_map(Value::as_str));
                     let what = if keys.is_empty() { "value".to_owned() } else { keys.join(" and ") };
-                    this.trail.invalid(&[], format!("has the same {what} as an earlier item"));
+                    // A server-side apply cannot even read such a list.
+                    let code = if this.apply.is_server_side() { Code::WrongType } else { Code::InvalidValue };
+                    this.trail.fault(code, &[], format!("has the same {what} as an earlier item"));
                 }
             });
         }

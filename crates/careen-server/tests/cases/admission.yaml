@@ -67,7 +67,7 @@ policies:
   - {apiVersion: v1, kind: Namespace, metadata: {name: lab}}
   - {apiVersion: v1, kind: Secret, metadata: {name: limits}, stringData: {most: "2"}}
   - policy:
-      matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: ["*"], operations: ["*"], resources: [configmaps]}]}
+      matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [configmaps]}]}
       matchConditions: [{name: a, expression: "request.name != 'exempt'"}]
       variables: [{name: data, expression: object.data}, {name: unused, expression: object.absent}]
       validations:

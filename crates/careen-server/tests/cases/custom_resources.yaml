@@ -10,7 +10,7 @@
 - {schema: *owner, value: {ownr: a}, faults: unknown-field .spec.ownr}
 - {schema: *owner, value: {other: null}, faults: unknown-field .spec.other}
 - {schema: *owner, value: {ownr: a}, client: true, faults: dropped-field .spec.ownr}
-- {schema: {type: object}, value: {a: 1}, faults: unknown-field .spec.a}
+- {schema: {type: object}, value: {a: 1}, faults: dropped-field .spec.a}
 - {schema: {type: object, additionalProperties: true}, value: {a: 1}}
 - {schema: {type: object, required: [size], properties: {size: {type: integer}}}, value: {sise: 1}, faults: unknown-field .spec.sise}
 - {schema: {type: object, required: [size], properties: {size: {type: integer, default: 1}}}, value: {}}
@@ -33,6 +33,7 @@
 - {schema: {type: array, x-kubernetes-list-type: set, items: {type: string}}, value: [a, a], client: true, faults: "invalid-value .spec[1]"}
 - {schema: &embedded {type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true}, value: {apiVersion: v1}, faults: missing-field .spec.kind}
 - {schema: *embedded, value: {apiVersion: v1, kind: Pod, metadata: {creationTimestamp: null}}}
+- {schema: *embedded, value: {apiVersion: v1, kind: Pod, metadata: {name: A, nmae: a}}, faults: unknown-field .spec.metadata.nmae}
 - {schema: {type: object, properties: {a: {type: string}, b: {type: string}}, oneOf: [required: [a], required: [b]]}, value: {}, faults: invalid-value .spec}
 
 # Formats.
@@ -66,12 +67,15 @@
 - {schema: {type: string, format: uri}, value: "", faults: invalid-value .spec}
 - {schema: {type: string, format: isbn}, value: 978-0-306-40615-7}
 - {schema: {type: string, format: isbn10}, value: 0-306-40615-3, faults: invalid-value .spec}
-- {schema: {type: string, format: k8s-short-name}, value: a.b, faults: invalid-value .spec}
+- {schema: {type: string, format: k8s-short-name}, value: a.b}
 
 # Updates.
 - {schema: &fixed {type: object, properties: {class: {type: string, x-kubernetes-validations: [rule: self == oldSelf]}}}, old: {class: a}, value: {class: b}, faults: immutable .spec.class}
 - {schema: *fixed, old: {}, value: {class: b}}
-- {schema: *fixed, old: {class: a}, value: {}}
+- {schema: *fixed, old: {class: a}, value: {}, faults: invalid-value .spec}
+- {schema: *owner, old: {owner: a}, value: {}}
+- {schema: *owner, old: {size: 2}, value: {}, faults: invalid-value .spec}
+- {schema: {type: object, x-kubernetes-map-type: atomic, additionalProperties: {type: string}}, old: {a: b}, value: {}}
 - {schema: &first {type: integer, x-kubernetes-validations: [{rule: "self > oldSelf.orValue(5)", optionalOldSelf: true}]}, value: 3, faults: invalid-value .spec}
 - {schema: *first, old: 6, value: 7}
 - schema: &keyed

@@ -34,6 +34,9 @@
 - {root: {properties: {metadata: {type: object, properties: {labels: {type: object}}}}}, fault: .metadata}
 - {root: {properties: {metadata: {type: object, description: Words}}}, fault: .metadata}
 - {root: {type: string}, fault: .type}
+- {version: {name: V1}, fault: .name}
+- {version: {schema: null}, fault: .openAPIV3Schema}
+- {spec: {scope: null}, fault: .scope}
 - {version: {storage: false}, fault: .versions}
 - {version: {deprecationWarning: old}, fault: .deprecationWarning}
 - {version: {additionalPrinterColumns: [{name: a, type: text, jsonPath: .a}]}, fault: .type}

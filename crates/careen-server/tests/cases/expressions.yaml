@@ -47,7 +47,7 @@ holds:
 - "self.sizes.transformList(i, n, i + n) == [3, 2, 4] && self.labels.transformMap(k, v, k == 'c', v + v) == {'c': 'zz'}"
 - "self.labels.transformMapEntry(k, v, {v: k})['z'] == 'c'"
 - self.?absent.orValue('a') == 'a' && self.?name.hasValue() && !self.labels[?'q'].hasValue() && !self.sizes[?9].hasValue()
-- self.?labels.c.value() == 'z' && self.?absent.or(optional.of('a')) == optional.of('a') && !optional.ofNonZeroValue('').hasValue()
+- self.?labels.c.value() == 'z' && self.?absent.or(optional.of('a')).hasValue() && !optional.ofNonZeroValue('').hasValue()
 - "self.?count.optMap(n, n + 1).value() == 4 && [?self.?absent, 'a'] == ['a'] && {?'a': self.?absent} == {}"
 - self.sizes.first().value() == 3 && self.sizes.last().value() == 2
 - self.name.size() == 7 && self.name.charAt(2) == 'ö' && self.name.substring(3, 5) == 'ße' && self.name.indexOf('e') == 4

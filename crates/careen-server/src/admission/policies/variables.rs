@@ -5,6 +5,7 @@ use careen_yaml::{Map, Value};
 
 use super::Review;
 use crate::admission::limit_ranges;
+use crate::built_in::BuiltIn;
 use crate::cel::Evaluator;
 use crate::{Apply, Request};
 
@@ -56,7 +57,10 @@ impl Review<'_> {
 
     /// The object when it reaches the policies, which come after all that changes it.
     fn as_admitted(&self, request: Request<'_>) -> Value {
-        let mut object = self.schemas.stored(request);
+        let mut object = match BuiltIn::of(request.object, self.schemas.release) {
+            Some(built_in) => built_in.as_requested(request),
+            None => self.schemas.stored(request),
+        };
         object.make_map().insert("apiVersion", request.object["apiVersion"].clone());
         let identity = Identity::of(request.object);
         if identity.is("", "Pod") {

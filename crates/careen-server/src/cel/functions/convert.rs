@@ -1,6 +1,5 @@
 //! The conversions that are named for their types, such as `int` and `string`.
 
-use base64::Engine;
 use careen_go::float;
 use careen_go::time::{Duration, RFC3339_NANO, Time, TimeZone, Timestamp};
 
@@ -52,8 +51,4 @@ pub(super) fn text(value: &Val) -> Option<String> {
         Val::Cidr(range) => format!("{}/{}", range.address, range.prefix),
         _ => return None,
     })
-}
-
-pub(super) fn base64(bytes: &[u8]) -> String {
-    base64::engine::general_purpose::STANDARD.encode(bytes)
 }

@@ -12,6 +12,7 @@ use careen_go::semver::Version;
 
 use super::value::{Outcome, Stop, Val, error, no_overload};
 use super::{Evaluator, signatures};
+use crate::built_in::base64;
 use crate::built_in::syntax::Syntax;
 use crate::{Quantity, formats};
 
@@ -44,7 +45,7 @@ impl Evaluator<'_> {
                 self.spend(usize::try_from(*count).unwrap_or(0))?;
                 Ok(Val::list((0..*count).map(Val::Int).collect()))
             }
-            ("base64.encode", [Val::Bytes(bytes)]) => Ok(Val::text(convert::base64(bytes))),
+            ("base64.encode", [Val::Bytes(bytes)]) => Ok(Val::text(base64::encode(bytes))),
             ("matches" | "find" | "findAll", [Val::String(text), Val::String(pattern), rest @ ..]) => {
                 self.search(name, text, pattern, rest, is_constant)
             }

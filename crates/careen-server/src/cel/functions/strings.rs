@@ -6,9 +6,9 @@ use careen_go::quote::quote;
 use careen_go::regexp;
 
 use super::convert;
+use crate::built_in::base64;
 use crate::cel::Evaluator;
 use crate::cel::value::{Outcome, Stop, Val, error, no_overload};
-use crate::formats;
 
 impl Evaluator<'_> {
     pub(super) fn string_method(&mut self, name: &str, text: &str, rest: &[Val]) -> Outcome {
@@ -22,7 +22,7 @@ impl Evaluator<'_> {
             ("reverse", []) => Val::text(String::from_iter(text.chars().rev())),
             ("strings.quote", []) => Val::text(quote(text)),
             ("base64.decode", []) => {
-                Val::Bytes(formats::base64(text).ok_or_else(|| error("illegal base64 data"))?.into())
+                Val::Bytes(base64::decode(text).ok_or_else(|| error("illegal base64 data"))?.into())
             }
             ("charAt", [Val::Int(at)]) => {
                 Val::text(String::from_iter(text[offset(text, *at)?..].chars().take(1)))

@@ -25,7 +25,7 @@ pub(super) fn check_default(schemas: &Schemas, schema: &Value, trail: &mut Trail
     decoding.value(default, schema);
     let mut faults = decoding.faults();
     // The server does not give a default the defaults of its own fields before it judges it.
-    validate::object(schemas, default, None, schema, &mut faults);
+    validate::object(schemas, default, None, schema, Apply::ClientSide, &mut faults);
     if faults.is_empty() {
         faults = rules::faults(schemas, default, Some(default), schema);
         faults.extend(rules::faults(schemas, default, None, schema));

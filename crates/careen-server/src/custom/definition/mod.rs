@@ -82,7 +82,9 @@ fn check_names(spec: &Value, trail: &mut Trail) {
         trail.invalid(&["group"], "should be a domain with at least one dot");
     }
     check_choice(spec, "scope", &["Cluster", "Namespaced"], trail);
+    require(spec, &["group", "scope"], trail);
     let names = &spec["names"];
+    trail.below(key("names"), |trail| require(names, &["kind", "plural"], trail));
     for field in ["plural", "singular", "kind", "listKind", "shortNames", "categories"] {
         let given = names[field].as_list().unwrap_or(std::slice::from_ref(&names[field]));
         for name in given.iter().filter_map(Value::as_str).filter(|name| !name.is_empty()) {
@@ -94,6 +96,14 @@ fn check_names(spec: &Value, trail: &mut Trail) {
     }
     if !names["kind"].is_null() && names["kind"] == names["listKind"] {
         trail.invalid(&["names", "listKind"], "kind and listKind may not be the same");
+    }
+}
+
+fn require(parent: &Value, fields: &[&str], trail: &mut Trail) {
+    for field in fields {
+        if parent.as_str().is_none() && (parent[field].is_null() || parent[field].as_str() == Some("")) {
+            trail.missing(&[field], "is required");
+        }
     }
 }
 
@@ -141,6 +151,12 @@ fn check_versions(schemas: &Schemas, versions: &[Value], trail: &mut Trail) {
             if !names.insert(version["name"].as_str()) {
                 trail.invalid(&["name"], "must contain unique version names");
             }
+            require(version, &["name"], trail);
+            if let Some(complaint) =
+                version["name"].as_str().and_then(|name| Syntax::Dns1035Label.complaint(name))
+            {
+                trail.invalid(&["name"], complaint);
+            }
             if !version["deprecationWarning"].is_null() && !is_set(version, "deprecated") {
                 trail.invalid(&["deprecationWarning"], "can only be set for deprecated versions");
             }
@@ -150,8 +166,7 @@ fn check_versions(schemas: &Schemas, versions: &[Value], trail: &mut Trail) {
                     trail
                         .below(key("openAPIV3Schema"), |trail| structure::check_root(schemas, schema, trail));
                 }),
-                // The built-in rules report a version that has no `schema` at all.
-                None if version["schema"].is_null() => {}
+
                 None => trail.missing(&["schema", "openAPIV3Schema"], "is required"),
             }
         });
@@ -172,6 +187,7 @@ fn check_views(version: &Value, trail: &mut Trail) {
     trail.below(key("additionalPrinterColumns"), |trail| {
         for (index, column) in list(&version["additionalPrinterColumns"]).iter().enumerate() {
             trail.below(Step::Index(index), |trail| {
+                require(column, &["jsonPath", "name", "type"], trail);
                 check_choice(column, "type", &["boolean", "date", "integer", "number", "string"], trail);
                 let formats =
                     ["", "byte", "date", "date-time", "double", "float", "int32", "int64", "password"];
@@ -183,6 +199,9 @@ fn check_views(version: &Value, trail: &mut Trail) {
     let scale = &version["subresources"]["scale"];
     trail.below(key("subresources"), |trail| {
         trail.below(key("scale"), |trail| {
+            if !scale.is_null() {
+                require(scale, &["specReplicasPath", "statusReplicasPath"], trail);
+            }
             check_path(scale, "specReplicasPath", &[".spec."], trail);
             check_path(scale, "statusReplicasPath", &[".status."], trail);
             check_path(scale, "labelSelectorPath", &[".spec.", ".status."], trail);

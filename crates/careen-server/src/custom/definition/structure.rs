@@ -7,11 +7,9 @@ use careen_yaml::Value;
 use super::keywords::{self, Position};
 use crate::Schemas;
 use crate::custom::schema::{
-    EMBEDDED, INT_OR_STRING, LIST_TYPE, MAP_KEYS, PRESERVES, RULES, entries, is_set, list,
+    EMBEDDED, INT_OR_STRING, LIST_TYPE, MAP_KEYS, MAP_TYPE, PRESERVES, RULES, entries, is_set, list,
 };
 use crate::custom::trail::{Trail, Walker, key};
-
-const MAP_TYPE: &str = "x-kubernetes-map-type";
 
 pub(super) fn check_root(schemas: &Schemas, schema: &Value, trail: &mut Trail) {
     if schema["type"].as_str().is_some_and(|name| name != "object") {

@@ -15,19 +15,19 @@ pub enum SchemaFolderError {
 }
 
 #[derive(Default)]
-pub(super) struct SchemaFolders {
+pub(crate) struct SchemaFolders {
     files: Option<Arc<dyn Files>>,
     folders: Vec<String>,
     read: Memo<String, Result<Option<Value>, SchemaFolderError>>,
 }
 
 impl SchemaFolders {
-    pub(super) fn new(files: Arc<dyn Files>, folders: Vec<String>) -> Result<Self, SchemaFolderError> {
+    pub(crate) fn new(files: Arc<dyn Files>, folders: Vec<String>) -> Result<Self, SchemaFolderError> {
         folders.iter().try_for_each(|folder| files.list(folder).map(drop))?;
         Ok(Self { files: Some(files), folders, read: Memo::default() })
     }
 
-    pub(super) fn schema(&self, api_version: &str, kind: &str) -> Result<Option<Value>, SchemaFolderError> {
+    pub(crate) fn schema(&self, api_version: &str, kind: &str) -> Result<Option<Value>, SchemaFolderError> {
         let Some(files) = &self.files else { return Ok(None) };
         self.read.get_or_make(&format!("{api_version} {kind}"), || {
             let names = file_names(api_version, kind);

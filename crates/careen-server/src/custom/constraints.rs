@@ -1,30 +1,8 @@
-//! The keywords that narrow a value of the right type: `enum`, `pattern`, `format` and the bounds.
+//! The keywords that narrow a value of the right type: `enum`, `pattern` and the bounds.
 
-use std::sync::Arc;
-
-use careen_files::Memo;
-use careen_go::regexp::{self, Regexp};
 use careen_yaml::{Value, json};
 
-use crate::formats;
-
-/// Compiled on first use. One that does not compile refuses nothing.
-#[derive(Default)]
-pub(super) struct Patterns {
-    compiled: Memo<String, Option<Arc<Regexp>>>,
-    checked: Memo<String, Result<(), regexp::Error>>,
-}
-
-impl Patterns {
-    pub(super) fn get(&self, pattern: &str) -> Option<Arc<Regexp>> {
-        self.compiled.get_or_make(pattern, || regexp::compile(pattern).ok().map(Arc::new))
-    }
-
-    /// Checks only the syntax, which costs far less.
-    pub(super) fn check(&self, pattern: &str) -> Result<(), regexp::Error> {
-        self.checked.get_or_make(pattern, || regexp::check(pattern))
-    }
-}
+use crate::patterns::Patterns;
 
 /// What `keyword: argument` of `schema` has against `value`, if anything.
 pub(super) fn complaint(
@@ -55,13 +33,6 @@ pub(super) fn complaint(
             let (pattern, text) = (argument.as_str()?, value.as_str()?);
             (!patterns.get(pattern)?.is_match(text)).then(|| format!("must match `{pattern}`"))
         }
-        "format" => match (argument.as_str()?, value) {
-            ("int32", Value::Int(number)) => {
-                i32::try_from(*number).is_err().then(|| "must fit in 32 bits".into())
-            }
-            ("byte", Value::String(text)) => formats::base64(text).is_none().then(|| "must be base64".into()),
-            _ => None,
-        },
         "minimum" | "maximum" => {
             let (limit, number) = (argument.as_f64()?, value.as_f64()?);
             let (is_past, exclusive, words) = match keyword {
