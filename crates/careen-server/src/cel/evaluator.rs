@@ -133,12 +133,19 @@ impl<'p> Evaluator<'p> {
         match (&node.operation, &node.operands[..]) {
             (Operation::Literal(value), _) => Ok(value.clone()),
             (Operation::Name(name), _) => self.variable(name),
-            (Operation::Select(field), [target]) => match target.name() {
-                Some(name) if name == "variables" && !self.is_bound(name) => {
-                    self.variable(&format!("{name}.{field}"))
-                }
-                _ => self.select(target, &Val::String(field.clone()), false),
-            },
+            // A policy's variables are bound one by one, as each may have no value.
+            (
+                Operation::Select(field) | Operation::OptionalSelect(field) | Operation::Has(field),
+                [target],
+            ) if target.name().is_some_and(|name| name == "variables" && !self.is_bound(name)) => {
+                let value = self.variable(&format!("variables.{field}"))?;
+                Ok(match node.operation {
+                    Operation::Select(_) => value,
+                    Operation::Has(_) => Val::Bool(true),
+                    _ => Val::optional(Some(value)),
+                })
+            }
+            (Operation::Select(field), [target]) => self.select(target, &Val::String(field.clone()), false),
             (Operation::OptionalSelect(field), [target]) => {
                 self.select(target, &Val::String(field.clone()), true)
             }

@@ -8,6 +8,7 @@
 //! answer, for an expression that depends on what only the cluster knows.
 
 mod checker;
+mod cost;
 mod documents;
 mod evaluator;
 mod functions;
@@ -101,6 +102,11 @@ impl Expression {
             return Ok(());
         }
         Err(CompileError::Invalid(format!("output type mismatch: expected {expected}, got {found}")))
+    }
+
+    /// The least that the server estimates for it as a rule of `schema`, which has so many `occurrences`.
+    pub(crate) fn estimated_cost(&self, schema: &Value, occurrences: Option<u64>) -> u64 {
+        cost::of_rule(&self.0, schema, occurrences)
     }
 
     pub(crate) fn mentions(&self, variable: &str) -> bool {

@@ -71,7 +71,7 @@ policies:
       matchConditions: [{name: a, expression: "request.name != 'exempt'"}]
       variables: [{name: data, expression: object.data}, {name: unused, expression: object.absent}]
       validations:
-      - {expression: "!has(variables.data.bad)"}
+      - {expression: "has(variables.data) && !variables.?data.bad.hasValue()"}
       - {expression: "!has(variables.data.worse)", reason: Forbidden}
       - {expression: "oldObject == null || oldObject.data.a == object.data.a"}
       - {expression: "!has(object.data.tier) || object.data.tier == namespaceObject.metadata.labels.tier"}

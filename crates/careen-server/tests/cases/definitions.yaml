@@ -28,6 +28,11 @@
 - {schema: {type: integer, x-kubernetes-validations: [{rule: self > 1, fieldPath: .a}]}, fault: .fieldPath}
 - {schema: {type: integer, x-kubernetes-validations: [{rule: self > 1, optionalOldSelf: true}]}, fault: .optionalOldSelf}
 - {schema: {type: array, maxItems: 5, items: {type: integer, x-kubernetes-validations: [rule: self == oldSelf]}}, fault: .rule}
+- {schema: {type: array, items: {type: integer}, x-kubernetes-validations: [rule: "self.all(a, a > 0)"]}}
+- {schema: {type: array, items: {type: integer}, x-kubernetes-validations: [rule: "self.all(a, self.exists_one(b, a == b))"]}, fault: .rule}
+- {schema: {type: array, items: &search {type: string, x-kubernetes-validations: [rule: "self.contains('a')"]}}, fault: .rule}
+- {schema: {type: array, maxItems: 31, items: *search}}
+- {schema: {type: array, maxItems: 32, items: *search}, fault: .rule}
 - {root: {x-kubernetes-validations: [rule: "self.metadata.name != self.kind"]}}
 - {root: {x-kubernetes-validations: [rule: "has(self.metadata.labels)"]}, fault: .rule}
 - {root: {properties: {metadata: {type: object, properties: {name: {type: string, maxLength: 9}}}}}}

@@ -11,12 +11,17 @@ use crate::custom::trail::{Trail, Walker, key};
 use crate::custom::{rules, validate};
 use crate::{Apply, Code, Schemas};
 
+/// The server's budget for one rule.
+const MAX_COST: u64 = 10_000_000;
+
 /// Where a schema stands in its CRD.
 #[derive(Clone, Copy)]
 pub(super) struct Position {
     pub is_root: bool,
     /// Whether an update can be matched with the value before it, which it cannot within a list without keys.
     pub has_old_value: bool,
+    /// How often it can occur in one object, if the lists and maps around it are bounded.
+    pub occurrences: Option<u64>,
 }
 
 pub(super) fn check_default(schemas: &Schemas, schema: &Value, trail: &mut Trail) {
@@ -54,6 +59,10 @@ fn check_rule(schemas: &Schemas, rule: &Value, schema: &Value, position: Positio
         }
     }
     if let Some(Ok(expression)) = rule["rule"].as_str().map(|source| schemas.expressions.get(source.trim())) {
+        if expression.estimated_cost(schema, position.occurrences) > MAX_COST {
+            let advice = "add maxItems, maxProperties and maxLength to what it reads";
+            trail.invalid(&["rule"], format!("estimated rule cost exceeds budget; {advice}"));
+        }
         let is_transition = expression.mentions("oldSelf");
         if is_transition && !position.has_old_value {
             trail.invalid(&["rule"], "oldSelf cannot be used on the uncorrelatable portion of the schema");

@@ -31,7 +31,7 @@ pub(super) fn check_root(schemas: &Schemas, schema: &Value, trail: &mut Trail) {
             "must not specify anything other than name and generateName",
         );
     }
-    check(schemas, schema, Position { is_root: true, has_old_value: true }, trail);
+    check(schemas, schema, Position { is_root: true, has_old_value: true, occurrences: Some(1) }, trail);
 }
 
 /// Whether a keyword has any other value than the one that Go takes for its absence.
@@ -51,6 +51,11 @@ fn check(schemas: &Schemas, schema: &Value, position: Position, trail: &mut Trai
         check_keyword(schemas, schema, keyword, argument, trail);
     }
     let inner = Position { is_root: false, ..position };
+    let repeated = |keyword| {
+        let most = schema[keyword].as_i64().map(|most| most.max(0).unsigned_abs());
+        let occurrences = position.occurrences.zip(most).map(|(outer, most)| outer.saturating_mul(most));
+        Position { occurrences, ..inner }
+    };
     trail.below(key("properties"), |trail| {
         for (name, field) in entries(&schema["properties"]) {
             trail.below(Step::Key(name.clone()), |trail| check(schemas, field, inner, trail));
@@ -58,13 +63,13 @@ fn check(schemas: &Schemas, schema: &Value, position: Position, trail: &mut Trai
     });
     if schema["additionalProperties"].as_map().is_some() {
         trail.below(key("additionalProperties"), |trail| {
-            check(schemas, &schema["additionalProperties"], inner, trail)
+            check(schemas, &schema["additionalProperties"], repeated("maxProperties"), trail)
         });
     }
     if schema["items"].as_map().is_some() {
         let has_old_value = position.has_old_value && schema[LIST_TYPE].as_str() == Some("map");
         trail.below(key("items"), |trail| {
-            check(schemas, &schema["items"], Position { has_old_value, ..inner }, trail)
+            check(schemas, &schema["items"], Position { has_old_value, ..repeated("maxItems") }, trail)
         });
     }
     // Defaults and rules are judged by the schema, which must be sound for that.
