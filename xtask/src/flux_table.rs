@@ -32,6 +32,9 @@ const OF_OPERATOR: [&str; 9] = [
     "x-kubernetes-preserve-unknown-fields",
 ];
 
+/// flux-operator lets Alerts and Receivers name its own kinds too, by patching their CRDs as it installs them.
+const NOTIFYING_KINDS: [&str; 3] = ["FluxInstance", "ResourceSet", "ResourceSetInputProvider"];
+
 #[derive(clap::Args)]
 pub(crate) struct FluxTable {
     /// A folder with the CRDs of each release in `2.3.yaml`, `2.4.yaml` and so on, as `flux install --export`
@@ -95,6 +98,13 @@ fn without_unused(value: &Value) -> Map {
 
 fn reduced_version(version: &Value, is_operator: bool) -> Value {
     let mut schema = reduced_schema(&version["schema"]["openAPIV3Schema"], is_operator);
+    for field in ["eventSources", "resources"] {
+        let place = ["properties", "spec", "properties", field, "items", "properties", "kind", "enum"];
+        let choices = place.iter().try_fold(&mut schema, |value, key| value.as_map_mut()?.get_mut(key));
+        if let Some(Value::List(choices)) = choices {
+            choices.extend(NOTIFYING_KINDS.map(Value::from));
+        }
+    }
     // Nobody applies a status, and it is a third of each schema.
     if schema["properties"].get("status").is_some() {
         let anything = Map::from_iter([("x-kubernetes-preserve-unknown-fields", true)]);

@@ -3,7 +3,10 @@
 
 use careen_kube::{is_placeholder_in, placeholder};
 use careen_server::cel::{CompileError, Expression, Verdict};
+use careen_server::{Apply, Request, Schemas};
 use careen_yaml::Value;
+
+use crate::FluxVersion;
 
 /// What a `readyExpr` says of a dependency.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -46,8 +49,8 @@ fn compile(source: &str, check: impl Fn(&Expression) -> Result<(), CompileError>
     }
 }
 
-/// Runs a `readyExpr` of the producer `own`. Both objects should have the server's defaults. The
-/// dependency's `status` holds what is known of it, and may have any other field in the cluster.
+/// Runs a `readyExpr` of the producer `own`. The dependency's `status` holds what is known of it, and may
+/// have any other field in the cluster.
 pub(crate) fn ready_expr(source: &str, own: &Value, dependency: &Value) -> Readiness {
     let Some(expression) = Expression::parse(source).ok().filter(|_| !is_placeholder_in(source)) else {
         return Readiness::Unknown;
@@ -69,19 +72,21 @@ pub(crate) fn ready_expr(source: &str, own: &Value, dependency: &Value) -> Readi
     Readiness::NotReady(reason)
 }
 
-/// `object` with placeholders for what the server and the controller add to it.
+/// `object` with its defaults, and with placeholders for what else the server and the controller add to it.
 fn as_in_cluster(object: &Value) -> Value {
     let unknown = || Value::from(placeholder("LIVE"));
     let generation = object["status"].get("observedGeneration").cloned().unwrap_or_else(unknown);
-    let mut object = object.clone();
+    let mut status = object["status"].clone();
+    status.make_map().insert(placeholder("LIVE"), Value::Null);
+    let mut schemas = Schemas::new(careen_server::newest_release());
+    FluxVersion::NEWEST.define_kinds(&mut schemas);
+    let mut object = schemas.stored(Request { object, previous: None, apply: Apply::ServerSide });
     let metadata = object.make_map().slot("metadata").make_map();
     for field in ["creationTimestamp", "finalizers", "resourceVersion", "uid"] {
         metadata.insert(field, unknown());
     }
-    if !metadata.contains_key("generation") {
-        metadata.insert("generation", generation);
-    }
-    object.make_map().slot("status").make_map().insert(placeholder("LIVE"), Value::Null);
+    metadata.insert("generation", generation);
+    object.make_map().insert("status", status);
     object
 }
 
@@ -116,7 +121,11 @@ mod tests {
 
     #[test]
     fn only_what_is_known_decides_readiness() {
-        let own = read("{spec: {path: a}}", Dialect::Kubernetes).unwrap();
+        let own = read(
+            "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, spec: {path: a}}",
+            Dialect::Kubernetes,
+        )
+        .unwrap();
         let status = "{observedGeneration: 1, conditions: [{type: Ready, status: 'True'}]}";
         let dependency =
             read(&format!("{{spec: {{path: b}}, status: {status}}}"), Dialect::Kubernetes).unwrap();
@@ -124,6 +133,7 @@ mod tests {
             ("dep.spec.path != self.spec.path", Some(true)),
             ("dep.metadata.generation == dep.status.observedGeneration", Some(true)),
             ("dep.status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')", Some(true)),
+            ("self.spec.force == false", Some(true)),
             ("dep.spec.path == self.spec.path", Some(false)),
             ("dep.metadata.labels.version == '2'", Some(false)),
             ("dep.status.lastAppliedRevision != '' && false", Some(false)),

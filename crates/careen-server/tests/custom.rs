@@ -171,6 +171,39 @@ fn no_expression_runs_unbounded() {
 }
 
 #[test]
+fn defaults_do_not_multiply_without_end() {
+    let mut schema = "{type: integer, default: 1}".to_owned();
+    for _ in 0..12 {
+        let items = format!("{{type: object, properties: {{a: {schema}}}}}");
+        schema = format!("{{type: array, default: [{}], items: {items}}}", "{}, ".repeat(10));
+    }
+    let faults = faults_of(&yaml(&format!("{{schema: {schema}, value: [{{}}]}}")));
+    assert!(faults[0].message.contains("too large"));
+}
+
+#[test]
+fn a_damaged_expression_is_refused_or_runs() {
+    let cases = yaml(include_str!("cases/expressions.yaml"));
+    let rules = cases["holds"].as_list().unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut parsed = 0;
+    for _ in 0..20_000 {
+        let [mut rule, other] =
+            [(); 2].map(|()| Vec::from_iter(random.choice(rules).unwrap().as_str().unwrap().chars()));
+        let (at, from) = (random.usize(..rule.len()), random.usize(..other.len()));
+        let (removed, added) = (random.usize(..4), random.usize(..4));
+        rule.splice(at..rule.len().min(at + removed), other.into_iter().skip(from).take(added));
+        if let Ok(expression) = Expression::parse(&String::from_iter(rule)) {
+            parsed += 1;
+            let verdict = expression.test(&[("self", &cases["value"])]);
+            assert!(verdict != Verdict::PresumablyTrue, "nothing here is a placeholder");
+            _ = expression.check_condition(&["self"]);
+        }
+    }
+    assert!(parsed > 2_000);
+}
+
+#[test]
 fn what_is_stored_has_defaults_and_no_status() {
     let schema = "{type: object, properties: {size: {type: integer, default: 2}, name: {type: string}}}";
     let schemas = defining(&definition(&yaml(&format!(

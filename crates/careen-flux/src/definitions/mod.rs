@@ -126,7 +126,7 @@ mod tests {
     fn each_release_has_its_own_versions_fields_and_rules() {
         let release = "interval: 5m, chartRef: {kind: OCIRepository, name: a}";
         let with = |more: &str| format!("{release}, {more}");
-        let cases: [(_, _, _, _, &[Code]); 11] = [
+        let cases: [(_, _, _, _, &[Code]); 13] = [
             ("2.9", "v2", "HelmRelease", with(""), &[]),
             ("2.9", "v2", "HelmRelease", with("valeus: {}"), &[Code::UnknownField]),
             ("2.9", "v2", "HelmRelease", "interval: 5m".into(), &[Code::InvalidValue]),
@@ -137,6 +137,8 @@ mod tests {
             ("2.7", "v2", "HelmRelease", with("commonMetadata: {}"), &[]),
             ("2.6", "v2", "HelmRelease", with("commonMetadata: {}"), &[Code::UnknownField]),
             ("2.30", "v2", "HelmRelease", with("brandNew: 1"), &[Code::UnrecognisedField]),
+            ("2.30", "v2", "HelmRelease", with("driftDetection: {mode: strict}"), &[Code::UnrecognisedField]),
+            ("2.30", "v3", "HelmRelease", with(""), &[Code::NoSchema]),
             ("2.30", "v2", "HelmRelease", with("valeus: {}"), &[Code::UnknownField]),
         ];
         for (flux, version, kind, spec, expected) in cases {
@@ -147,6 +149,16 @@ mod tests {
             codes("2.5", "fluxcd.controlplane.io/v1", "ResourceSet", "inputz: []"),
             [Code::UnknownField]
         );
+    }
+
+    #[test]
+    fn an_alert_may_name_the_kinds_of_the_operator() {
+        let alert = |kind: &str| {
+            let spec = format!("providerRef: {{name: a}}, eventSources: [{{kind: {kind}, name: a}}]");
+            codes("2.9", "notification.toolkit.fluxcd.io/v1beta3", "Alert", &spec)
+        };
+        assert_eq!(alert("FluxInstance"), []);
+        assert_eq!(alert("Deployment"), [Code::InvalidValue]);
     }
 
     #[test]

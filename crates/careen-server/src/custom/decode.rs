@@ -12,12 +12,19 @@ use super::schema::{self, EMBEDDED, PRESERVES, is_set};
 use super::trail::{Trail, Walker};
 use crate::{Apply, Code, Fault};
 
+/// Defaults within defaults can multiply. No object of the largest size that the server takes has this many.
+const MAX_DEFAULTS: usize = 1_000_000;
+
 pub(super) struct Decoding {
     is_server_side: bool,
     /// Whether the cluster may have fields that the schema lacks.
     is_outdated: bool,
     /// Whether an outer object keeps unknown fields. A server-side apply then refuses none further down.
     is_within_open: bool,
+    /// How many more values the defaults may add.
+    room: usize,
+    /// Whether the value at hand is part of a default.
+    is_within_default: bool,
     trail: Trail,
 }
 
@@ -30,10 +37,27 @@ impl Walker for Decoding {
 impl Decoding {
     pub(super) fn new(apply: Apply, is_outdated: bool) -> Self {
         let is_server_side = apply.is_server_side();
-        Self { is_server_side, is_outdated, is_within_open: false, trail: Trail::default() }
+        Self {
+            is_server_side,
+            is_outdated,
+            is_within_open: false,
+            room: MAX_DEFAULTS,
+            is_within_default: false,
+            trail: Trail::default(),
+        }
     }
 
-    pub(super) fn faults(self) -> Vec<Fault> {
+    /// The fields of `value` that `schema` lacks.
+    pub(super) fn unknown_fields(value: &Value, schema: &Value) -> Vec<Fault> {
+        let mut decoding = Self { room: 0, ..Self::new(Apply::ClientSide, false) };
+        decoding.value(value, schema);
+        decoding.trail.faults
+    }
+
+    pub(super) fn faults(mut self) -> Vec<Fault> {
+        if self.room == 0 {
+            self.trail.invalid(&[], "is too large with the defaults of its CRD");
+        }
         self.trail.faults
     }
 
@@ -44,9 +68,23 @@ impl Decoding {
         }
     }
 
-    pub(super) fn value(&mut self, value: &Value, schema: &Value) -> Value {
-        let value = if value.is_null() && !schema::is_nullable(schema) { &schema["default"] } else { value };
+    /// What is wrong with a default is the fault of its CRD, and not of this object.
+    fn default(&mut self, schema: &Value) -> Value {
+        if schema["default"].is_null() || self.room == 0 {
+            return Value::Null;
+        }
+        let (earlier, was_within_default) = (self.trail.faults.len(), self.is_within_default);
+        self.is_within_default = true;
+        let default = self.value(&schema["default"], schema);
+        self.is_within_default = was_within_default;
+        self.trail.faults.truncate(earlier);
+        default
+    }
+
+    fn value(&mut self, value: &Value, schema: &Value) -> Value {
+        self.room = self.room.saturating_sub(self.is_within_default.into());
         match value {
+            Value::Null if !schema::is_nullable(schema) => self.default(schema),
             Value::Map(fields) if says_what_fields(schema) => {
                 self.fields(fields, schema, is_set(schema, EMBEDDED)).into()
             }
@@ -87,14 +125,11 @@ impl Decoding {
                 None => self.unknown_field(name, schema),
             }
         }
-        // A default is part of the CRD, so what is wrong with it is no fault of this object.
-        let earlier = self.trail.faults.len();
         for (name, declared) in schema::entries(&schema["properties"]) {
             if !declared["default"].is_null() && !fields.contains_key(name) {
-                kept.push((name.clone(), self.value(&declared["default"], declared)));
+                kept.push((name.clone(), self.default(declared)));
             }
         }
-        self.trail.faults.truncate(earlier);
         self.is_within_open = was_within_open;
         kept.into_iter().collect()
     }

@@ -25,6 +25,7 @@ pub use folder::SchemaFolderError;
 pub(crate) use folder::SchemaFolders;
 pub use kinds::Catalog;
 pub(crate) use kinds::CustomKinds;
+use validate::Validation;
 
 /// The schema that judges a request, and what goes with it.
 struct Served {
@@ -45,7 +46,12 @@ impl Schemas {
         let (object, mut faults) = served.decode(request.object, request.apply);
         // What was stored has been through the server's decoder, whichever way it came.
         let old = request.previous.map(|previous| served.decode(previous, Apply::ClientSide).0);
-        validate::object(self, &object, old.as_ref(), &served.schema, request.apply, &mut faults);
+        Validation::new(self, request.apply, served.is_outdated).object(
+            &object,
+            old.as_ref(),
+            &served.schema,
+            &mut faults,
+        );
         if let Some(previous) = request.previous
             && request.apply.is_server_side()
             && self.release <= emptied::LAST_RELEASE
@@ -86,11 +92,7 @@ impl Schemas {
             }
             return match self.folders.schema(api_version, kind) {
                 Ok(Some(schema)) => Served { schema, ignores_status: true, is_outdated: false, remark: None },
-                Ok(None) => Served::without_schema(
-                    Code::NoSchema,
-                    &[],
-                    format!("nothing has a schema for {api_version} {kind}"),
-                ),
+                Ok(None) => Served::unknown(api_version, kind),
                 Err(error) => Served::without_schema(Code::UnreadableSchema, &[], error.to_string()),
             };
         };
@@ -99,6 +101,10 @@ impl Schemas {
         let served = versions.filter(|version| version["served"] != false.into());
         let name = api_version.rsplit('/').next();
         let Some(version) = served.clone().find(|version| version["name"].as_str() == name) else {
+            // A later release may have made a beta stable.
+            if is_outdated && !api_version.contains("alpha") && !api_version.contains("beta") {
+                return Served::unknown(api_version, kind);
+            }
             let owner =
                 definition.catalog.map_or_else(|| "its CRD".to_owned(), |catalog| catalog.name(group));
             let mut message = format!("{owner} does not serve {api_version}");
@@ -126,6 +132,10 @@ impl Schemas {
 }
 
 impl Served {
+    fn unknown(api_version: &str, kind: &str) -> Self {
+        Self::without_schema(Code::NoSchema, &[], format!("nothing has a schema for {api_version} {kind}"))
+    }
+
     fn without_schema(code: Code, fields: &[&str], message: String) -> Self {
         let remark = Some(Fault::new(code, fields, message));
         Self { schema: Value::Null, ignores_status: true, is_outdated: false, remark }

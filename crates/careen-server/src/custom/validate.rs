@@ -15,27 +15,7 @@ use super::trail::{Trail, Walker};
 use crate::built_in::syntax::Syntax;
 use crate::{Apply, Code, Fault, Request, Schemas, built_in, formats};
 
-/// Adds to `faults`, which holds those of decoding.
-pub(super) fn object(
-    schemas: &Schemas,
-    object: &Value,
-    old: Option<&Value>,
-    schema: &Value,
-    apply: Apply,
-    faults: &mut Vec<Fault>,
-) {
-    let mut validation = Validation { schemas, apply, trail: Trail::default() };
-    validation.value(object, old.filter(|_| ratchets(schemas)), schema);
-    let unknown =
-        Vec::from_iter(faults.iter().filter(|fault| fault.code == Code::UnknownField).take(MAX_MISSPELT));
-    let mut found = validation.trail.faults;
-    // A misspelt field is one mistake, although it is both unknown and missing.
-    found.retain(|fault| {
-        fault.code != Code::MissingField || !unknown.iter().any(|other| is_slip(other, fault))
-    });
-    faults.extend(found);
-}
-
+/// The most unknown fields that are compared with the missing ones.
 const MAX_MISSPELT: usize = 100;
 
 pub(super) fn ratchets(schemas: &Schemas) -> bool {
@@ -51,9 +31,11 @@ fn is_slip(unknown: &Fault, missing: &Fault) -> bool {
     }
 }
 
-struct Validation<'s> {
+pub(super) struct Validation<'s> {
     schemas: &'s Schemas,
     apply: Apply,
+    /// Whether the cluster may have choices that the schema lacks.
+    is_outdated: bool,
     trail: Trail,
 }
 
@@ -63,7 +45,30 @@ impl Walker for Validation<'_> {
     }
 }
 
-impl Validation<'_> {
+impl<'s> Validation<'s> {
+    pub(super) fn new(schemas: &'s Schemas, apply: Apply, is_outdated: bool) -> Self {
+        Self { schemas, apply, is_outdated, trail: Trail::default() }
+    }
+
+    /// Adds to `faults`, which holds those of decoding.
+    pub(super) fn object(
+        mut self,
+        object: &Value,
+        old: Option<&Value>,
+        schema: &Value,
+        faults: &mut Vec<Fault>,
+    ) {
+        self.value(object, old.filter(|_| ratchets(self.schemas)), schema);
+        let unknown = faults.iter().filter(|fault| fault.code == Code::UnknownField);
+        let unknown = Vec::from_iter(unknown.take(MAX_MISSPELT));
+        let mut found = self.trail.faults;
+        // A misspelt field is one mistake, although it is both unknown and missing.
+        found.retain(|fault| {
+            fault.code != Code::MissingField || !unknown.iter().any(|other| is_slip(other, fault))
+        });
+        faults.extend(found);
+    }
+
     fn value(&mut self, value: &Value, old: Option<&Value>, schema: &Value) {
         if schema.is_null() || old == Some(value) || value.as_str().is_some_and(is_placeholder_in) {
             return;
@@ -111,9 +116,16 @@ impl Validation<'_> {
             "format" => argument.as_str().and_then(|format| self.format_complaint(format, value)),
             _ => constraints::complaint(schema, keyword, argument, value, &self.schemas.patterns),
         };
-        if let Some(complaint) = complaint {
-            self.trail.invalid(&[], complaint);
-        }
+        let Some(complaint) = complaint else { return };
+        let choices = schema::list(argument).iter().filter_map(Value::as_str);
+        let may_be_newer = self.is_outdated
+            && keyword == "enum"
+            && value.as_str().is_some_and(|word| one_slip_from(word, choices).is_none());
+        self.trail.fault(
+            if may_be_newer { Code::UnrecognisedField } else { Code::InvalidValue },
+            &[],
+            complaint,
+        );
     }
 
     fn format_complaint(&self, format: &str, value: &Value) -> Option<String> {

@@ -73,7 +73,8 @@ impl Evaluator<'_> {
             self.spend(regexp::cost(pattern) / 10)?;
             regexp::compile(pattern).ok().map(Arc::new)
         };
-        let compiled = compiled.ok_or_else(|| error("invalid regular expression"))?;
+        let compiled =
+            compiled.ok_or_else(|| Stop::Unknown("careen cannot compile its regular expression".into()))?;
         let part = |range| Val::text(text.get::<std::ops::Range<usize>>(range).unwrap_or_default());
         Ok(match name {
             "matches" => Val::Bool(compiled.is_match(text)),

@@ -26,11 +26,10 @@ pub(super) struct Position {
 
 pub(super) fn check_default(schemas: &Schemas, schema: &Value, trail: &mut Trail) {
     let Some(default) = schema.get("default").filter(|default| !default.is_null()) else { return };
-    let mut decoding = Decoding::new(Apply::ClientSide, false);
-    decoding.value(default, schema);
-    let mut faults = decoding.faults();
+
     // The server does not give a default the defaults of its own fields before it judges it.
-    validate::object(schemas, default, None, schema, Apply::ClientSide, &mut faults);
+    let mut faults = Decoding::unknown_fields(default, schema);
+    validate::Validation::new(schemas, Apply::ClientSide, false).object(default, None, schema, &mut faults);
     if faults.is_empty() {
         faults = rules::faults(schemas, default, Some(default), schema);
         faults.extend(rules::faults(schemas, default, None, schema));
