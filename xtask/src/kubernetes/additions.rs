@@ -52,14 +52,21 @@ impl Additions {
     }
 
     /// `value`, which is at `place` in `object`, with one more field or item.
-    pub(super) fn extended(&self, object: &Value, place: &Place, value: &Value, rng: &mut Rng) -> Option<Value> {
+    pub(super) fn extended(
+        &self,
+        object: &Value,
+        place: &Place,
+        value: &Value,
+        rng: &mut Rng,
+    ) -> Option<Value> {
         if let Some(items) = value.as_list() {
             return Some(List::from_iter(items.iter().chain([rng.choice(items)?]).cloned()).into());
         }
         let kind = format!("{} {}", object["apiVersion"].as_str()?, object["kind"].as_str()?);
         let mut schema = self.schemas.get(self.kinds.get(&kind)?)?;
         for step in &place.0 {
-            let inner = schema["properties"].get(step).or(schema.get("items")).or(schema.get("additionalProperties"));
+            let inner =
+                schema["properties"].get(step).or(schema.get("items")).or(schema.get("additionalProperties"));
             schema = self.resolved(inner?);
         }
         let absent = entries(&schema["properties"]).filter(|(name, _)| value.get(name).is_none());
@@ -83,8 +90,13 @@ impl Additions {
         }
         let plain: Value = match schema["type"].as_str().unwrap_or_default() {
             "boolean" => rng.bool().into(),
-            "string" => rng.choice(["web", "web", "/data", "example.com/web", "192.0.2.7", ""]).unwrap_or_default().into(),
-            "array" => return (0..rng.u8(1..3)).map(|_| self.invented(key, &schema["items"], depth, rng)).collect(),
+            "string" => rng
+                .choice(["web", "web", "/data", "example.com/web", "192.0.2.7", ""])
+                .unwrap_or_default()
+                .into(),
+            "array" => {
+                return (0..rng.u8(1..3)).map(|_| self.invented(key, &schema["items"], depth, rng)).collect();
+            }
             "object" if schema.get("properties").is_some() => {
                 let required = schema["required"].as_list().unwrap_or_default();
                 let optional_count = entries(&schema["properties"]).count();

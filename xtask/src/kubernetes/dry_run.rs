@@ -21,8 +21,14 @@ const MIN_STORED_ALIKE_PERCENT: usize = 98;
 /// How many edits are tried on an object, once the server holds it.
 const UPDATES_PER_OBJECT: usize = 6;
 /// Creating these would change how the server treats later requests, or they could not be deleted.
-const NEVER_CREATED: &[&str] =
-    &["APIService", "CustomResourceDefinition", "FlowSchema", "Namespace", "PriorityLevelConfiguration", "ServiceCIDR"];
+const NEVER_CREATED: &[&str] = &[
+    "APIService",
+    "CustomResourceDefinition",
+    "FlowSchema",
+    "Namespace",
+    "PriorityLevelConfiguration",
+    "ServiceCIDR",
+];
 
 #[derive(clap::Args)]
 pub(crate) struct DryRun {
@@ -95,7 +101,10 @@ impl DryRun {
 }
 
 /// Gives the objects of served kinds, and a tally that holds only those that careen wrongly fails.
-fn judge_rendered<'a>(judges: &mut Judges, rendered: &'a [(Value, String)]) -> Result<(Vec<&'a Value>, Tally)> {
+fn judge_rendered<'a>(
+    judges: &mut Judges,
+    rendered: &'a [(Value, String)],
+) -> Result<(Vec<&'a Value>, Tally)> {
     let (mut served, mut failed, mut tally) = (Vec::new(), 0, Tally::default());
     for (object, case) in rendered {
         if judges.path_of(object)?.is_none() {
@@ -173,7 +182,11 @@ impl Seeder<'_> {
         self.judges.holding(object, |judges| {
             for edit in &edits {
                 if tally.refused < count {
-                    tally.count(edit, &judges.predict(&edit.object, Some(object)), &judges.ask(&edit.object)?);
+                    tally.count(
+                        edit,
+                        &judges.predict(&edit.object, Some(object)),
+                        &judges.ask(&edit.object)?,
+                    );
                 }
             }
             Ok(())
@@ -217,6 +230,9 @@ impl std::fmt::Display for Tally {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { refused, caught, accepted, wrongly_failed, stored_differently } = self;
         write!(f, "careen fails {caught} of {refused} refused; ")?;
-        write!(f, "of {accepted} accepted, it fails {wrongly_failed} and stores {stored_differently} differently")
+        write!(
+            f,
+            "of {accepted} accepted, it fails {wrongly_failed} and stores {stored_differently} differently"
+        )
     }
 }

@@ -54,7 +54,9 @@ impl Fault {
             Self::BadFormat if rng.u8(..4) == 0 => replacement = additions.seen_under(&key, value, rng),
             Self::BadFormat => replacement = Some(in_another_form(value.as_str()?, rng).into()),
             Self::OutOfBounds => replacement = Some(far_off(value, rng)?),
-            Self::AddedField | Self::Update => replacement = Some(additions.extended(object, &place, value, rng)?),
+            Self::AddedField | Self::Update => {
+                replacement = Some(additions.extended(object, &place, value, rng)?)
+            }
         }
 
         let shown = match (&replacement, self) {
@@ -89,7 +91,9 @@ impl Fault {
                 let is_amount = value.as_str().and_then(split_amount).is_some();
                 !is_metadata && (is_amount || matches!(value, Value::Int(_) | Value::Bool(_)))
             }
-            Self::AddedField | Self::Update => !is_metadata && matches!(value, Value::Map(_) | Value::List(_)),
+            Self::AddedField | Self::Update => {
+                !is_metadata && matches!(value, Value::Map(_) | Value::List(_))
+            }
         }
     }
 }
@@ -154,7 +158,16 @@ fn split_amount(text: &str) -> Option<(i64, &str)> {
 
 fn far_off(value: &Value, rng: &mut Rng) -> Option<Value> {
     let mut other_than = |number: i64| {
-        rng.choice([-1, 0, number.saturating_add(1), number / 2, number.saturating_mul(1000), 101, 65536, 1 << 31])
+        rng.choice([
+            -1,
+            0,
+            number.saturating_add(1),
+            number / 2,
+            number.saturating_mul(1000),
+            101,
+            65536,
+            1 << 31,
+        ])
     };
     Some(match value {
         Value::Bool(switch) => (!switch).into(),

@@ -6,6 +6,7 @@ use std::time::Duration;
 use careen_server::{Apply, Request, Schemas};
 use careen_yaml::{Map, Value};
 
+use super::faults::text_of;
 use super::server::{Answer, Server, api_path};
 use crate::Result;
 
@@ -13,6 +14,8 @@ pub(super) struct Judges {
     pub server: Server,
     schemas: Schemas,
     installed: BTreeSet<String>,
+    /// The object that updates are being tried on.
+    held: Option<Value>,
     resources: HashMap<String, Option<(String, bool)>>,
 }
 
@@ -21,7 +24,9 @@ impl Judges {
     pub(super) fn new(server: Server, objects: &[&Value]) -> Result<Self> {
         let (mut schemas, mut installed) = (Schemas::new(server.release()?), BTreeSet::new());
         let in_use = BTreeSet::from_iter(objects.iter().map(|object| object["kind"].as_str()));
-        let is_needed = |object: &&&Value| careen_kube::is_crd(object) && in_use.contains(&object["spec"]["names"]["kind"].as_str());
+        let is_needed = |object: &&&Value| {
+            careen_kube::is_crd(object) && in_use.contains(&object["spec"]["names"]["kind"].as_str())
+        };
         for crd in objects.iter().filter(is_needed) {
             let name = crd["metadata"]["name"].as_str().unwrap_or_default();
             let path = format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}");
@@ -36,12 +41,13 @@ impl Judges {
         // The server takes a moment to serve what a CRD defines.
         std::thread::sleep(Duration::from_secs(5));
         println!("Kubernetes 1.{} with {} CRDs", server.release()?, installed.len());
-        Ok(Self { server, schemas, installed, resources: HashMap::new() })
+        Ok(Self { server, schemas, installed, held: None, resources: HashMap::new() })
     }
 
     /// Whether `object` is one of the CRDs that the server has, so that applying it would be an update.
     pub(super) fn is_installed(&self, object: &Value) -> bool {
-        careen_kube::is_crd(object) && object["metadata"]["name"].as_str().is_some_and(|name| self.installed.contains(name))
+        careen_kube::is_crd(object)
+            && object["metadata"]["name"].as_str().is_some_and(|name| self.installed.contains(name))
     }
 
     /// careen's answer.
@@ -53,14 +59,30 @@ impl Judges {
         }
     }
 
-    /// The server's answer to a dry run.
+    /// The server's answer. What it holds stays as it is.
     pub(super) fn ask(&mut self, object: &Value) -> Result<Answer> {
         let path = self.path_of(object)?.ok_or("its kind is not served")?;
-        self.server.apply(&path, object, true)
+        let answer = self.server.apply(&path, object, true)?;
+        // Only a real request allocates node ports, and may find that they cannot be had.
+        if answer.is_err() || object["kind"] != "Service".into() || !text_of(object).contains("odePort\":") {
+            return Ok(answer);
+        }
+        let answer = self.server.apply(&path, object, false)?;
+        if answer.is_ok() {
+            self.server.delete(&path)?;
+            if let Some(held) = &self.held {
+                self.server.apply(&path, held, false)??;
+            }
+        }
+        Ok(answer)
     }
 
     /// Runs `work` while the server really holds `object`.
-    pub(super) fn holding(&mut self, object: &Value, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    pub(super) fn holding(
+        &mut self,
+        object: &Value,
+        work: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         let path = self.path_of(object)?.ok_or("its kind is not served")?;
         if self.server.get(&path)?.is_some() {
             return Ok(());
@@ -72,7 +94,9 @@ impl Judges {
             let status = Map::from_iter([("phase", "Bound".into()), ("capacity", size)]);
             self.server.patch(&format!("{path}/status"), &Map::from_iter([("status", status)]).into())?;
         }
+        self.held = Some(object.clone());
         work(self)?;
+        self.held = None;
         self.server.delete(&path)
     }
 

@@ -144,7 +144,13 @@ impl Server {
             let request =
                 self.agent.patch(format!("{}{path}?fieldManager=xtask&force=true{query}", self.address));
             let request = request.header("authorization", bearer(&self.token));
-            let mut answer = request.content_type("application/apply-patch+yaml").send(text_of(object))?;
+            let mut answer = match request.content_type("application/apply-patch+yaml").send(text_of(object))
+            {
+                Ok(answer) => answer,
+                // The server hangs up on a request that makes it panic.
+                Err(error) if self.get("/version")?.is_some() => return Ok(Err(error.to_string())),
+                Err(error) => return Err(error.into()),
+            };
             let body = answer.body_mut().read_to_vec()?;
             return match answer.status().as_u16() {
                 200..300 => Ok(Ok(json::read(&body, Dialect::Kubernetes)?)),
@@ -161,13 +167,16 @@ impl Server {
     }
 
     pub(super) fn patch(&self, path: &str, merge_patch: &Value) -> Result<()> {
-        let request = self.agent.patch(format!("{}{path}", self.address)).header("authorization", bearer(&self.token));
+        let request =
+            self.agent.patch(format!("{}{path}", self.address)).header("authorization", bearer(&self.token));
         succeeded(request.content_type("application/merge-patch+json").send(text_of(merge_patch))?)
     }
 
     /// At once, with nothing left to wait for.
     pub(super) fn delete(&self, path: &str) -> Result<()> {
-        let request = self.agent.delete(format!("{}{path}?gracePeriodSeconds=0&propagationPolicy=Background", self.address));
+        let request = self
+            .agent
+            .delete(format!("{}{path}?gracePeriodSeconds=0&propagationPolicy=Background", self.address));
         succeeded(request.header("authorization", bearer(&self.token)).call()?)
     }
 }

@@ -28,17 +28,23 @@ pub(super) fn difference(careen: &Value, server: &Value) -> Option<String> {
     let mut careen = careen.clone();
     // careen gives the version that is stored, and the server the one that was asked for.
     careen.make_map().insert("apiVersion", server["apiVersion"].clone());
+    if careen["metadata"]["namespace"].is_null() {
+        let namespace = server["metadata"]["namespace"].clone();
+        careen.make_map().slot("metadata").make_map().insert("namespace", namespace);
+    }
     below(&careen, server)
 }
 
 fn below(careen: &Value, server: &Value) -> Option<String> {
     match (careen, server) {
         (Value::Null, _) if is_made_up(server) => None,
-        (Value::Map(ours), Value::Map(theirs)) => ours.keys().chain(theirs.keys().filter(|key| !ours.contains_key(key))).find_map(|key| {
-            let is_left_out = !ours.contains_key(key) && MADE_UP.contains(&key.as_str());
-            let found = if is_left_out { None } else { below(&careen[key], &server[key]) };
-            Some(format!(".{key}{}", found?))
-        }),
+        (Value::Map(ours), Value::Map(theirs)) => {
+            ours.keys().chain(theirs.keys().filter(|key| !ours.contains_key(key))).find_map(|key| {
+                let is_left_out = !ours.contains_key(key) && MADE_UP.contains(&key.as_str());
+                let found = if is_left_out { None } else { below(&careen[key], &server[key]) };
+                Some(format!(".{key}{}", found?))
+            })
+        }
         (Value::List(ours), Value::List(theirs)) if ours.len() == theirs.len() => {
             let mut pairs = ours.iter().zip(theirs).enumerate();
             pairs.find_map(|(position, (ours, theirs))| Some(format!("[{position}]{}", below(ours, theirs)?)))
@@ -51,5 +57,6 @@ fn below(careen: &Value, server: &Value) -> Option<String> {
 /// Whether it holds something, and all of that is made up.
 fn is_made_up(value: &Value) -> bool {
     let mut entries = value.as_map().into_iter().flat_map(Map::iter).peekable();
-    entries.peek().is_some() && entries.all(|(key, inner)| MADE_UP.contains(&key.as_str()) || is_made_up(inner))
+    entries.peek().is_some()
+        && entries.all(|(key, inner)| MADE_UP.contains(&key.as_str()) || is_made_up(inner))
 }

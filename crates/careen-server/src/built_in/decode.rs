@@ -11,7 +11,7 @@ use foldhash::HashSet;
 
 use super::field::{At, path_of};
 use super::table::{Declared, Shape, Table, Type};
-use super::{Target, base64};
+use super::{Target, base64, gates};
 use crate::{Apply, Code, Fault, Quantity};
 
 pub(super) struct Decoder<'v> {
@@ -64,6 +64,9 @@ impl<'v> Decoder<'v> {
         }
         if let Some(fill) = of_type.defaulter.filter(|_| self.fills_defaults) {
             fill(&mut decoded, self.target.release);
+        }
+        if self.target.hides_gated && self.fills_defaults && !of_type.gated.is_empty() {
+            gates::hide(&mut decoded, of_type.name, of_type.gated, self.target.release);
         }
         decoded.into()
     }

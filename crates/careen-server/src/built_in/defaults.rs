@@ -161,6 +161,11 @@ fn daemon_set(spec: &mut Map, _: u64) {
     if let Some(rolling) = inner(spec, "updateStrategy").and_then(rolling_update) {
         fill(rolling, "maxUnavailable", 1_i64);
         fill(rolling, "maxSurge", 0_i64);
+    } else if let Some(unused) =
+        inner(spec, "updateStrategy").and_then(|it| it.get_mut("rollingUpdate")?.as_map_mut())
+    {
+        fill(unused, "maxUnavailable", 0_i64);
+        fill(unused, "maxSurge", 0_i64);
     }
 }
 
@@ -302,13 +307,18 @@ fn container(container: &mut Map, _: u64) {
 /// `Always` for the tag `latest`, be it written or implied. An image that cannot be parsed has no tag.
 fn pull_policy(image: &str) -> &'static str {
     let (tagged, digest) = image.split_once('@').unwrap_or((image, ""));
-    let last_part = tagged.rsplit('/').next().unwrap_or_default();
-    let (name, is_latest) = match last_part.split_once(':') {
+    let (name, is_latest) = match tagged.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')) {
         Some((name, tag)) => (name, tag == "latest"),
-        None => (last_part, digest.is_empty()),
+        None => (tagged, digest.is_empty()),
     };
-    let is_plain = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_' | b'-');
-    let is_parsed = name.ends_with(char::is_alphanumeric) && name.bytes().all(is_plain);
+    let is_word = |word: &str| {
+        word.starts_with(char::is_alphanumeric)
+            && word.ends_with(char::is_alphanumeric)
+            && word.chars().all(|c| c.is_ascii_alphanumeric() || "._-:".contains(c))
+    };
+    // Only a registry may have capitals.
+    let path = name.split_once('/').map_or(name, |(_, path)| path);
+    let is_parsed = name.split('/').all(is_word) && !path.contains(|c: char| c.is_uppercase() || c == ':');
     if is_latest && is_parsed { "Always" } else { "IfNotPresent" }
 }
 

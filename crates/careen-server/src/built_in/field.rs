@@ -203,6 +203,11 @@ impl<'a> Field<'a> {
         self.items().any(|item| item.is(text))
     }
 
+    /// The `name` of each item of this list.
+    pub(super) fn names(self) -> HashSet<&'a str> {
+        self.items().map(|item| item.key("name").text()).collect()
+    }
+
     /// Those of the fields `names` that are set.
     pub(super) fn set_among(self, names: &'a [&'a str]) -> impl Iterator<Item = Self> {
         names.iter().map(move |name| self.key(name)).filter(|field| field.is_set())
@@ -339,6 +344,21 @@ impl<'a> Field<'a> {
                 0 => field.missing(format!("must specify a {what}: one of `{}`", listed())),
                 1 => {}
                 _ => field.invalid(format!("may not specify more than 1 {what}: only one of `{}`", listed())),
+            }
+        });
+    }
+
+    /// The field `tag` chooses one of `members`, each a value and a field. That field must be set, and no other.
+    pub(super) fn tagged_union(self, tag: &'a str, members: &[(&str, &'a str)]) {
+        self.check(|union| {
+            let chosen =
+                union.key(tag).require().one_of(&Vec::from_iter(members.iter().map(|(value, _)| *value)));
+            for (value, name) in members {
+                if chosen.is(value) {
+                    union.key(name).require_because(&format!("must be populated when `{tag}` is '{value}'"));
+                } else {
+                    union.key(name).forbid(&format!("may only be populated when `{tag}` is '{value}'"));
+                }
             }
         });
     }

@@ -36,10 +36,7 @@ impl<'a> Versions<'a> {
             return self.applied.clone();
         };
         let unowned = live.iter().filter(|(name, _)| self.applied_before.get(name).is_none());
-        let given = applied.iter().filter(|(name, value)| {
-            !value.is_null() || !live.contains_key(name) || self.applied_before.get(name).is_some()
-        });
-        let given = given.map(|(name, _)| (name.clone(), merge_entry(name, self.get(name))));
+        let given = applied.iter().map(|(name, _)| (name.clone(), merge_entry(name, self.get(name))));
         Map::from_iter(unowned.cloned().chain(given)).into()
     }
 
@@ -47,7 +44,19 @@ impl<'a> Versions<'a> {
         let is_replaced = field.is_atomic && target.is_server_side();
         match &field.shape {
             _ if is_replaced => self.applied.clone(),
-            Shape::Struct(of_type) => self.inner(field, of_type.get(), target),
+            // A server-side apply takes a null for an empty struct, and so leaves its defaults in place.
+            Shape::Struct(_)
+                if self.applied.is_null() && self.live.as_map().is_some() && target.is_server_side() =>
+            {
+                Versions { applied: &Map::new().into(), ..self }.field(field, target)
+            }
+            Shape::Struct(of_type) => {
+                let merged = self.inner(field, of_type.get(), target);
+                // It also removes a struct with its last field.
+                let is_emptied = merged.as_map().is_some_and(Map::is_empty)
+                    && self.applied_before.as_map().is_some_and(|before| !before.is_empty());
+                if is_emptied && target.is_server_side() { Value::Null } else { merged }
+            }
             Shape::Map(_) => self.entries(|_, versions| versions.applied.clone()),
             Shape::List(of_item) if !field.keys.is_empty() => match **of_item {
                 Shape::Struct(of_type) => self.items(field, of_type.get(), target),

@@ -7,6 +7,7 @@ pub(crate) mod base64;
 mod decode;
 mod defaults;
 mod field;
+mod gates;
 mod merge;
 mod names;
 mod prepare;
@@ -34,12 +35,14 @@ struct Target {
     /// The nearest release that has a table.
     table: u64,
     apply: Apply,
+    /// Whether fields that a feature gate may turn off are taken as unknown.
+    hides_gated: bool,
 }
 
 impl Target {
     fn new(release: u64, apply: Apply) -> Self {
         let known = &Table::get().releases;
-        Self { release, table: release.clamp(*known.start(), *known.end()), apply }
+        Self { release, table: release.clamp(*known.start(), *known.end()), apply, hides_gated: false }
     }
 
     fn is_server_side(self) -> bool {
@@ -72,8 +75,8 @@ impl BuiltIn {
     }
 
     pub(crate) fn faults(self, request: Request<'_>) -> Vec<Fault> {
-        let Outcome { stored, live, mut faults } = self.outcome(request);
-        let target = self.target(request.apply);
+        let target = Target { hides_gated: true, ..self.target(request.apply) };
+        let Outcome { stored, live, mut faults } = self.outcome(request.object, request.previous, target);
         faults.extend(rules::faults(&stored, &live, self.root, target));
         faults.extend(rules::of_request(request));
         faults.extend(names::faults(request.object, Some(self.kind.is_namespaced), self.release));
@@ -83,8 +86,8 @@ impl BuiltIn {
     pub(crate) fn stored(self, request: Request<'_>) -> Value {
         let object = prepare::in_newest_version(request.object);
         let previous = request.previous.map(prepare::in_newest_version);
-        let request = Request { object: &object, previous: previous.as_ref(), ..request };
-        Self::of(&object, self.release).unwrap_or(self).outcome(request).stored
+        let newest = Self::of(&object, self.release).unwrap_or(self);
+        newest.outcome(&object, previous.as_ref(), self.target(request.apply)).stored
     }
 
     /// The same, in the version of the request.
@@ -98,15 +101,13 @@ impl BuiltIn {
         Target { table: target.table.max(self.kind.first_release), ..target }
     }
 
-    fn outcome(self, request: Request<'_>) -> Outcome {
-        let Request { object, apply, .. } = request;
-        let target = self.target(apply);
+    fn outcome(self, object: &Value, previous: Option<&Value>, target: Target) -> Outcome {
         let mut decoder = Decoder::server(target);
         let mut stored = decoder.object(object, self.root);
         let mut live = Value::Null;
-        if let Some(previous) = request.previous {
-            live = self.outcome(Request { object: previous, previous: None, apply }).stored;
-            if apply != Apply::Replace {
+        if let Some(previous) = previous {
+            live = self.outcome(previous, None, target).stored;
+            if target.apply != Apply::Replace {
                 let (before, now) = (self.as_sent(previous, target), self.as_sent(object, target));
                 let versions = Versions { live: &live, applied_before: &before, applied: &now };
                 stored = Decoder::server(target).object(&versions.merged(self.root, target), self.root);

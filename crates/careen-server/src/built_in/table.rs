@@ -18,6 +18,7 @@ use std::ops::RangeInclusive;
 use std::sync::{LazyLock, OnceLock};
 
 use super::defaults::{self, Defaulter};
+use super::gates::{self, Gated};
 use super::rules::{self, Rule};
 
 pub(super) struct Table {
@@ -48,6 +49,7 @@ pub(super) struct Type {
     /// Sorted by name. A field that changed between releases comes more than once.
     fields: Vec<Declared>,
     pub defaulter: Option<Defaulter>,
+    pub gated: Gated,
     pub rules: &'static [Rule],
 }
 
@@ -148,6 +150,7 @@ impl Lazy {
             name: self.name,
             fields: self.fields.lines().filter_map(|line| Declared::parse(self.name, line)).collect(),
             defaulter: defaults::of(self.name),
+            gated: gates::of(self.name),
             rules: rules::of(self.name),
         })
     }
@@ -259,10 +262,14 @@ mod tests {
     }
 
     #[test]
-    fn rules_and_defaults_belong_to_real_types() {
+    fn rules_defaults_and_gates_belong_to_real_types() {
         let ruled = rules::BY_TYPE.iter().copied().flatten().map(|(name, _)| name);
         for name in ruled.chain(defaults::BY_TYPE.iter().map(|(name, _)| name)) {
             assert!(Table::get().named(name).is_some(), "{name}");
+        }
+        for (name, gated) in gates::BY_TYPE {
+            let of_type = Table::get().named(name).unwrap().get();
+            assert!(gated.iter().all(|(field, _)| of_type.in_any_release(field).count() > 0), "{name}");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! HorizontalPodAutoscalers.
 
-use super::Rules;
+use super::{Rules, resources};
 use crate::Quantity;
 use crate::built_in::field::Field;
 use crate::built_in::syntax::Syntax;
@@ -73,14 +73,7 @@ fn scale_target(spec: Field<'_>) {
 }
 
 fn metric(metric: Field<'_>) {
-    let of_type = metric.get("type").require().one_of(&SOURCES.map(|(of_type, _)| of_type));
-    for (name, source) in SOURCES {
-        if of_type.is(name) {
-            metric.key(source).require_because("must populate information for the given metric source");
-        } else {
-            metric.key(source).forbid("must populate the given metric source only");
-        }
-    }
+    metric.tagged_union("type", &SOURCES);
 }
 
 fn target(target: Field<'_>) {
@@ -104,6 +97,9 @@ fn resource_target(source: Field<'_>) {
 
 fn container_resource(source: Field<'_>) {
     source.get("container").must_be(Syntax::DnsLabel);
+    if !resources::is_for_containers(source.get("name").text()) {
+        source.get("name").invalid("must be a standard resource for containers");
+    }
 }
 
 fn object_target(source: Field<'_>) {

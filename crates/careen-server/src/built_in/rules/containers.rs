@@ -15,6 +15,7 @@ pub(super) const RULES: Rules = &[
     ("core.v1.Container", &[container, probes, mount_paths]),
     ("core.v1.ContainerPort", &[port]),
     ("core.v1.ContainerResizePolicy", &[resize_policy]),
+    ("core.v1.ContainerRestartRule", &[restart_rule]),
     ("core.v1.EnvFromSource", &[variables_from]),
     ("core.v1.EnvVar", &[variable]),
     ("core.v1.EnvVarSource", &[variable_source]),
@@ -37,14 +38,14 @@ pub(super) const RULES: Rules = &[
 /// The rules for containers that need the pod around them.
 pub(super) fn in_pod(spec: Field<'_>) {
     spec.get("containers").each(|container| {
-        if container.release() < 35 {
+        if container.release() < 34 {
             container.get("restartPolicy").forbid("may not be set for non-init containers");
         }
         sleeps(container, spec);
     });
     spec.get("initContainers").each(|container| {
         let policy = container.get("restartPolicy");
-        if container.release() < 35 {
+        if container.release() < 34 {
             policy.one_of(&["Always"]);
         }
         if !policy.is("Always") {
@@ -54,6 +55,15 @@ pub(super) fn in_pod(spec: Field<'_>) {
         }
         sleeps(container, spec);
     });
+}
+
+pub(super) fn resizing_fits_restarts(spec: Field<'_>) {
+    if !spec.get("restartPolicy").is("Never") {
+        return;
+    }
+    for container in super::pods::containers(spec) {
+        container.get("resizePolicy").each(|policy| _ = policy.get("restartPolicy").one_of(&["NotRequired"]));
+    }
 }
 
 pub(super) fn mounts_have_volumes(spec: Field<'_>) {
@@ -76,7 +86,14 @@ pub(super) fn mounts_have_volumes(spec: Field<'_>) {
 fn container(container: Field<'_>) {
     container.get("name").require().must_be(Syntax::DnsLabel);
     container.get("image").require();
-    container.get("restartPolicy").one_of(&["Always", "OnFailure", "Never"]);
+    if container.release() >= 35 {
+        let policy = container.get("restartPolicy").one_of(&["Always", "OnFailure", "Never"]);
+        container
+            .get("restartPolicyRules")
+            .each(|_| _ = policy.require_because("must specify restartPolicy when restart rules are used"));
+    }
+    let mut resources = Unique::default();
+    container.get("resizePolicy").each(|policy| resources.add(policy.get("resourceName")));
     let mut port_names = Unique::default();
     container.get("ports").each(|port| port_names.add(port.get("name")));
 }
@@ -94,6 +111,13 @@ fn port(port: Field<'_>) {
 fn resize_policy(policy: Field<'_>) {
     policy.get("resourceName").one_of(&["cpu", "memory"]);
     policy.get("restartPolicy").one_of(&["NotRequired", "RestartContainer"]);
+}
+
+fn restart_rule(rule: Field<'_>) {
+    let actions: &[&str] =
+        if rule.release() >= 36 { &["Restart", "RestartAllContainers"] } else { &["Restart"] };
+    rule.get("action").one_of(actions);
+    rule.get("exitCodes").require().get("operator").one_of(&["In", "NotIn"]);
 }
 
 fn variable_name(name: Field<'_>) {
@@ -215,10 +239,7 @@ fn mount(mount: Field<'_>) {
         expression.invalid("subPathExpr and subPath are mutually exclusive");
     }
     let recursive = mount.get("recursiveReadOnly");
-    if mount.release() >= 31
-        && recursive.one_of(&["Disabled", "IfPossible", "Enabled"]).is_set()
-        && !recursive.is("Disabled")
-    {
+    if recursive.one_of(&["Disabled", "IfPossible", "Enabled"]).is_set() && !recursive.is("Disabled") {
         if !mount.get("readOnly").is_true() {
             recursive.invalid("may only be specified when readOnly is true");
         } else if !matches!(mount.get("mountPropagation").text(), "" | "None") {

@@ -57,11 +57,9 @@ fn counts(spec: Field<'_>) {
     for name in names {
         spec.key(name).at_least(0);
     }
-    if spec.release() >= 32 {
-        let manager = spec.get("managedBy").must_be(Syntax::DomainPrefixedPath);
-        if manager.text().len() > 63 {
-            manager.invalid("may not be more than 63 bytes");
-        }
+    let manager = spec.get("managedBy").must_be(Syntax::DomainPrefixedPath);
+    if manager.text().len() > 63 {
+        manager.invalid("may not be more than 63 bytes");
     }
 }
 
@@ -101,15 +99,16 @@ fn failure_policy(spec: Field<'_>) {
         return;
     }
     spec.get("podReplacementPolicy").one_of(&["Failed"]);
+    let pod = spec.get("template.spec");
+    let container_names = &pod.get("containers").names() | &pod.get("initContainers").names();
     spec.get("podFailurePolicy.rules").at_most_items(20).each(|rule| {
         rule.exactly_one(&["onExitCodes", "onPodConditions"], "condition");
         rule.get("onPodConditions").at_most_items(20);
         if rule.get("action").is("FailIndex") && !spec.get("backoffLimitPerIndex").is_present() {
             rule.get("action").invalid("requires the backoffLimitPerIndex to be set");
         }
-        let (name, pod) = (rule.get("onExitCodes.containerName"), spec.get("template.spec"));
-        let mut containers = pod.get("containers").items().chain(pod.get("initContainers").items());
-        if name.is_present() && !containers.any(|container| container.get("name").is(name.text())) {
+        let name = rule.get("onExitCodes.containerName");
+        if name.is_present() && !container_names.contains(name.text()) {
             name.invalid("must be one of the container or initContainer names in the pod template");
         }
     });
@@ -132,7 +131,7 @@ fn pod_condition(pattern: Field<'_>) {
 
 fn success_policy(spec: Field<'_>) {
     let policy = spec.get("successPolicy");
-    if spec.release() < 31 || !policy.is_present() {
+    if !policy.is_present() {
         return;
     }
     if !spec.get("completionMode").is("Indexed") {

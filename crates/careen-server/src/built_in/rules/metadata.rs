@@ -1,6 +1,6 @@
 //! Labels, annotations, selectors and the rest of `metadata`.
 
-use careen_kube::{holds_placeholder, is_placeholder_in};
+use careen_kube::{group_of, holds_placeholder, is_placeholder_in};
 
 use super::Rules;
 use crate::built_in::field::Field;
@@ -8,6 +8,19 @@ use crate::built_in::syntax::Syntax;
 use crate::{Apply, Code, Fault, Request};
 
 const MAX_ANNOTATION_BYTES: usize = 256 << 10;
+
+/// The groups whose finalizers must have a domain.
+const STRICT_GROUPS: &[&str] = &[
+    "",
+    "apps",
+    "autoscaling",
+    "batch",
+    "discovery.k8s.io",
+    "networking.k8s.io",
+    "rbac.authorization.k8s.io",
+    "scheduling.k8s.io",
+    "storage.k8s.io",
+];
 
 pub(super) const RULES: Rules = &[
     ("meta.v1.LabelSelector", &[|selector| labels(selector.get("matchLabels"))]),
@@ -55,21 +68,7 @@ pub(super) fn of_any_object(metadata: Field<'_>) {
 
 pub(super) fn of_built_in(metadata: Field<'_>) {
     of_any_object(metadata);
-    // Only the oldest kinds ask more of their finalizers.
-    let object = metadata.object();
-    let is_strict = matches!(
-        object.get("apiVersion").text(),
-        "v1" | "apps/v1"
-            | "batch/v1"
-            | "autoscaling/v1"
-            | "autoscaling/v2"
-            | "networking.k8s.io/v1"
-            | "rbac.authorization.k8s.io/v1"
-            | "storage.k8s.io/v1"
-            | "scheduling.k8s.io/v1"
-            | "discovery.k8s.io/v1"
-    );
-    if is_strict {
+    if STRICT_GROUPS.contains(&group_of(metadata.object().raw())) {
         metadata.get("finalizers").each(qualified_finalizer);
     }
 }
@@ -87,6 +86,16 @@ pub(super) fn qualified_finalizer(finalizer: Field<'_>) {
 pub(super) fn of_template(metadata: Field<'_>) {
     labels(metadata.get("labels"));
     metadata.get("annotations").check(annotations);
+}
+
+/// For a template that may have nothing but labels and annotations.
+pub(super) fn of_bare_template(metadata: Field<'_>) {
+    of_template(metadata);
+    for (name, field) in metadata.entries() {
+        if !matches!(name, "labels" | "annotations") {
+            field.invalid("cannot be set");
+        }
+    }
 }
 
 pub(super) fn labels(labels: Field<'_>) {

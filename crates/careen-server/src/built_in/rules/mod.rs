@@ -9,6 +9,8 @@ mod autoscaling;
 mod config;
 mod containers;
 mod cron;
+mod devices;
+mod flow_control;
 mod ingress;
 mod jobs;
 mod metadata;
@@ -41,6 +43,8 @@ pub(super) const BY_TYPE: &[Rules] = &[
     autoscaling::RULES,
     config::RULES,
     containers::RULES,
+    devices::RULES,
+    flow_control::RULES,
     ingress::RULES,
     jobs::RULES,
     metadata::RULES,
@@ -68,21 +72,6 @@ const SPARED: &[(&str, &str)] = &[
     ("meta.v1.GroupResource", "group"),
     ("storage.v1.CSINodeSpec", "drivers"),
     ("storage.v1.TokenRequest", "audience"),
-];
-
-/// Fields behind a feature gate, with the first release in which it is on by default. While it is off,
-/// the server drops the field unseen.
-const GATED: &[(&str, u64)] = &[
-    ("bindMountOptions", u64::MAX),
-    ("evictionResponders", u64::MAX),
-    ("fileKeyRef", 35),
-    ("podCertificate", 37),
-    ("clusterTrustBundle", 37),
-    ("resizePolicy", 33),
-    ("restartPolicyRules", 35),
-    ("schedulingGroup", u64::MAX),
-    ("stopSignal", u64::MAX),
-    ("workloadRef", u64::MAX),
 ];
 
 pub(super) fn of(type_name: &str) -> &'static [Rule] {
@@ -120,6 +109,10 @@ fn visit(value: Field<'_>, of_type: &Type, target: Target) {
     for rule in of_type.rules {
         value.check(rule);
     }
+    // The selector of a metric is passed on unseen.
+    if of_type.name == "autoscaling.v2.MetricIdentifier" {
+        return;
+    }
     let mut given = given.keys().peekable();
     for declared in of_type.fields(target.table) {
         while given.next_if(|name| name.as_str() < declared.name).is_some() {}
@@ -132,9 +125,6 @@ fn visit(value: Field<'_>, of_type: &Type, target: Target) {
 }
 
 fn visit_field(field: Field<'_>, declared: &Declared, target: Target) {
-    if GATED.iter().any(|(name, on_since)| *name == declared.name && target.release < *on_since) {
-        return;
-    }
     if declared.is_required {
         field.require();
     }

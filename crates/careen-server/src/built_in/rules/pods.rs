@@ -1,5 +1,8 @@
 //! A pod as a whole, be it a Pod or a template.
 
+use careen_kube::is_placeholder_in;
+use foldhash::HashSet;
+
 use super::{Rules, addresses, containers, metadata, resources, scheduling, security, volumes};
 use crate::Code;
 use crate::built_in::field::{Field, Unique};
@@ -23,6 +26,7 @@ pub(super) const RULES: Rules = &[
             host_namespaces,
             operating_system,
             containers::in_pod,
+            containers::resizing_fits_restarts,
             containers::mounts_have_volumes,
             resources::of_pod,
             volumes::in_pod,
@@ -33,7 +37,7 @@ pub(super) const RULES: Rules = &[
     ("core.v1.PodTemplateSpec", &[|template| metadata::of_template(template.get("metadata")), annotations]),
 ];
 
-/// Those that start first come last, as the server reports them.
+/// The containers, and then the init containers.
 pub(super) fn containers(spec: Field<'_>) -> impl Iterator<Item = Field<'_>> {
     spec.get("containers").items().chain(spec.get("initContainers").items())
 }
@@ -47,8 +51,11 @@ fn names(spec: Field<'_>) {
         spec.get("hostname").must_be(Syntax::DnsLabel);
         spec.get("subdomain").must_be(Syntax::DnsLabel);
     }
-    if spec.release() >= 35 {
-        spec.get("hostnameOverride").must_be(Syntax::DnsSubdomain);
+    let name = spec.get("hostnameOverride").must_be(Syntax::DnsSubdomain);
+    for other in ["hostNetwork", "setHostnameAsFQDN"] {
+        if spec.raw()[other] == true.into() {
+            name.forbid(&format!("may not be specified when {other} is true"));
+        }
     }
     metadata::labels(spec.get("nodeSelector"));
     spec.get("activeDeadlineSeconds").between(1..=i32::MAX.into());
@@ -66,12 +73,10 @@ fn unique_names(spec: Field<'_>) {
 }
 
 fn resource_claim(claim: Field<'_>) {
-    if claim.release() >= 34 {
-        claim.get("name").must_be(Syntax::DnsLabel);
-        claim.exactly_one(&["resourceClaimName", "resourceClaimTemplateName"], "source");
-        claim.get("resourceClaimName").must_be(Syntax::DnsSubdomain);
-        claim.get("resourceClaimTemplateName").must_be(Syntax::DnsSubdomain);
-    }
+    claim.get("name").must_be(Syntax::DnsLabel);
+    claim.exactly_one(&["resourceClaimName", "resourceClaimTemplateName"], "source");
+    claim.get("resourceClaimName").must_be(Syntax::DnsSubdomain);
+    claim.get("resourceClaimTemplateName").must_be(Syntax::DnsSubdomain);
 }
 
 fn dns(spec: Field<'_>) {
@@ -133,9 +138,7 @@ fn host_namespaces(spec: Field<'_>) {
     if spec.get("shareProcessNamespace").is_true() && spec.get("hostPID").is_true() {
         spec.get("shareProcessNamespace").invalid("ShareProcessNamespace and HostPID cannot both be enabled");
     }
-    if spec.release() < 33 {
-        return;
-    }
+
     if spec.get("hostUsers").is_false() {
         for name in ["hostNetwork", "hostPID", "hostIPC"] {
             spec.key(name).forbid("may not be set when `hostUsers` is false");
@@ -185,6 +188,8 @@ fn operating_system(spec: Field<'_>) {
 
 /// Some annotations mean something to the server.
 fn annotations(pod: Field<'_>) {
+    let names = || containers(pod.get("spec")).filter_map(|container| container.raw()["name"].as_str());
+    let (container_names, are_known) = (HashSet::from_iter(names()), !names().any(is_placeholder_in));
     for (key, value) in pod.get("metadata.annotations").entries() {
         if let Some(container) = key.strip_prefix(APP_ARMOR_ANNOTATION) {
             value.check(|profile| {
@@ -193,7 +198,7 @@ fn annotations(pod: Field<'_>) {
                 {
                     profile.invalid("is an invalid AppArmor profile name");
                 }
-                if !containers(pod.get("spec")).any(|known| known.get("name").is(container)) {
+                if are_known && !is_placeholder_in(container) && !container_names.contains(container) {
                     profile.invalid(format!("container not found: `{container}`"));
                 }
             });
@@ -243,18 +248,13 @@ fn update(pod: Field<'_>) {
                 field.is_present() && field.before().number().is_none_or(|old| field.number() <= Some(old))
             }
             "tolerations" => {
-                let is_kept = |old: Field<'_>| {
-                    field.items().any(|new| {
-                        ["key", "operator", "value", "effect"]
-                            .iter()
-                            .all(|name| !new.key(name).differs_from(old.key(name)))
-                    })
+                let identity = |toleration: Field<'_>| {
+                    ["key", "operator", "value", "effect"].map(|name| toleration.key(name).text().to_owned())
                 };
-                field.before().items().all(is_kept)
+                let now = HashSet::from_iter(field.items().map(identity));
+                field.before().items().all(|old| now.contains(&identity(old)))
             }
-            "schedulingGates" => {
-                field.items().all(|new| field.before().items().any(|old| !old.differs_from(new)))
-            }
+            "schedulingGates" => field.names().is_subset(&field.before().names()),
             "nodeSelector" | "affinity" => is_gated,
             _ => false,
         };

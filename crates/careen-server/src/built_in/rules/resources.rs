@@ -1,6 +1,7 @@
 //! Requests and limits, and the quotas and ranges that bound them.
 
 use careen_kube::is_placeholder_in;
+use foldhash::HashSet;
 
 use super::{Rules, metadata};
 use crate::built_in::field::{Field, Unique};
@@ -21,6 +22,9 @@ const OBJECTS: &[&str] = &[
     "persistentvolumeclaims",
 ];
 
+/// There are no more than this, so the rest of a longer list are faults already.
+const SCOPE_COUNT: usize = 8;
+
 pub(super) const RULES: Rules = &[
     ("core.v1.LimitRangeItem", &[limit_range_item]),
     ("core.v1.LimitRangeSpec", &[limit_range]),
@@ -34,38 +38,41 @@ pub(super) fn of_pod(spec: Field<'_>) {
     amounts(spec.get("overhead"), is_for_containers);
     for container in super::pods::containers(spec) {
         requirements(container.get("resources"), is_for_containers);
-        container.get("resources.claims").each(|claim| {
-            let name = claim.get("name");
-            let mut declared = spec.get("resourceClaims").items();
-            if claim.release() >= 34 && !declared.any(|declared| declared.get("name").is(name.text())) {
-                name.invalid("must be one of the names in pod.spec.resourceClaims");
-            }
-        });
     }
-    if spec.release() >= 34 && spec.get("resources").raw().as_map().is_some() {
+    spec.check(claims_are_declared);
+    if spec.get("resources").raw().as_map().is_some() {
         requirements(spec.get("resources"), |name| matches!(name, "cpu" | "memory") || is_huge_pages(name));
         spec.get("resources.claims").forbid("may not be set for a whole pod");
         spec.check(containers_fit_pod);
     }
 }
 
+fn claims_are_declared(spec: Field<'_>) {
+    let declared = spec.get("resourceClaims").names();
+    for container in super::pods::containers(spec) {
+        container.get("resources.claims").each(|claim| {
+            if !declared.contains(claim.get("name").text()) {
+                claim.get("name").invalid("must be one of the names in pod.spec.resourceClaims");
+            }
+        });
+    }
+}
+
 fn containers_fit_pod(spec: Field<'_>) {
-    for (name, request) in spec.get("resources.requests").entries() {
+    for name in ["cpu", "memory"] {
+        let (request, limit) =
+            (spec.get("resources.requests").key(name), spec.get("resources.limits").key(name));
         let of_each =
-            spec.get("containers").items().map(|container| container.get("resources.requests").key(name));
-        let sum: Quantity = of_each.filter_map(Field::quantity).sum();
-        if request.quantity() < Some(sum) {
+            |list| spec.get("containers").items().map(move |container| container.get(list).key(name));
+        let sum: Quantity = of_each("resources.requests").filter_map(Field::quantity).sum();
+        if request.is_present() && request.quantity() < Some(sum) {
             request
                 .invalid(format!("must be greater than or equal to aggregate container requests of {sum}"));
         }
-    }
-    for (name, of_pod) in spec.get("resources.limits").entries() {
-        for limit in
-            spec.get("containers").items().map(|container| container.get("resources.limits").key(name))
+        for own in
+            of_each("resources.limits").filter(|own| limit.is_present() && own.quantity() > limit.quantity())
         {
-            if limit.quantity() > of_pod.quantity() {
-                limit.invalid(format!("must be less than or equal to pod limits of {}", of_pod.text()));
-            }
+            own.invalid(format!("must be less than or equal to pod limits of {}", limit.text()));
         }
     }
 }
@@ -79,7 +86,7 @@ fn is_extended(name: &str) -> bool {
     name.contains('/') && !name.contains("kubernetes.io/") && !name.starts_with("requests.")
 }
 
-fn is_for_containers(name: &str) -> bool {
+pub(super) fn is_for_containers(name: &str) -> bool {
     COMPUTE.contains(&name) || is_huge_pages(name) || is_extended(name) || name.contains("kubernetes.io/")
 }
 
@@ -128,11 +135,12 @@ fn requirements(resources: Field<'_>, is_allowed: fn(&str) -> bool) {
     });
     resources.check(|resources| {
         let all = || requests.entries().chain(limits.entries());
+        let has_compute = all().any(|(name, _)| matches!(name, "cpu" | "memory"));
         for (name, amount) in all() {
             let Some(page) = name.strip_prefix("hugepages-").filter(|size| !is_placeholder_in(size)) else {
                 continue;
             };
-            if !all().any(|(name, _)| matches!(name, "cpu" | "memory")) {
+            if !has_compute {
                 resources.invalid("HugePages require cpu or memory");
             }
             let page_millis = Quantity::parse(page).map(Quantity::millis).filter(|size| *size > 0);
@@ -159,22 +167,20 @@ fn request_fits_limit(name: &str, request: Field<'_>, limit: Field<'_>) {
 
 fn quota(spec: Field<'_>) {
     amounts(spec.get("hard"), is_for_quotas);
-    let sorted = |scopes: Field<'_>| {
-        let mut names = Vec::from_iter(scopes.items().map(|scope| scope.text().to_owned()));
-        names.sort();
-        names
-    };
-    if sorted(spec.get("scopes")) != sorted(spec.get("scopes").before()) {
-        spec.get("scopes").immutable();
+    let scopes = spec.get("scopes");
+    if HashSet::from_iter(scopes.items().map(Field::text))
+        != scopes.before().items().map(Field::text).collect()
+    {
+        scopes.immutable();
     }
 }
 
 fn quota_scopes(spec: Field<'_>) {
     let selected = spec.get("scopeSelector.matchExpressions").items().map(|part| part.get("scopeName"));
     for scopes in [Vec::from_iter(spec.get("scopes").items()), Vec::from_iter(selected)] {
-        let names: foldhash::HashSet<&str> = scopes.iter().map(|scope| scope.text()).collect();
-        let mut seen = foldhash::HashSet::default();
-        for scope in scopes.iter().filter(|scope| seen.insert(scope.text())) {
+        let names: HashSet<&str> = scopes.iter().map(|scope| scope.text()).collect();
+        let mut seen = HashSet::default();
+        for scope in scopes.iter().filter(|scope| seen.insert(scope.text())).take(SCOPE_COUNT) {
             if scope.text().strip_prefix("Not").is_some_and(|opposite| names.contains(opposite)) {
                 scope.invalid("conflicting scopes");
             }

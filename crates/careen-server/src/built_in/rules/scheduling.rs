@@ -1,5 +1,7 @@
 //! Where pods may run: affinities, tolerations, spreading, priorities and runtimes.
 
+use foldhash::HashSet;
+
 use super::{Rules, metadata};
 use crate::Code;
 use crate::built_in::field::{Field, Unique};
@@ -64,15 +66,14 @@ fn node_selector_term(term: Field<'_>) {
 fn affinity_term(term: Field<'_>) {
     term.get("topologyKey").require_because("can not be empty").must_be(Syntax::LabelKey);
     term.get("namespaces").each(|name| _ = name.must_be(Syntax::DnsLabel));
-    if term.release() >= 31 {
-        label_keys(term, "matchLabelKeys");
-        label_keys(term, "mismatchLabelKeys");
-        term.get("matchLabelKeys").each(|key| {
-            if term.get("mismatchLabelKeys").has(key.text()) {
-                key.invalid("exists in both matchLabelKeys and mismatchLabelKeys");
-            }
-        });
-    }
+    label_keys(term, "matchLabelKeys");
+    label_keys(term, "mismatchLabelKeys");
+    let mismatched = HashSet::from_iter(term.get("mismatchLabelKeys").items().map(Field::text));
+    term.get("matchLabelKeys").each(|key| {
+        if mismatched.contains(key.text()) {
+            key.invalid("exists in both matchLabelKeys and mismatchLabelKeys");
+        }
+    });
 }
 
 /// The keys of a pod's own labels that are added to a selector.
@@ -137,4 +138,11 @@ fn priority_class(class: Field<'_>) {
 fn runtime_class(class: Field<'_>) {
     class.get("handler").require().must_be(Syntax::DnsLabel).immutable();
     metadata::labels(class.get("scheduling.nodeSelector"));
+    let mut seen = Unique::default();
+    class.get("scheduling.tolerations").each(|toleration| {
+        seen.add_as(
+            toleration,
+            ["key", "operator", "value", "effect"].map(|name| toleration.key(name).text()).join(" "),
+        );
+    });
 }

@@ -9,6 +9,10 @@ pub(super) const RULES: Rules = &[
     ("core.v1.PodSecurityContext", &[ids, pod_context]),
     ("core.v1.SeccompProfile", &[seccomp_profile]),
     ("core.v1.SecurityContext", &[ids, escalation]),
+    (
+        "core.v1.WindowsSecurityContextOptions",
+        &[|options| _ = options.get("gmsaCredentialSpecName").must_be(Syntax::DnsSubdomain)],
+    ),
 ];
 
 fn ids(context: Field<'_>) {
@@ -32,9 +36,7 @@ fn escalation(context: Field<'_>) {
 }
 
 fn pod_context(context: Field<'_>) {
-    if context.release() >= 33 {
-        context.get("seLinuxChangePolicy").one_of(&["Recursive", "MountOption"]);
-    }
+    context.get("seLinuxChangePolicy").one_of(&["Recursive", "MountOption"]);
     let mut names = Unique::default();
     context.get("sysctls").each(|sysctl| {
         let name = sysctl.get("name").require();
@@ -74,7 +76,7 @@ fn local_profile(profile: Field<'_>, what: &str) {
     let path = profile.get("localhostProfile");
     if !profile.get("type").is("Localhost") {
         path.forbid(&format!("can only be set when {what} type is Localhost"));
-    } else if !path.is_present() {
+    } else if !path.is_present() || (what == "AppArmor" && !path.is_set()) {
         path.missing(format!("must be set when {what} type is Localhost"));
     }
 }

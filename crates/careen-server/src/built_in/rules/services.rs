@@ -30,8 +30,7 @@ fn service(spec: Field<'_>) {
     spec.get("sessionAffinityConfig.clientIP.timeoutSeconds").between(1..=86_400);
     let distribution = spec.get("trafficDistribution");
     match spec.release() {
-        ..=30 => {}
-        31..=33 => _ = distribution.one_of(&["PreferClose"]),
+        ..=33 => _ = distribution.one_of(&["PreferClose"]),
         _ => _ = distribution.one_of(&["PreferClose", "PreferSameZone", "PreferSameNode"]),
     }
 }

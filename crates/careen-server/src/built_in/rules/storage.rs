@@ -1,5 +1,7 @@
 //! Claims, PersistentVolumes, their classes and their drivers. A claim that is updated is taken to be bound.
 
+use careen_yaml::json;
+
 use super::{Rules, volumes};
 use crate::built_in::field::{Field, Unique};
 use crate::built_in::syntax::Syntax;
@@ -170,6 +172,10 @@ fn storage_class(class: Field<'_>) {
         class.key(name).immutable_because(&format!("updates to {name} are forbidden"));
     }
     class.get("volumeBindingMode").immutable();
+    let mut terms = Unique::default();
+    class
+        .get("allowedTopologies")
+        .each(|term| terms.add_as(term, json::to_string(term.raw(), json::Format::COMPACT)));
     class.get("reclaimPolicy").one_of(&["Delete", "Retain"]);
     let provisioner = class.get("provisioner").require();
     provisioner.check_text(&provisioner.text().to_lowercase(), Syntax::QualifiedName);
@@ -177,7 +183,7 @@ fn storage_class(class: Field<'_>) {
 
 fn topology(term: Field<'_>) {
     let mut keys = Unique::default();
-    term.get("matchLabelExpressions").each(|expression| {
+    term.get("matchLabelExpressions").require().each(|expression| {
         keys.add(expression.get("key").must_be(Syntax::LabelKey));
         let mut values = Unique::default();
         expression.get("values").each(|value| values.add(value));

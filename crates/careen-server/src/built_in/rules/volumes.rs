@@ -1,5 +1,7 @@
 //! The volumes of a pod, and the sources that they share with PersistentVolumes.
 
+use foldhash::HashSet;
+
 use super::{Rules, containers, metadata, storage};
 use crate::built_in::field::{Field, Unique};
 use crate::built_in::syntax::Syntax;
@@ -37,13 +39,13 @@ fn volume(volume: Field<'_>) {
 
 /// A device must be a claim.
 pub(super) fn in_pod(spec: Field<'_>) {
+    let is_claim = |volume: &Field<'_>| volume.set_among(&["persistentVolumeClaim", "ephemeral"]).count() > 0;
+    let others = spec.get("volumes").items().filter(|volume| !is_claim(volume));
+    let other_names: HashSet<&str> = others.map(|volume| volume.get("name").text()).collect();
     for container in super::pods::containers(spec) {
         container.get("volumeDevices").each(|device| {
             let name = device.get("name");
-            let volume = spec.get("volumes").items().find(|volume| volume.get("name").is(name.text()));
-            if volume
-                .is_some_and(|volume| volume.set_among(&["persistentVolumeClaim", "ephemeral"]).count() == 0)
-            {
+            if other_names.contains(name.text()) {
                 name.invalid(
                     "can only use volume source type of PersistentVolumeClaim or Ephemeral for block mode",
                 );
@@ -83,7 +85,7 @@ fn downward_file(file: Field<'_>) {
 fn projected(projected: Field<'_>) {
     let mut paths = Unique::default();
     projected.get("sources").each(|source| {
-        if source.count() > 1 {
+        if source.count() > 1 && source.release() >= 31 {
             source.invalid("may not specify more than 1 volume type per source");
         }
         for (_, projection) in source.entries() {
@@ -109,12 +111,7 @@ fn empty_dir(source: Field<'_>) {
 fn ephemeral(source: Field<'_>) {
     let template = source.get("volumeClaimTemplate").require();
     if template.is_present() {
-        metadata::of_template(template.get("metadata"));
-        for (_, field) in
-            template.get("metadata").entries().filter(|(name, _)| !matches!(*name, "labels" | "annotations"))
-        {
-            field.invalid("cannot be set");
-        }
+        metadata::of_bare_template(template.get("metadata"));
         storage::claim_spec(template.get("spec"));
     }
 }

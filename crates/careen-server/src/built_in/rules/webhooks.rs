@@ -1,6 +1,7 @@
 //! What extends the server: webhooks, admission policies and aggregated APIs.
 
 use careen_go::url::Url;
+use foldhash::HashSet;
 
 use super::Rules;
 use crate::Code;
@@ -10,7 +11,7 @@ use crate::built_in::syntax::Syntax;
 pub(super) const RULES: Rules = &[
     (
         "admissionregistration.v1.AuditAnnotation",
-        &[|annotation| _ = annotation.get("key").must_be(Syntax::QualifiedName)],
+        &[|annotation| _ = annotation.get("key").must_be(Syntax::LabelValue)],
     ),
     (
         "admissionregistration.v1.MatchCondition",
@@ -69,9 +70,13 @@ fn rule(rule: Field<'_>) {
         });
     }
     rule.get("apiVersions").each(|version| _ = version.require());
+    let mut names = Unique::default();
+    for name in rule.get("resourceNames").items().filter(|name| name.is_set()) {
+        names.add(name.must_be(Syntax::PathSegment));
+    }
 
     let resources = rule.get("resources").require();
-    let mut earlier = foldhash::HashSet::default();
+    let mut earlier = HashSet::default();
     for resource in resources.items() {
         let is_covered = match resource.require().text().split_once('/') {
             Some((name, part)) => {
@@ -151,7 +156,12 @@ fn validation(validation: Field<'_>) {
 }
 
 fn parameter_kind(kind: Field<'_>) {
-    kind.get("apiVersion").require();
+    let api_version = kind.get("apiVersion").require();
+    let (group, version) = api_version.text().rsplit_once('/').unwrap_or(("", api_version.text()));
+    api_version.check_text(version, Syntax::Dns1035Label);
+    if !group.is_empty() {
+        api_version.check_text(group, Syntax::DnsSubdomain);
+    }
     let name = kind.get("kind").require();
     name.check_text(&name.text().to_lowercase(), Syntax::Dns1035Label);
 }

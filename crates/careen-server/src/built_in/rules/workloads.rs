@@ -122,7 +122,7 @@ fn stateful_set_strategy(spec: Field<'_>) {
         return rolling.forbid("is only allowed for updateStrategy 'RollingUpdate'");
     }
     rolling.get("partition").at_least(0);
-    if spec.release() >= 37 && share(rolling.get("maxUnavailable")) == Some(0) {
+    if share(rolling.get("maxUnavailable")) == Some(0) {
         rolling.get("maxUnavailable").invalid("cannot be 0");
     }
 }
