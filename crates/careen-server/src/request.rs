@@ -9,7 +9,7 @@ pub enum Apply {
     /// Server-side apply, which refuses unknown fields and list items that repeat a key.
     ServerSide,
     /// The same, after the client has passed a built-in kind through its Go type. That drops unknown
-    /// fields and nulls. It makes no difference to a custom resource.
+    /// fields and nulls. Of a custom resource, it only drops labels that are not strings.
     ThroughGoTypes,
     /// A create or a three-way patch, as Helm 3 sends them. The server drops unknown fields.
     ClientSide,

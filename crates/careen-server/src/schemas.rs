@@ -88,6 +88,8 @@ impl Schemas {
             faults.extend(definition::faults(self, request));
         } else if kind == "ValidatingAdmissionPolicy" {
             faults.extend(policies::compile_faults(self, object));
+        } else if matches!(kind, "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration") {
+            faults.extend(built_in::condition_faults(self, object));
         }
         Validation { faults, is_namespaced }
     }

@@ -11,7 +11,17 @@ impl Schemas {
     pub fn stored(&self, request: Request<'_>) -> Value {
         let mut stored = match BuiltIn::of(request.object, self.release) {
             Some(built_in) => built_in.stored(request),
-            None => built_in::with_stored_metadata(self.stored_custom(request), request.apply, self.release),
+            None => {
+                let [version, kind] =
+                    ["apiVersion", "kind"].map(|field| request.object[field].as_str().unwrap_or_default());
+                let is_namespaced = self.is_namespaced(version, kind) != Some(false);
+                built_in::with_stored_metadata(
+                    self.stored_custom(request),
+                    is_namespaced,
+                    request.apply,
+                    self.release,
+                )
+            }
         };
         if careen_kube::is_crd(&stored) {
             crate::custom::definition::fill_in(&mut stored);

@@ -14,6 +14,9 @@ use super::table::{Declared, Shape, Table, Type};
 use super::{Target, base64, gates};
 use crate::{Apply, Code, Fault, Quantity};
 
+/// The release whose Go types a client is taken to have. It is that of Flux 2.9.
+const CLIENT_RELEASE: u64 = 36;
+
 pub(super) struct Decoder<'v> {
     target: Target,
     fills_defaults: bool,
@@ -51,7 +54,7 @@ impl<'v> Decoder<'v> {
             }
             match declared.next_if(|field| field.name == name.as_str()) {
                 Some(field) => self.field(field, value, &mut decoded),
-                None => misspelt.extend(self.unknown_field(name, of_type)),
+                None => misspelt.extend(self.unknown_field(name, value, of_type)),
             }
         }
         for absent in declared {
@@ -217,10 +220,18 @@ impl<'v> Decoder<'v> {
     }
 
     /// Gives the field that was probably meant, if the request is refused for this one.
-    fn unknown_field(&mut self, name: &'v str, of_type: &Type) -> Option<&'static str> {
+    fn unknown_field(&mut self, name: &'v str, value: &Value, of_type: &Type) -> Option<&'static str> {
         let Target { release, table, .. } = self.target;
         let meant = one_slip_from(name, of_type.fields(table).map(|field| field.name));
         let arrives = of_type.in_any_release(name).map(|field| *field.releases.start()).min();
+        // The client's own types may be newer than the cluster, and then they pass the field on.
+        let is_sent = match self.target.apply {
+            Apply::ServerSide => true,
+            Apply::ThroughGoTypes => {
+                !value.is_null() && arrives.is_some_and(|first| first > table && first <= CLIENT_RELEASE)
+            }
+            Apply::ClientSide | Apply::Replace => false,
+        };
         let mut message = match arrives {
             Some(first) if first > table => format!("is not a field before Kubernetes 1.{first}"),
             _ => "is not a field here".to_owned(),
@@ -228,7 +239,7 @@ impl<'v> Decoder<'v> {
         let code = if release > table && meant.is_none_or(|meant| is_plural_of(name, meant)) {
             message = format!("is no field in Kubernetes 1.{table}, the newest that careen has schemas for");
             Code::UnrecognisedField
-        } else if self.target.apply == Apply::ServerSide {
+        } else if is_sent {
             Code::UnknownField
         } else {
             message += ", and will be dropped";

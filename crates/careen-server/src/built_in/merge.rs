@@ -46,15 +46,17 @@ impl<'a> Versions<'a> {
             _ if is_replaced => self.applied.clone(),
             // A server-side apply takes a null for an empty struct, and so leaves its defaults in place.
             Shape::Struct(_)
-                if self.applied.is_null() && self.live.as_map().is_some() && target.is_server_side() =>
+                if self.applied.is_null()
+                    && self.live.as_map().is_some_and(|live| !live.is_empty())
+                    && target.is_server_side() =>
             {
                 Versions { applied: &Map::new().into(), ..self }.field(field, target)
             }
             Shape::Struct(of_type) => {
                 let merged = self.inner(field, of_type.get(), target);
                 // It also removes a struct with its last field.
-                let is_emptied = merged.as_map().is_some_and(Map::is_empty)
-                    && self.applied_before.as_map().is_some_and(|before| !before.is_empty());
+                let had_fields = self.applied_before.as_map().is_some_and(|before| !before.is_empty());
+                let is_emptied = had_fields && merged.as_map().is_some_and(Map::is_empty);
                 if is_emptied && target.is_server_side() { Value::Null } else { merged }
             }
             Shape::Map(_) => self.entries(|_, versions| versions.applied.clone()),

@@ -4,6 +4,7 @@
 //! its defaults, prepared for storing, and then held to the rules of each type in it.
 
 pub(crate) mod base64;
+mod conditions;
 mod decode;
 mod defaults;
 mod field;
@@ -17,6 +18,7 @@ mod table;
 
 use careen_yaml::Value;
 
+pub(crate) use self::conditions::condition_faults;
 use self::decode::Decoder;
 use self::merge::Versions;
 use self::table::{Kind, Table, Type};
@@ -92,7 +94,7 @@ impl BuiltIn {
 
     /// The same, in the version of the request.
     pub(crate) fn as_requested(self, request: Request<'_>) -> Value {
-        self.outcome(request).stored
+        self.outcome(request.object, request.previous, self.target(request.apply)).stored
     }
 
     fn target(self, apply: Apply) -> Target {
@@ -151,9 +153,14 @@ pub(crate) fn metadata_faults(request: Request<'_>, is_namespaced: Option<bool>,
 }
 
 /// An object of any other kind, with its `metadata` as the server keeps it.
-pub(crate) fn with_stored_metadata(mut object: Value, apply: Apply, release: u64) -> Value {
+pub(crate) fn with_stored_metadata(
+    mut object: Value,
+    is_namespaced: bool,
+    apply: Apply,
+    release: u64,
+) -> Value {
     let mut metadata = Decoder::server(Target::new(release, apply)).metadata(&object["metadata"]);
-    prepare::drop_what_the_server_sets(metadata.make_map());
+    prepare::metadata(metadata.make_map(), is_namespaced);
     object.make_map().insert("metadata", metadata);
     object
 }

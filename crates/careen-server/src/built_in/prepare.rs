@@ -21,11 +21,11 @@ const SET_BY_SERVER: [&str; 8] = [
 
 /// `live` is null for a create.
 pub(super) fn prepare(object: &mut Map, live: &Value, type_name: &str, is_namespaced: bool) {
-    if let Some(metadata) = inner(object, "metadata") {
-        drop_what_the_server_sets(metadata);
-        if !is_namespaced {
-            metadata.remove("namespace");
-        }
+    if let Some(fields) = inner(object, "metadata") {
+        metadata(fields, is_namespaced);
+    }
+    if type_name == "core.v1.ServiceAccount" {
+        items(object, "secrets").for_each(|reference| reference.retain(|field, _| field == "name"));
     }
     let Some(spec) = object.get_mut("spec").and_then(Value::as_map_mut) else { return };
     match type_name {
@@ -42,8 +42,11 @@ pub(super) fn prepare(object: &mut Map, live: &Value, type_name: &str, is_namesp
     }
 }
 
-pub(super) fn drop_what_the_server_sets(metadata: &mut Map) {
+pub(super) fn metadata(metadata: &mut Map, is_namespaced: bool) {
     metadata.retain(|name, _| !SET_BY_SERVER.contains(&name.as_str()));
+    if !is_namespaced {
+        metadata.remove("namespace");
+    }
 }
 
 /// An autoscaler of `autoscaling/v1` in the form of `autoscaling/v2`, so that the two compare.

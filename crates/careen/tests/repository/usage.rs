@@ -37,6 +37,7 @@ fn a_fault_in_the_configuration_names_its_key_or_its_file() {
         ("[source]", "build", "did you mean `sources`?"),
         ("retrys = 1", "build --config careen.toml", "did you mean `retries`?"),
         ("kube-version = 1.30", "build", "put the value of `kube-version` in quotes"),
+        ("kube-version = '1.99'", "build", "more than 3 minor versions past Kubernetes"),
         ("capabilities = 'all'", "build", "careen.toml: `capabilities`: invalid value 'all'"),
         ("no-hooks = 3", "build --config careen.toml", "careen.toml: `no-hooks`: invalid value '3'"),
         ("path = 'gone'", "build", "careen.toml: `path`: /"),

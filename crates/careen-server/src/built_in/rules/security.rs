@@ -9,10 +9,7 @@ pub(super) const RULES: Rules = &[
     ("core.v1.PodSecurityContext", &[ids, pod_context]),
     ("core.v1.SeccompProfile", &[seccomp_profile]),
     ("core.v1.SecurityContext", &[ids, escalation]),
-    (
-        "core.v1.WindowsSecurityContextOptions",
-        &[|options| _ = options.get("gmsaCredentialSpecName").must_be(Syntax::DnsSubdomain)],
-    ),
+    ("core.v1.WindowsSecurityContextOptions", &[windows_options]),
 ];
 
 fn ids(context: Field<'_>) {
@@ -65,6 +62,15 @@ pub(super) fn sysctls_of_shared_namespaces(pod_spec: Field<'_>) {
             name.invalid("may not be specified when 'hostIPC' is true");
         }
     });
+}
+
+fn windows_options(options: Field<'_>) {
+    options.get("gmsaCredentialSpecName").must_be(Syntax::DnsSubdomain);
+    for text in ["gmsaCredentialSpec", "runAsUserName"].map(|name| options.key(name)) {
+        if text.is_present() && !text.is_set() {
+            text.invalid("cannot be an empty string");
+        }
+    }
 }
 
 fn seccomp_profile(profile: Field<'_>) {
