@@ -1,5 +1,4 @@
 //! The CEL expressions of Kustomizations and HelmReleases: `healthCheckExprs` and `readyExpr`.
-#![allow(dead_code)]
 
 use careen_kube::{is_placeholder_in, placeholder};
 use careen_server::cel::{CompileError, Expression, Verdict};

@@ -3,9 +3,10 @@
 //! Objects come only from rendered output: the entry folder is built as Flux would build it, and
 //! each render yields the next Kustomizations, releases, sources, ConfigMaps and Secrets. `settle`
 //! repeats that until nothing changes, `kinds` has the rules of each controller, and `source` finds
-//! their files. This crate opens no connection: the caller hands in a resolver.
+//! their files. `apply` predicts what the cluster does with the objects. This crate opens no connection: the caller hands in a resolver.
 
 mod apis;
+mod apply;
 mod controllers;
 mod definitions;
 mod entries;
@@ -32,7 +33,12 @@ mod single;
 mod sops;
 mod source;
 mod substitute;
+mod target;
 
+pub use apply::{
+    Address, Effect, Fate, Installation, Loss, Plan, Problem, ProblemKind, Reason, Reinstall, Scopes, Status,
+    Unready, Verdict, Version,
+};
 pub use careen_kube::apis::{Availability, availability};
 pub use careen_kube::{holds_placeholder, is_placeholder_in};
 pub use careen_kustomize::Location;
@@ -50,7 +56,9 @@ pub use repository::{Repository, StandIn};
 pub use resource::{Resource, Resources};
 pub use secrets::{ObjectMask, Secrets};
 pub use settings::{Capabilities, ChartSettings, Selection, Settings};
-pub use settle::{Alteration, Build, Comparison, EditedFile, Producer, ReadFile, Replay, Settled, State};
+pub use settle::{
+    Alteration, Build, Comparison, Depth, EditedFile, Producer, ReadFile, Replay, Settled, State,
+};
 pub use shard::Shard;
 pub use single::{Cancel, LocatedChart, Prepared};
 #[cfg(feature = "sops")]

@@ -71,6 +71,11 @@ impl Resource {
         own.into_iter().chain(promised_by(&object.value, namespace)).map(placed).collect()
     }
 
+    /// An object that no file holds.
+    pub(crate) fn made(value: Value, key: Key) -> Self {
+        Self { value, data: Data::Known(Map::new()), ..Self::unknown(key, Vec::new()) }
+    }
+
     pub(crate) fn unknown(key: Key, keys: Vec<Text>) -> Self {
         Self {
             key,

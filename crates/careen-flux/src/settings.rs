@@ -2,10 +2,11 @@
 
 use std::num::NonZeroUsize;
 
+use careen_files::source::ResolveError;
 use careen_helm::KubeVersion;
 use careen_yaml::{Text, Value};
 
-use crate::{FluxVersion, Kind, Resource, Shard};
+use crate::{Cause, FluxVersion, Kind, Resource, Shard};
 
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
@@ -22,6 +23,8 @@ pub struct Settings {
     pub supplied: Vec<Value>,
     /// Secrets or ConfigMaps that count as unknown where nothing accounts for them.
     pub allow_missing: Vec<Kind>,
+    /// Says that the cluster has nothing but the repository and what is supplied, so that nothing was made by hand.
+    pub self_contained: bool,
     /// With these, SOPS files are decrypted. Without, placeholders stand for their values.
     #[cfg(feature = "sops")]
     pub age_keys: Option<crate::AgeKeys>,
@@ -34,6 +37,19 @@ pub struct Settings {
     pub concurrency: Option<NonZeroUsize>,
     /// How much of earlier builds' output is kept for later ones. `None` is 256.
     pub render_cache_mib: Option<usize>,
+}
+
+impl Settings {
+    /// Whether `cause` only skips its producer, since credentials may exist where careen cannot see them.
+    pub fn excuses(&self, cause: &Cause) -> bool {
+        matches!(cause, Cause::Source(ResolveError::Unauthorized(_)))
+            && self.allow_missing.contains(&Kind::Secret)
+    }
+
+    /// What the cluster's server knows before any CRD.
+    pub fn schemas(&self) -> careen_server::Schemas {
+        careen_server::Schemas::new(self.kube_version.minor()).with_served(self.api_versions.clone())
+    }
 }
 
 /// Which APIs charts see as served.

@@ -43,8 +43,15 @@ pub enum ConfigError {
 
 impl Config {
     /// The flags that a file under review may set. These only describe the cluster.
-    pub const REVIEWED_KEYS: [&str; 6] =
-        ["path", "kube-version", "api-versions", "flux-version", "capabilities", "allow-missing-kinds"];
+    pub const REVIEWED_KEYS: [&str; 7] = [
+        "path",
+        "kube-version",
+        "api-versions",
+        "flux-version",
+        "capabilities",
+        "allow-missing-kinds",
+        "self-contained",
+    ];
 
     /// The user's own file, which may set anything.
     pub fn read(file: &Path) -> Result<Self, ConfigError> {

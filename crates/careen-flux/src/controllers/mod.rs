@@ -19,6 +19,7 @@ pub struct FluxVersion(u64);
 impl FluxVersion {
     /// The newest release whose rules careen knows. Later ones are taken to keep them.
     pub(crate) const NEWEST: Self = Self(9);
+    pub(crate) const V2_5: Self = Self(5);
     const V2_8: Self = Self(8);
     pub(crate) const V2_9: Self = Self(9);
 
@@ -78,7 +79,6 @@ pub(crate) struct Controllers {
 
 /// What one controller allows. These change no render, only whether it is applied.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[allow(dead_code)]
 pub(crate) struct ControllerFlags {
     pub no_cross_namespace_refs: bool,
     /// The account of a producer that names none.

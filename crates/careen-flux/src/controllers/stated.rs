@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use careen_kustomize::Manifests;
-use careen_yaml::{Dialect, Map, Text, Value};
+use careen_yaml::{Dialect, Text, Value};
 
 use super::{ControllerFlags, FluxVersion, installs_flux_instance, is_controller};
 use crate::{Kind, Resource};
@@ -183,13 +182,10 @@ fn selects(target: &Value, controller: &str) -> Result<bool, careen_kustomize::E
     );
     let mut target = target.clone();
     target.make_map().remove("namespace");
-    let mark = Value::from("- {op: add, path: /selected, value: true}");
-    let patch = Value::from(Map::from_iter([("target", target), ("patch", mark)]));
-
-    let mut manifests = Manifests::new();
-    manifests.add(controller, &deployment)?;
-    manifests.transform(&Map::from_iter([("patches", vec![patch])]).into())?;
-    Ok(manifests.finish()?.objects.iter().any(|object| !object.value["selected"].is_null()))
+    crate::target::selects(
+        &target,
+        &careen_yaml::read(&deployment, careen_yaml::Dialect::Kubernetes).unwrap_or_default(),
+    )
 }
 
 #[cfg(test)]

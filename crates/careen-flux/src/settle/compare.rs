@@ -1,20 +1,16 @@
 //! Two states of one cluster, with only what differs between them rendered.
 //!
 //! Nothing is guessed from file names. Kustomizations are cheap and lead to everything else, so each
-//! is rendered once, and again on the other side only if its record does not hold there. A release is
-//! rendered only if its job or its chart's files differ, or if something that differs may need it.
+//! is rendered once, and again on the other side only if its record does not hold there. `lazy` decides
+//! which releases are rendered.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use careen_files::Memo;
-use careen_kube::any_text;
-
-use super::{Build, Cluster, Settled};
-use crate::kinds::Job;
-use crate::plan::Planner;
-use crate::source::{ChartPlan, Opener};
-use crate::{Cause, Key, Kind, Renderer, Repository, Resource, Resources, Selection};
+use super::lazy::Sides;
+use super::{Build, Cluster, Producer, Settled};
+use crate::apply::{Plan, Side, Status, Verdict, predict};
+use crate::{Cause, Failure, Key, Kind, Renderer, Repository, Resource, Selection};
 
 /// One state of a cluster.
 #[derive(Clone, Copy)]
@@ -23,6 +19,7 @@ pub struct State<'a, 'e> {
     pub entry: &'e str,
 }
 
+/// How two states of a cluster differ.
 #[derive(Debug, Default)]
 pub struct Comparison {
     /// Each side's selected producers that differ from the other side's, and its failures.
@@ -33,10 +30,22 @@ pub struct Comparison {
     pub withheld: BTreeMap<Key, Option<Key>>,
     /// Whether the selection matches any producer, changed or not.
     pub has_selected: bool,
+    /// What the cluster will do with the selected producers. `None` if that was not asked for, or if a
+    /// side fails as a whole.
+    pub plan: Option<Plan>,
+}
+
+/// How far a comparison goes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// Which producers render differently.
+    Renders,
+    /// That, and the [`Plan`].
+    Plan,
 }
 
 impl Renderer {
-    /// A side is `None` where the cluster does not exist.
+    /// What differs, and what the cluster will do about it. A side is `None` where the cluster does not exist.
     pub fn compare(
         &self,
         before: Option<State<'_, '_>>,
@@ -53,200 +62,196 @@ impl Renderer {
         after: Option<State<'a, '_>>,
         selection: &Selection,
     ) -> (Comparison, Option<[Settled<'a>; 2]>) {
-        before.iter().chain(&after).for_each(|state| self.forget_failures(state.repository));
+        self.compare_to_depth(before, after, selection, Depth::Plan)
+    }
 
-        let selected = |resource: &Resource| selection.includes(resource);
-        let both = before.zip(after).map(|(before, after)| {
-            let after = Cluster::start(self, after.repository, after.entry, &|_| false)?;
-            let mut sides =
-                Sides([Cluster::start(self, before.repository, before.entry, &|_| false)?, after]);
-            sides.compare(selection).map(|comparison| (comparison, sides.0))
+    /// As [`Self::compare_and_keep`], for a caller that may not need the plan.
+    pub fn compare_to_depth<'a>(
+        &'a self,
+        before: Option<State<'a, '_>>,
+        after: Option<State<'a, '_>>,
+        selection: &Selection,
+        depth: Depth,
+    ) -> (Comparison, Option<[Settled<'a>; 2]>) {
+        for state in before.iter().chain(&after) {
+            self.forget_failures(state.repository);
+        }
+        if let (Some(before), Some(after)) = (before, after)
+            && let Ok((comparison, sides)) = self.compare_both(before, after, selection, depth)
+        {
+            let settled = |cluster| Settled { cluster, selection: selection.clone() };
+            return (comparison, Some([settled(sides.before), settled(sides.after)]));
+        }
+        (self.compare_whole(before, after, selection, depth), None)
+    }
+
+    fn compare_both<'a>(
+        &'a self,
+        before: State<'a, '_>,
+        after: State<'a, '_>,
+        selection: &Selection,
+        depth: Depth,
+    ) -> Result<(Comparison, Sides<'a>), Cause> {
+        let after = Cluster::start(self, after.repository, after.entry, &|_| false)?;
+        let before = Cluster::start(self, before.repository, before.entry, &|_| false)?;
+        let mut sides = Sides::new(before, after, selection.kind != Some(Kind::Kustomization));
+        sides.settle()?;
+        let plan = if depth == Depth::Plan { Some(sides.plan()?) } else { None };
+        let mut comparison = sides.report(selection);
+        if let Some(plan) = plan {
+            comparison.add_plan(plan, Some(&sides.before), Some(&sides.after), selection);
+        }
+        Ok((comparison, sides))
+    }
+
+    /// One side is absent, or fails as a whole. All of the other is then new, gone or withheld.
+    fn compare_whole(
+        &self,
+        before: Option<State<'_, '_>>,
+        after: Option<State<'_, '_>>,
+        selection: &Selection,
+        depth: Depth,
+    ) -> Comparison {
+        let everything = Selection::default();
+        let rendered = if depth == Depth::Plan { &everything } else { selection };
+        let [old, new] = [before, after]
+            .map(|state| state.map(|state| self.settle(state.repository, state.entry, rendered)));
+        let [old_build, new_build] = [&old, &new].map(|side| match side {
+            Some(Ok(settled)) => settled.cluster.report(&|resource| selection.includes(resource)),
+            Some(Err(cause)) => Build::failed(cause.clone()),
+            None => Build::default(),
         });
-
-        if let Some(Ok((comparison, clusters))) = both {
-            return (
-                comparison,
-                Some(clusters.map(|cluster| Settled { cluster, selection: selection.clone() })),
-            );
+        let any_side_failed = [&old, &new].iter().any(|side| matches!(side, Some(Err(_))));
+        let mut comparison = Comparison { before: old_build, after: new_build, ..Comparison::default() };
+        for producer in comparison.before.producers.iter().chain(&comparison.after.producers) {
+            let key = &producer.resource.key;
+            comparison.has_selected = true;
+            if any_side_failed || producer.output.is_none() {
+                comparison.withheld.insert(key.clone(), (!any_side_failed).then(|| key.clone()));
+            }
+        }
+        if depth == Depth::Renders {
+            return comparison;
         }
 
-        // One side is absent, or fails as a whole. All of the other is then new, or withheld.
-        let whole = |state: Option<State<'_, '_>>| {
-            state.map(|state| self.build(state.repository, state.entry, selection))
+        let [old_cluster, new_cluster] =
+            [&old, &new].map(|side| Some(&side.as_ref()?.as_ref().ok()?.cluster));
+        let new_side = match (&new, old_cluster, after) {
+            (Some(Ok(settled)), ..) => Some(Side::of(&settled.cluster)),
+            // The root fails, and the producers below it go on with their old specs.
+            (Some(Err(cause)), Some(old), Some(after))
+                if after.repository.files.kind(after.entry).is_ok() =>
+            {
+                Some(Side::broken(old, after.repository, cause))
+            }
+            (Some(Err(_)), ..) => return comparison,
+            (None, ..) => None,
         };
-        let (before, after) = (whole(before).unwrap_or_default(), whole(after).unwrap_or_default());
-        let all = || before.producers.iter().chain(&after.producers);
-        let any_side_failed =
-            before.failures.iter().chain(&after.failures).any(|failure| failure.object.is_none());
-        let withheld =
-            all().filter(|producer| any_side_failed || producer.output.is_none()).map(|producer| {
-                (producer.resource.key.clone(), (!any_side_failed).then(|| producer.resource.key.clone()))
-            });
-        let comparison = Comparison {
-            withheld: withheld.collect(),
-            has_selected: all().any(|producer| selected(&producer.resource)),
-            before,
-            after,
-        };
-        (comparison, None)
+        // A base that does not build has left a running cluster as it was, and careen cannot know how that is.
+        if matches!(old, Some(Err(_))) && !self.settings.self_contained {
+            return comparison;
+        }
+        let all =
+            old_cluster.iter().flat_map(|old| old.store.producers()).map(|producer| producer.key.clone());
+        match predict(old_cluster.map(Side::of).as_ref(), new_side.as_ref(), &all.collect()) {
+            Ok((plan, _)) => comparison.add_plan(plan, old_cluster, new_cluster, selection),
+            Err(cause) => comparison.after.failures.push(Failure { object: None, location: None, cause }),
+        }
+        if matches!(old, Some(Err(_)))
+            && let (Some(plan), Some(new)) = (&mut comparison.plan, new_cluster)
+        {
+            // Bootstrapping had made the root and its source before the root failed.
+            plan.leave_out(&Side::of(new).bootstrapped());
+        }
+        comparison
     }
 }
 
-/// Before, then after.
-struct Sides<'a>([Cluster<'a>; 2]);
+impl Comparison {
+    /// Keeps the part of `plan` that is about selected producers.
+    fn add_plan(
+        &mut self,
+        mut plan: Plan,
+        before: Option<&Cluster<'_>>,
+        after: Option<&Cluster<'_>>,
+        selection: &Selection,
+    ) {
+        // Only the settled cluster knows which release a producer lies under.
+        let is_selected = |producer: &Resource| {
+            let placed =
+                [after, before].into_iter().flatten().find_map(|side| side.store.rendered(&producer.key));
+            selection.includes(placed.map_or(producer, |placed| placed))
+        };
+        plan.fates.retain(|_, fate| {
+            fate.before.iter().chain(&fate.after).any(|version| is_selected(&version.producer))
+        });
+        let is_changed =
+            |key: &Key| self.after.producers.binary_search_by(|other| other.resource.key.cmp(key)).is_ok();
+        let settings = after.map(|after| &after.renderer.settings);
+        plan.unready.retain(|unready| {
+            let (key, Verdict { status, problems }) = (&unready.producer.key, &unready.verdict);
+            // A Kustomization that does not render could hide a selected producer.
+            let may_hide =
+                key.kind != Kind::HelmRelease && problems.iter().any(|problem| problem.cause().is_some());
+            let is_excused = problems
+                .iter()
+                .filter_map(|problem| problem.cause())
+                .any(|cause| settings.is_some_and(|settings| settings.excuses(cause)));
+            !is_excused
+                && (is_selected(&unready.producer) || may_hide)
+                && (*status != Status::Unknown || unready.is_new || is_changed(key))
+        });
+        plan.mended.retain(|mended| is_selected(&mended.producer));
+        let is_key_selected = |key: &Key| {
+            [after, before]
+                .into_iter()
+                .flatten()
+                .filter_map(|side| side.store.rendered(key))
+                .any(|producer| selection.includes(producer))
+        };
+        plan.reinstalls.retain(|reinstall| is_key_selected(&reinstall.release));
+        plan.notes.retain(|(key, _)| is_key_selected(key));
+        self.plan = Some(plan);
+
+        let is_comparable = self.withheld.values().all(Option::is_some);
+        for (build, side) in [(&mut self.before, before), (&mut self.after, after)] {
+            let root = side.filter(|_| is_comparable).and_then(Cluster::implied_root);
+            build.implied_root = root.filter(|root| selection.includes(&root.resource));
+        }
+    }
+}
 
 impl Sides<'_> {
-    fn compare(&mut self, selection: &Selection) -> Result<Comparison, Cause> {
-        let selected = |resource: &Resource| selection.includes(resource);
-        let (mut changed, mut consulted, charts) = (BTreeSet::new(), BTreeSet::new(), Memo::default());
-        let mut renders_all = false;
-        loop {
-            let wanted = |release: &Resource| {
-                renders_all || changed.contains(&release.key) || consulted.contains(&release.key)
-            };
-            for side in self.0.iter_mut().rev() {
-                side.settle(&|release| {
-                    wanted(release) || crate::controllers::installs_flux_instance(release)
-                })?;
-            }
-            if renders_all {
-                break;
-            }
-            let known = changed.len() + consulted.len();
-            let mut lacks_something = false;
-            for key in self.keys().into_iter().filter(|key| key.kind == Kind::HelmRelease) {
-                match self.assess(&key, &charts) {
-                    Release::Differs if selection.kind != Some(Kind::Kustomization) => {
-                        _ = changed.insert(key)
-                    }
-                    Release::MayLeadElsewhere => _ = consulted.insert(key),
-                    Release::Unplanned => lacks_something = true,
-                    Release::Differs | Release::Same => {}
-                }
-            }
-            if changed.len() + consulted.len() > known {
-                continue;
-            }
-            let is_at_stake =
-                |release: &Resource| changed.contains(&release.key) || consulted.contains(&release.key);
-            renders_all = lacks_something
-                || (selection.kind != Some(Kind::Kustomization) && self.0[0].served != self.0[1].served)
-                || self
-                    .0
-                    .iter()
-                    .any(|side| side.has_gaps(&is_at_stake) || !side.dependency_faults(&|_| true).is_empty());
-            if !renders_all {
-                break;
-            }
-        }
-
-        let differing: BTreeSet<Key> =
-            self.keys().into_iter().filter(|key| changed.contains(key) || self.differs(key)).collect();
-        let [before, after] = self.0.each_ref().map(|side| {
-            // A release that is as it was can still be left waiting for one that has gone.
-            let waiting =
-                side.dependency_faults(&selected).into_iter().map(|(key, _)| key).collect::<BTreeSet<_>>();
-            side.report(&|producer| {
-                selected(producer) && (differing.contains(&producer.key) || waiting.contains(&producer.key))
-            })
+    fn report(&self, selection: &Selection) -> Comparison {
+        let mut reported = self.differing();
+        // A release that is as it was can still be left waiting for one that has gone.
+        let [old_faults, new_faults] = [&self.before, &self.after].map(|side| {
+            BTreeSet::from_iter(side.dependency_faults(&|_| true).into_iter().map(|(key, _)| key))
         });
-        let reported = before.producers.iter().chain(&after.producers).map(|producer| &producer.resource.key);
-        let withheld =
-            reported.filter_map(|key| Some((key.clone(), Some(self.failure_over(key)?)))).collect();
-        let has_selected =
-            self.0.iter().any(|side| side.store.producers().any(|producer| selected(producer)));
-        Ok(Comparison { before, after, withheld, has_selected })
-    }
-
-    fn keys(&self) -> BTreeSet<Key> {
-        self.0.iter().flat_map(|side| side.store.producers()).map(|producer| producer.key.clone()).collect()
-    }
-
-    fn assess(&self, key: &Key, charts: &Memo<ChartPlan, Release>) -> Release {
-        let [before, after] = self.0.each_ref().map(|side| {
-            let (release, mut planner) = (side.store.get(key)?, Planner::new(side.surroundings()));
-            Some((Job::plan(&release, &mut planner), planner.gaps, release))
-        });
-        match (before, after) {
-            (Some((Ok(before), ..)), Some((Ok(after), _, release))) if before == after => match &after {
-                _ if may_print_producers(&release) => Release::MayLeadElsewhere,
-                Job::Release(job) if job.chart.tree().is_under_review() => {
-                    charts.get_or_make(&job.chart, || self.assess_chart(&job.chart))
-                }
-                _ => Release::Same,
-            },
-            (Some((Err(before), gaps, old)), Some((Err(after), _, new)))
-                if before == after && old.value == new.value =>
-            {
-                if gaps.absent {
-                    Release::Unplanned
-                } else {
-                    Release::Same
-                }
+        reported.extend(new_faults.difference(&old_faults).cloned());
+        let is_reported =
+            |producer: &Resource| selection.includes(producer) && reported.contains(&producer.key);
+        let [mut before, mut after] = [&self.before, &self.after].map(|side| side.report(&is_reported));
+        // Releases that were opened only to see what they hold may fail without a word.
+        if !self.has_sought_inputs {
+            for build in [&mut before, &mut after] {
+                build.warnings.retain(|warning| !matches!(warning, crate::Warning::Unconsulted(_)));
             }
-            _ => Release::Differs,
         }
-    }
-
-    fn assess_chart(&self, plan: &ChartPlan) -> Release {
-        let [mut before, mut after] =
-            self.0.each_ref().map(|side| Opener::new(side.renderer, side.repository));
-        match after.any_chart_file(plan, &|bytes| names_flux_api(&String::from_utf8_lossy(bytes))) {
-            Ok(false) if before.agrees_with(&after.reads) => Release::Same,
-            Ok(true) if before.agrees_with(&after.reads) => Release::MayLeadElsewhere,
-            _ => Release::Differs,
-        }
-    }
-
-    /// Whether the producer's outcome differs. One that neither side rendered does not.
-    fn differs(&self, key: &Key) -> bool {
-        let [before, after] =
-            self.0.each_ref().map(|side| side.store.get(key).map(|found| (side, found, side.nodes.get(key))));
-        match (before, after) {
-            (Some((_, _, None)), Some((_, _, None))) => false,
-            (Some((old_side, old, Some(old_node))), Some((new_side, new, Some(new_node)))) => {
-                match (old_side.result_of(old_node), new_side.result_of(new_node)) {
-                    (Ok(old), Ok(new)) => !Arc::ptr_eq(old, new),
-                    (Err(old_cause), Err(new_cause)) => {
-                        old.value != new.value
-                            || old_node.outcome.job != new_node.outcome.job
-                            || old_cause.to_string() != new_cause.to_string()
-                    }
-                    _ => true,
-                }
-            }
-            _ => true,
-        }
+        let keys =
+            before.producers.iter().chain(&after.producers).map(|producer: &Producer| &producer.resource.key);
+        let withheld = keys.filter_map(|key| Some((key.clone(), Some(self.failure_over(key)?)))).collect();
+        let mut all = self.before.store.producers().chain(self.after.store.producers());
+        let has_selected = all.any(|producer: &Arc<Resource>| selection.includes(producer));
+        Comparison { before, after, withheld, has_selected, plan: None }
     }
 
     /// The producer that failed on one side, and is `key` or lies above it on the other.
     fn failure_over(&self, key: &Key) -> Option<Key> {
-        let [before, after] = &self.0;
-        [(before, after), (after, before)].into_iter().find_map(|(this, other)| {
+        [(&self.before, &self.after), (&self.after, &self.before)].into_iter().find_map(|(this, other)| {
             let mut upwards = std::iter::successors(Some(key), |below| other.store.parent_of(below));
-            let nearest = upwards.find(|above| this.store.get(above).is_some())?;
+            let nearest = upwards.find(|above| this.store.rendered(above).is_some())?;
             this.nodes.get(nearest).filter(|node| this.result_of(node).is_err()).map(|_| nearest.clone())
         })
     }
-}
-
-#[derive(Clone, Copy)]
-enum Release {
-    Same,
-    /// The same, but it may print Flux objects, which could read something that differs.
-    MayLeadElsewhere,
-    /// It lacks the same object on both sides, so what else it reads is not known.
-    Unplanned,
-    Differs,
-}
-
-fn names_flux_api(text: &str) -> bool {
-    text.contains("toolkit.fluxcd.io/v") || text.contains("fluxcd.controlplane.io/v")
-}
-
-fn may_print_producers(release: &Resource) -> bool {
-    let spec = &release.value["spec"];
-
-    any_text(&spec["values"], &names_flux_api)
-        || spec["chart"]["spec"]["chart"].as_str() == Some("flux2-sync")
 }

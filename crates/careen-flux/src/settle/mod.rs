@@ -7,6 +7,7 @@
 
 mod compare;
 mod depends_on;
+mod lazy;
 mod replay;
 mod report;
 mod round;
@@ -20,41 +21,41 @@ use std::sync::Arc;
 use careen_limits::Limit;
 use foldhash::{HashMap, HashSet};
 
-pub use self::compare::{Comparison, State};
+pub use self::compare::{Comparison, Depth, State};
 pub use self::replay::{Alteration, EditedFile, ReadFile, Replay, Settled};
 pub use self::report::{Build, Producer};
 use self::round::Made;
-use self::store::Store;
+pub(crate) use self::store::Store;
 use crate::apis::Served;
 use crate::controllers::{Controllers, installs_flux_instance};
 use crate::kinds::{Job, kustomization};
 use crate::outcome::Outcome;
 use crate::plan::{Gaps, Surroundings};
-use crate::source::{OwnSources, Read};
+use crate::source::OwnSources;
 use crate::{Cause, Key, Kind, Output, Renderer, Repository, Resource, Selection};
 
 /// Says which releases are rendered. Every other producer always is.
 pub(crate) type Wanted<'w> = &'w (dyn Fn(&Resource) -> bool + Sync);
 
 pub(crate) struct Cluster<'a> {
-    renderer: &'a Renderer,
-    repository: &'a Repository,
-    entry: Arc<Output>,
-    entry_path: String,
-    entry_reads: Vec<Read>,
+    pub renderer: &'a Renderer,
+    pub repository: &'a Repository,
+    pub entry: Arc<Output>,
+    pub entry_path: String,
+    entry_outcome: Arc<Outcome>,
     own_sources: OwnSources,
-    controllers: Controllers,
-    served: Served,
-    store: Store,
-    nodes: HashMap<Key, Node>,
+    pub controllers: Controllers,
+    pub served: Served,
+    pub store: Store,
+    pub nodes: HashMap<Key, Node>,
     /// Whether the store, and every producer but the releases, is up to date.
     is_current: bool,
     made: Made,
 }
 
 /// A producer's latest render.
-struct Node {
-    outcome: Arc<Outcome>,
+pub(crate) struct Node {
+    pub outcome: Arc<Outcome>,
     gaps: Gaps,
 }
 
@@ -87,7 +88,7 @@ impl<'a> Cluster<'a> {
             repository,
             entry,
             entry_path,
-            entry_reads: outcome.reads,
+            entry_outcome: Arc::new(outcome),
             own_sources,
             controllers: Controllers { strict_substitutions: false, ..assumed },
             served: Served::new(settings),
@@ -124,7 +125,7 @@ impl<'a> Cluster<'a> {
             .any(|(_, node)| node.gaps.absent || self.served.may_yet_answer(&node.outcome.api_questions))
     }
 
-    fn result_of<'n>(&self, node: &'n Node) -> Result<&'n Arc<Output>, &'n Cause> {
+    pub(crate) fn result_of<'n>(&self, node: &'n Node) -> Result<&'n Arc<Output>, &'n Cause> {
         node.outcome.result(self.controllers.strict_substitutions)
     }
 
@@ -173,7 +174,7 @@ impl<'a> Cluster<'a> {
         self.served.learn(outputs.chain([(&entry_key, &*self.entry)]));
     }
 
-    fn surroundings(&self) -> Surroundings<'_> {
+    pub(crate) fn surroundings(&self) -> Surroundings<'_> {
         Surroundings {
             resources: &self.store,
             repository: self.repository,

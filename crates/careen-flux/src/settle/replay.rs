@@ -13,7 +13,7 @@ use crate::{Cause, Key, Kind, Object, Output, Renderer, Repository, Resource, Re
 
 /// Where a method takes an optional producer, `None` is the entry folder.
 pub struct Settled<'a> {
-    pub(super) cluster: Cluster<'a>,
+    pub(crate) cluster: Cluster<'a>,
     pub(super) selection: Selection,
 }
 
@@ -73,6 +73,11 @@ impl Settled<'_> {
         self.cluster.report(&|resource| self.selection.includes(resource))
     }
 
+    /// The Kustomization that is taken to sync the entry folder, if nothing renders one that does.
+    pub fn implied_root(&self) -> Option<super::Producer> {
+        self.cluster.implied_root()
+    }
+
     pub fn renderer(&self) -> &Renderer {
         self.cluster.renderer
     }
@@ -111,7 +116,7 @@ impl Settled<'_> {
     pub fn edited_files(&self, producer: Option<&Key>, other: &Self) -> Vec<EditedFile> {
         let reads = match producer {
             Some(key) => self.cluster.nodes.get(key).map_or(&[][..], |node| &node.outcome.reads),
-            None => &self.cluster.entry_reads,
+            None => &self.cluster.entry_outcome.reads,
         };
         let mut edited = Vec::new();
         for read in reads.iter().filter(|read| read.tree.is_under_review()) {

@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use careen_files::source::ResolveError;
-
 use super::{Cluster, Wanted};
+use crate::apply::markers::{self, Markers};
 use crate::kinds::Job;
 use crate::outcome::Outcome;
 use crate::plan::Planner;
@@ -16,6 +15,10 @@ use crate::{
 
 #[derive(Debug, Default)]
 pub struct Build {
+    /// The entry folder.
+    pub entry: String,
+    /// In a comparison with a plan, the Kustomization that is taken to sync the entry folder, if nothing renders one.
+    pub implied_root: Option<Producer>,
     /// The selected producers, by kind, namespace and name.
     pub producers: Vec<Producer>,
     /// Faults of an object's own come before those that only say what is missing.
@@ -33,11 +36,34 @@ pub struct Producer {
     pub release: Option<ReleaseSummary>,
     /// The producer that renders this one, unless the entry folder has it.
     pub parent: Option<Key>,
-    pub applies_server_side: bool,
     pub(super) outcome: Arc<Outcome>,
 }
 
 impl Producer {
+    /// Whether it is a root that nothing renders, and that is only taken to sync the entry folder.
+    pub fn is_implied(&self) -> bool {
+        self.resource.location.is_none() && self.resource.key.kind == Kind::Kustomization
+    }
+
+    /// Whether it applies `object`, which it renders, only where no other producer has.
+    pub fn yields_to_others(&self, object: &Object) -> bool {
+        match self.resource.key.kind {
+            // Charts often bring the same CRD.
+            Kind::HelmRelease => careen_kube::is_crd(&object.value),
+            kind => Markers::of(kind).only_creates(&object.value),
+        }
+    }
+
+    /// Whether it substitutes variables in `object`, which it renders.
+    pub fn substitutes_in(&self, object: &Object) -> bool {
+        !self.resource.value["spec"]["postBuild"].is_null() && !markers::forbids_substitution(&object.value)
+    }
+
+    /// Whether `object`, which it renders, is a hook that is made only to run.
+    pub fn is_hook(&self, object: &Object) -> bool {
+        self.release.is_some() && markers::is_hook(&object.value)
+    }
+
     /// The targets of its `dependsOn`.
     pub fn depends_on(&self) -> Vec<Key> {
         super::depends_on::dependencies(&self.resource).unwrap_or_default()
@@ -67,14 +93,14 @@ impl Cause {
 
 impl Cluster<'_> {
     pub(crate) fn report(&self, wanted: Wanted<'_>) -> Build {
-        let (mut build, mut faults) = (Build::default(), self.dependency_faults(wanted));
+        let mut build = Build { entry: self.entry_path.clone(), ..Build::default() };
+        let mut faults = self.dependency_faults(wanted);
         let (mut warnings, mut unknown) = (BTreeSet::new(), BTreeSet::new());
-        let may_lack_credentials = self.renderer.settings.allow_missing.contains(&Kind::Secret);
         for (producer, node) in self.counted(wanted) {
             let about = |message: String| Warning::About(producer.key.clone(), message);
             let result = self.result_of(node);
             match result {
-                Err(Cause::Source(ResolveError::Unauthorized(reason))) if may_lack_credentials => {
+                Err(reason) if self.renderer.settings.excuses(reason) => {
                     warnings.insert(about(format!("skipped for want of credentials: {reason}")));
                 }
                 Err(cause) => faults.push((producer.key.clone(), cause.clone())),
@@ -90,7 +116,6 @@ impl Cluster<'_> {
                     output: result.ok().cloned(),
                     release,
                     parent: self.store.parent_of(&producer.key).cloned(),
-                    applies_server_side: self.controllers.apply_server_side(producer),
                     outcome: Arc::clone(&node.outcome),
                 });
             }
@@ -111,6 +136,17 @@ impl Cluster<'_> {
         });
         build.failures = located.collect();
         build
+    }
+
+    pub(crate) fn implied_root(&self) -> Option<Producer> {
+        let root = crate::apply::Side::of(self).root();
+        root.is_implied.then(|| Producer {
+            resource: root.resource,
+            output: Some(Arc::clone(&self.entry)),
+            release: None,
+            parent: None,
+            outcome: Arc::clone(&self.entry_outcome),
+        })
     }
 
     /// Releases that were rendered only for what they might hold, and failed.

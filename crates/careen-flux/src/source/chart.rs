@@ -79,9 +79,18 @@ impl ChartPlan {
     }
 
     /// The chart as the `generation`th spec of its HelmChart packages it. A new plan is for the first.
-    #[allow(dead_code)]
     pub(crate) fn with_generation(self, generation: u64) -> Self {
         Self { generation: self.generation.map(|_| generation), ..self }
+    }
+
+    /// Whether source-controller packages it from the files of a git repository or a bucket.
+    pub(crate) fn is_in_a_tree(&self) -> bool {
+        self.package.path.is_some()
+    }
+
+    /// Whether a local folder or archive stands for a published chart.
+    pub(crate) fn is_stand_in(&self) -> bool {
+        !self.is_in_a_tree() && matches!(self.tree().origin, Origin::Local(_))
     }
 
     pub(crate) fn package(&self) -> &Package {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use careen_files::source::{Content, Request, Revision, Source};
-use careen_files::{Files, Host, Kind as FileKind, Question, inside};
+use careen_files::{Files, Host, Kind as FileKind, inside};
 use careen_go::path;
 use careen_go::semver::{Constraints, Version};
 use careen_helm::{Chart, Dependency};
@@ -53,26 +53,12 @@ impl Opener<'_> {
         }
     }
 
-    /// Reads every file of a chart in a tree, and of its local dependencies, so that the record
-    /// covers whatever a render could read. Says whether any passes `test`.
-    pub(crate) fn any_chart_file(
-        &mut self,
-        plan: &ChartPlan,
-        test: &dyn Fn(&[u8]) -> bool,
-    ) -> Result<bool, Cause> {
-        self.chart(plan)?;
-        let mut found = false;
-        for Read { record, .. } in &self.reads {
-            for question in record.questions() {
-                let Question::Contents(file) = question else { continue };
-                if path::base(&file) == "Chart.yaml" {
-                    for member in record.files_under(&path::dir(&file))? {
-                        found |= test(&record.read(&member)?);
-                    }
-                }
-            }
-        }
-        Ok(found)
+    /// The name and version in the Chart.yaml of a chart in a tree, whether or not the chart loads.
+    pub(crate) fn declared_version(&mut self, plan: &ChartPlan) -> Option<[careen_yaml::Value; 2]> {
+        let file = path::join(&inside(plan.package.path.as_deref()?), "Chart.yaml");
+        let declared = read_map(&file, &self.open(plan.tree()).ok()?.read(&file).ok()?).ok()?;
+        let field = |name: &str| declared.get(name).cloned().unwrap_or_default();
+        (plan.suffix == VersionSuffix::None).then(|| [field("name"), field("version")])
     }
 
     /// A digest of the files at the chart's path.

@@ -4,6 +4,7 @@
 //! A render opens it, which happens once however many renders ask.
 
 mod chart;
+mod contents;
 mod fetches;
 mod history;
 mod load;
@@ -22,6 +23,7 @@ use careen_files::{IgnoreScope, inside, without_credentials};
 use careen_go::path::join;
 
 pub(crate) use self::chart::{ChartPlan, ChartSpec, Package};
+pub(crate) use self::contents::Mentions;
 pub(crate) use self::fetches::Fetches;
 pub use self::history::History;
 pub(crate) use self::load::read_map;

@@ -4,17 +4,15 @@ mod expand;
 
 use std::borrow::Cow;
 
-use careen_kube::{annotation, any_text, is_placeholder_in, label};
+use careen_kube::{any_text, is_placeholder_in};
 use careen_yaml::{Dialect, Map, Text, Value};
 use foldhash::HashSet;
 
 use self::expand::Tally;
+use crate::apply::markers;
 use crate::resource::Data;
 use crate::sops::Seals;
 use crate::{Key, Kind, Resource, Secrets, sops};
-
-/// Unlike other markers, its value must be in lower case.
-const OPT_OUT: &str = "kustomize.toolkit.fluxcd.io/substitute";
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum SubstitutionError {
@@ -139,8 +137,7 @@ impl Variables {
             is_partly_unknown: false,
             bytes: 0,
         };
-        let opts_out = || [label(object, OPT_OUT), annotation(object, OPT_OUT)].contains(&Some("disabled"));
-        if !any_text(object, &has_reference) || opts_out() {
+        if !any_text(object, &has_reference) || markers::forbids_substitution(object) {
             return result;
         }
 

@@ -5,18 +5,27 @@ use std::fmt::Write;
 use careen_review::diff::{Change, align};
 
 use super::lines::{Row, hunks, yaml_lines};
-use super::{Report, Style, by_parent, causes, chart_change, not_compared, status_word};
+use super::summary::{headline, not_compared, qualifiers, remarks};
+use super::{Report, Style, by_parent, causes, chart_change};
 use crate::escape;
 
 pub fn html(report: &Report, style: Style) -> String {
     let (mut alarms, mut tree, mut objects, mut count) = (String::new(), String::new(), String::new(), 0);
     for cluster in &report.clusters {
         let place = cluster.place();
-        let hazards = cluster.diff.hazards.iter().map(|hazard| ("hazard", hazard.to_string()));
-        for (class, text) in
-            hazards.chain(cluster.diff.suppressed.iter().map(|each| ("failure", not_compared(each))))
-        {
-            let _ = write!(alarms, "<li class=\"{class}\">{}</li>", escape::html(&format!("{place}{text}")));
+        let diff = &cluster.diff;
+        let mut alarm = |class: &str, text: String| {
+            let lines = Vec::from_iter(format!("{place}{text}").lines().map(escape::html));
+            let _ = write!(alarms, "<li class=\"{class}\">{}</li>", lines.join("\n"));
+        };
+        for hazard in &diff.hazards {
+            alarm("hazard", hazard.to_string());
+        }
+        for failure in &diff.failures {
+            alarm("failure", format!("{}\n{}", headline(failure), failure.message));
+        }
+        for suppressed in &diff.suppressed {
+            alarm("failure", not_compared(suppressed, diff).join("\n"));
         }
         for changes in by_parent(&cluster.diff) {
             let parent = escape::html(&format!("{place}{}", changes[0].parent.key));
@@ -27,7 +36,7 @@ pub fn html(report: &Report, style: Style) -> String {
             let _ = write!(objects, "<section><h2>{parent}{chart}</h2>");
             for change in changes {
                 count += 1;
-                let (status, name) = (status_word(change), escape::html(&change.id.to_string()));
+                let (status, name) = (change.effect.name(), escape::html(&change.id.to_string()));
                 let from = change
                     .moved_from
                     .as_ref()
@@ -35,11 +44,16 @@ pub fn html(report: &Report, style: Style) -> String {
                 let _ = write!(tree, "<li><a href=\"#o{count}\" class=\"{status}\">{name}</a></li>");
                 let _ = write!(
                     objects,
-                    "<details id=\"o{count}\" open><summary><b class=\"{status}\">{status}</b> {name}{}{}</summary><table>{}</table></details>",
+                    "<details id=\"o{count}\" open><summary><b class=\"{status}\">{status}</b> {name}{}{}{}</summary>{}<table>{}</table></details>",
+                    qualifiers(change),
                     from.unwrap_or_default(),
                     causes(change)
                         .map(|causes| format!(" <small>{}</small>", escape::html(&causes)))
                         .unwrap_or_default(),
+                    remarks(change)
+                        .iter()
+                        .map(|remark| format!("<p>{}</p>", escape::html(remark)))
+                        .collect::<String>(),
                     side_by_side(change, style.context),
                 );
             }
@@ -47,7 +61,7 @@ pub fn html(report: &Report, style: Style) -> String {
             objects += "</section>";
         }
     }
-    alarms.extend(report.notes.iter().map(|note| format!("<li>{}</li>", escape::html(note))));
+    alarms.extend(report.all_notes().iter().map(|note| format!("<li>{}</li>", escape::html(note))));
     format!(
         include_str!("page/page.html"),
         style = include_str!("page/page.css"),

@@ -1,8 +1,9 @@
 //! The shape that flate prints. Keys of careen's own appear only when they have something to say.
 
-use careen_review::diff::{Change, Diff, Parent, Side, Status};
+use careen_review::diff::{Change, Diff, Failure, Parent, Side, Status};
 use careen_yaml::{Map, Value, json};
 
+use super::summary::{EFFECTS, count};
 use super::{Report, Style};
 
 pub fn json(report: &Report, _: Style) -> String {
@@ -48,6 +49,7 @@ fn of_diff(diff: &Diff) -> Map {
             ("code", hazard.kind.code()),
             ("subject", &hazard.subject),
             ("detail", &hazard.detail),
+            ("advice", &hazard.advice),
         ])
         .into()
     });
@@ -56,6 +58,22 @@ fn of_diff(diff: &Diff) -> Map {
         ("suppressed", suppressed.collect()),
     ]);
     fields.extend((!diff.hazards.is_empty()).then(|| ("hazards", hazards.collect::<Value>())));
+    let counts = EFFECTS
+        .into_iter()
+        .map(|effect| (effect.name(), count(diff, effect) as u64))
+        .filter(|(_, count)| *count > 0);
+    let optional = [
+        ("effects", Value::from(Map::from_iter(counts))),
+        ("failures", diff.failures.iter().map(of_failure).collect()),
+        ("notes", diff.notes.iter().map(|note| Value::from(note.as_str())).collect()),
+    ];
+    for (key, value) in optional {
+        if value.as_map().is_some_and(|map| !map.is_empty())
+            || value.as_list().is_some_and(|list| !list.is_empty())
+        {
+            fields.insert(key, value);
+        }
+    }
     fields.extend((diff.hidden > 0).then_some(("hidden", diff.hidden as u64)));
     fields
 }
@@ -65,6 +83,7 @@ fn of_change(change: &Change) -> Value {
     let mut fields = Map::from_iter([
         ("parent", of_parent(&change.parent)),
         ("status", change.status().name().into()),
+        ("effect", change.effect.name().into()),
         ("old", change.old.clone().unwrap_or_default()),
         ("new", change.new.clone().unwrap_or_default()),
     ]);
@@ -87,16 +106,44 @@ fn of_change(change: &Change) -> Value {
             ("causes", change.causes.iter().map(|file| Value::from(file.as_str())).collect::<Value>())
         }),
     );
+    fields.extend(change.reason.clone().map(|reason| ("reason", reason)));
+    for (key, is_so) in [("restarts", change.restarts), ("race", change.is_race)] {
+        if is_so {
+            fields.insert(key, true);
+        }
+    }
+    if !id.cluster.is_empty() {
+        fields.insert("kubeConfig", id.cluster.clone());
+    }
+    if let Some(old) = &change.supersedes {
+        let mut fate = Map::from_iter([("name", old.name.as_str()), ("effect", old.effect.name())]);
+        fate.extend(old.reason.clone().map(|reason| ("reason", reason)));
+        fields.insert("supersedes", fate);
+    }
     fields.extend(change.moved_from.as_ref().map(|from| ("movedFrom", of_parent(from))));
     fields.into()
 }
 
+fn of_failure(failure: &Failure) -> Value {
+    let mut fields = Map::from_iter([
+        ("parent", of_parent(&failure.parent)),
+        ("status", failure.status_name().into()),
+        ("new", failure.is_new.into()),
+        ("message", failure.message.as_str().into()),
+    ]);
+    fields.extend(failure.blocked_by().map(|culprit| ("blockedBy", culprit.to_string())));
+    fields.into()
+}
+
 fn of_parent(Parent { key, path }: &Parent) -> Value {
-    Map::from_iter([
+    let mut fields = Map::from_iter([
         ("kind", key.kind.name()),
         ("namespace", &key.namespace),
         ("name", &key.name),
         ("path", path),
-    ])
-    .into()
+    ]);
+    if !key.cluster.is_empty() {
+        fields.insert("kubeConfig", key.cluster.clone());
+    }
+    fields.into()
 }

@@ -2,9 +2,8 @@
 
 use careen_review::diff::Change;
 
-use super::{
-    ClusterDiff, Report, Style, by_parent, chart_change, lines, not_compared, structural, with_causes,
-};
+use super::summary::{headline, not_compared};
+use super::{ClusterDiff, Report, Style, by_parent, chart_change, lines, structural, with_causes};
 use crate::{counted, escape};
 
 /// The most that a comment on GitHub may hold.
@@ -20,7 +19,8 @@ struct Block {
 }
 
 pub fn markdown(report: &Report, style: Style) -> String {
-    if report.is_empty() && report.notes.is_empty() {
+    let notes = report.all_notes();
+    if report.is_empty() && notes.is_empty() {
         return String::new();
     }
     let mut blocks =
@@ -33,19 +33,31 @@ pub fn markdown(report: &Report, style: Style) -> String {
         blocks.extend(
             diff.hazards.iter().map(|hazard| alarm("⚠️", "a hazard", format!("{}{hazard}", cluster.place()))),
         );
-        blocks.extend(
-            diff.suppressed
-                .iter()
-                .map(|each| alarm("❌", "a failure", cluster.place() + &not_compared(each))),
-        );
+        for failure in &diff.failures {
+            blocks.push(with_details(&(cluster.place() + &headline(failure)), failure.message.lines()));
+        }
+        for lines in diff.suppressed.iter().map(|each| not_compared(each, diff)) {
+            blocks.push(with_details(&(cluster.place() + &lines[0]), lines[1..].iter().map(String::as_str)));
+        }
     }
-    blocks.extend(report.notes.iter().map(|note| alarm("ℹ️", "a note", note.clone())));
+    blocks.extend(notes.into_iter().map(|note| alarm("ℹ️", "a note", note)));
     for cluster in &report.clusters {
         blocks.extend(
             by_parent(&cluster.diff).map(|changes| section(&cluster.place(), changes, style.context)),
         );
     }
     fitted(blocks, style.limit_bytes.unwrap_or(COMMENT_BYTES))
+}
+
+/// A headline, and under it a message that may have several lines.
+fn with_details<'l>(headline: &str, details: impl Iterator<Item = &'l str>) -> Block {
+    let mut text = format!("❌ {}\n\n", escape::code_span(headline));
+    let body = Vec::from_iter(details.map(escape::line)).join("\n");
+    if !body.is_empty() {
+        let fence = escape::backticks_for(&body, 3);
+        text += &format!("{fence}text\n{body}\n{fence}\n\n");
+    }
+    Block { name: "a failure".to_owned(), text }
 }
 
 fn section(place: &str, changes: &[Change], context: usize) -> Block {
@@ -61,6 +73,7 @@ fn section(place: &str, changes: &[Change], context: usize) -> Block {
         .collect();
     let (fence, count) = (escape::backticks_for(&body, 3), changes.len());
     let summary = format!("<code>{}</code>: {}{chart}", escape::html(&name), counted(count, "object"));
+    let summary = if changes[0].has_effect() { summary } else { summary + ", with no effect" };
     let text = format!(
         "<details><summary>{summary}</summary>\n\n{fence}diff\n{}\n{fence}\n\n</details>\n\n",
         body.trim_end()

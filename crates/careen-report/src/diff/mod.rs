@@ -6,15 +6,16 @@ mod lines;
 mod markdown;
 mod plain;
 mod structural;
+mod summary;
 mod unified;
 
-use careen_review::diff::{Change, Diff, Side, Status, Suppressed};
+use careen_review::diff::{Change, Diff, Status};
 
 pub use self::html::html;
 pub use self::json::{json, yaml};
 pub use self::markdown::markdown;
 pub use self::plain::{brief, gitea, github, gitlab, human, unified};
-use crate::{Format, counted, escape};
+use crate::Format;
 
 /// No change gives no text, apart from JSON's empty lists and an HTML page that says so.
 pub type Writer = fn(&Report, Style) -> String;
@@ -74,37 +75,19 @@ impl Report {
         self.clusters.iter().all(|cluster| cluster.diff.is_empty())
     }
 
-    fn changes(&self) -> impl Iterator<Item = &Change> {
-        self.clusters.iter().flat_map(|cluster| &cluster.diff.changes)
+    /// Whether any cluster has a failure that the change brings about.
+    pub fn has_failed(&self) -> bool {
+        self.clusters.iter().any(|cluster| cluster.diff.has_failed())
     }
 
-    /// Such as `2 changed, 1 added; 4 changes hidden as noise`.
-    pub fn summary(&self) -> String {
-        let total = |count: fn(&Diff) -> usize| {
-            self.clusters.iter().map(|cluster| count(&cluster.diff)).sum::<usize>()
-        };
-        let counts = [Status::Changed, Status::Added, Status::Removed]
-            .map(|status| (self.changes().filter(|change| change.status() == status).count(), status));
-        let objects: Vec<_> = counts
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, status)| format!("{count} {}", status.name()))
-            .collect();
-        let others = [
-            (total(|diff| diff.hazards.len()), "hazard", ""),
-            (total(|diff| diff.suppressed.len()), "producer", " not compared"),
-            (total(|diff| diff.hidden), "change", " hidden by --strip-attr and --strip-field"),
-        ];
-        let others = others
-            .into_iter()
-            .filter(|(count, ..)| *count > 0)
-            .map(|(count, noun, rest)| format!("; {}{rest}", counted(count, noun)));
-        let objects = if objects.is_empty() {
-            "No object changes".to_owned()
-        } else {
-            format!("Objects: {}", objects.join(", "))
-        };
-        std::iter::once(objects).chain(others).collect()
+    /// The report's own notes, then each cluster's.
+    pub fn all_notes(&self) -> Vec<String> {
+        let mut notes = self.notes.clone();
+        for cluster in &self.clusters {
+            let place = cluster.name.as_ref().map(|name| format!("cluster {name}: ")).unwrap_or_default();
+            notes.extend(cluster.diff.notes.iter().map(|note| format!("{place}{note}")));
+        }
+        notes
     }
 }
 
@@ -122,23 +105,9 @@ fn with_causes(change: &Change, mut lines: Vec<lines::Line>) -> Vec<lines::Line>
     lines
 }
 
-fn status_word(change: &Change) -> &'static str {
-    if change.moved_from.is_some() { "moved" } else { change.status().name() }
-}
-
-fn not_compared(suppressed: &Suppressed) -> String {
-    let side = match suppressed.side {
-        Side::Before => "in the base",
-        Side::After => "with this change",
-        Side::Both => "on either side",
-    };
-    let reason = escape::line(suppressed.reason.lines().next().unwrap_or_default());
-    format!("not compared: {} does not render {side}: {reason}", suppressed.parent.key)
-}
-
-/// Each producer's changes, which lie together.
+/// Each producer's changes that have an effect, and then each one's that have none.
 fn by_parent(diff: &Diff) -> impl Iterator<Item = &[Change]> {
-    diff.changes.chunk_by(|a, b| a.parent == b.parent)
+    diff.changes.chunk_by(|a, b| a.parent == b.parent && a.has_effect() == b.has_effect())
 }
 
 /// `web-1.1.0 → web-1.2.0`, if a release's chart changes.

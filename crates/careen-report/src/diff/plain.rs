@@ -1,10 +1,11 @@
-//! The formats that are lines of text: hazards and failures first, then each change, as long as they fit.
+//! The formats that are lines of text: the count of effects, hazards and failures first, then each change, as long as they fit.
 
 use careen_review::diff::Change;
 
 use super::lines::{self, Line};
 use super::structural::{self, Dialect};
-use super::{ClusterDiff, Report, Style, not_compared, status_word, with_causes};
+use super::summary::{headline, not_compared, qualifiers, remarks};
+use super::{ClusterDiff, Report, Style, with_causes};
 use crate::counted;
 
 /// Kept free for saying how much was left out.
@@ -34,16 +35,27 @@ pub fn unified(report: &Report, style: Style) -> String {
 }
 
 pub fn brief(report: &Report, style: Style) -> String {
-    if report.is_empty() {
-        return String::new();
-    }
-    let line = |change: &Change| {
-        let fields =
-            (!change.fields.is_empty()).then(|| format!(", {}", counted(change.fields.len(), "field")));
-        let (status, fields) = (status_word(change), fields.unwrap_or_default());
-        vec![Line::Same(format!("{status} {} ({}{fields})", change.id, change.parent.key))]
+    let lines_of = |change: &Change| {
+        let fields = if change.fields.is_empty() {
+            String::new()
+        } else {
+            format!(", {}", counted(change.fields.len(), "field"))
+        };
+        let moved =
+            change.moved_from.as_ref().map(|from| format!(", moved from {}", from.key)).unwrap_or_default();
+        let mut line = format!(
+            "{} {} ({}{fields}{moved}){}",
+            change.effect.name(),
+            change.id,
+            change.parent.key,
+            qualifiers(change)
+        );
+        for remark in remarks(change) {
+            line += &format!(": {remark}");
+        }
+        vec![Line::Same(line)]
     };
-    write(report, style, structural::HUMAN, &line) + &report.summary() + "\n"
+    write(report, style, structural::HUMAN, &lines_of)
 }
 
 fn for_forge(report: &Report, style: Style, dialect: Dialect) -> String {
@@ -51,17 +63,21 @@ fn for_forge(report: &Report, style: Style, dialect: Dialect) -> String {
 }
 
 fn write(report: &Report, style: Style, dialect: Dialect, lines_of: &dyn Fn(&Change) -> Vec<Line>) -> String {
-    let mut blocks = Vec::new();
+    if report.is_empty() {
+        return String::new();
+    }
+    let mut blocks = vec![vec![Line::Heading(format!("{}{}", dialect.comment, report.summary()))]];
     for ClusterDiff { name, diff, .. } in report.clusters.iter().filter(|cluster| !cluster.diff.is_empty()) {
-        let heading = name.iter().map(|name| Line::Heading(format!("# Cluster: {name}")));
-        let alarms = diff
-            .hazards
-            .iter()
-            .map(|hazard| format!("hazard {hazard}"))
-            .chain(diff.suppressed.iter().map(not_compared));
-        let opening: Vec<_> =
-            heading.chain(alarms.map(|alarm| Line::Notice(format!("{}{alarm}", dialect.alarm)))).collect();
-        blocks.extend((!opening.is_empty()).then_some(opening));
+        blocks.extend(name.iter().map(|name| vec![Line::Heading(format!("# Cluster: {name}"))]));
+        let alarm = |text: String| Line::Notice(format!("{}{text}", dialect.alarm));
+        blocks.extend(diff.hazards.iter().map(|hazard| vec![alarm(format!("hazard {hazard}"))]));
+        for failure in &diff.failures {
+            let message = failure.message.lines().map(|line| alarm(format!("  {line}")));
+            blocks.push([alarm(headline(failure))].into_iter().chain(message).collect());
+        }
+        blocks.extend(
+            diff.suppressed.iter().map(|each| not_compared(each, diff).into_iter().map(alarm).collect()),
+        );
         blocks.extend(diff.changes.iter().map(lines_of));
     }
     let (mut text, mut left_out) = (String::new(), 0);

@@ -1,9 +1,10 @@
 //! Each changed field by its path, in the manner of the dyff tool, for a terminal or a forge's `diff` fence.
 
-use careen_review::diff::{Change, Difference, Status};
+use careen_review::diff::{Change, Difference, Effect, Status};
 use careen_yaml::Value;
 
 use super::lines::{Line, hunks, signed_lines, yaml_lines};
+use super::summary::{qualifiers, remarks};
 
 /// What starts each kind of line. A forge colours a line by its first character.
 #[derive(Clone, Copy)]
@@ -14,20 +15,22 @@ pub(super) struct Dialect {
     change: &'static str,
     value: &'static str,
     pub alarm: &'static str,
+    /// For a line that is no part of any difference.
+    pub comment: &'static str,
 }
 
 pub(super) const HUMAN: Dialect =
-    Dialect { path: ["", ""], object: None, change: "  ", value: "    ", alarm: "! " };
+    Dialect { path: ["", ""], object: None, change: "  ", value: "    ", alarm: "! ", comment: "" };
 pub(super) const GITHUB: Dialect =
-    Dialect { path: ["@@ ", " @@"], object: Some("# "), change: "! ", value: "", alarm: "! " };
+    Dialect { path: ["@@ ", " @@"], object: Some("# "), change: "! ", value: "", alarm: "! ", comment: "# " };
 pub(super) const GITLAB: Dialect =
-    Dialect { path: ["= ", " ="], object: Some("= "), change: "# ", value: "", alarm: "# " };
+    Dialect { path: ["= ", " ="], object: Some("= "), change: "# ", value: "", alarm: "# ", comment: "= " };
 pub(super) const GITEA: Dialect = Dialect { object: Some("= "), ..GITHUB };
 
 pub(super) fn lines(change: &Change, dialect: Dialect, context: usize) -> Vec<Line> {
     let id = &change.id;
     let mut entries = Entries {
-        lines: Vec::new(),
+        lines: heading(change, dialect),
         object: format!("{}/{}/{}", id.api_version, id.kind, id.full_name()),
         dialect,
     };
@@ -45,7 +48,19 @@ pub(super) fn lines(change: &Change, dialect: Dialect, context: usize) -> Vec<Li
             change.fields.iter().for_each(|field| entries.add_field(&field.path, &field.difference, context))
         }
     }
+    if !matches!(entries.lines.last(), Some(Line::Same(text)) if text.is_empty()) {
+        entries.lines.push(Line::Same(String::new()));
+    }
     entries.lines
+}
+
+/// The object's effect, and what there is to say of it.
+pub(super) fn heading(change: &Change, dialect: Dialect) -> Vec<Line> {
+    let (start, effect) = (dialect.comment, change.effect.name());
+    let effect = if change.effect == Effect::None { "no effect on" } else { effect };
+    let mut lines = vec![Line::Heading(format!("{start}{effect} {}{}", change.id, qualifiers(change)))];
+    lines.extend(remarks(change).into_iter().map(|remark| Line::Notice(format!("{start}  {remark}"))));
+    lines
 }
 
 struct Entries {

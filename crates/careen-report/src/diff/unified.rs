@@ -11,7 +11,10 @@ pub(super) fn lines(change: &Change, context: usize) -> Vec<Line> {
         .moved_from
         .iter()
         .map(|from| Line::Notice(format!("# moved from {} to {}", from.key, change.parent.key)));
-    let mut lines: Vec<_> = moved
+    let heading = super::structural::heading(change, super::structural::GITHUB);
+    let mut lines: Vec<_> = heading
+        .into_iter()
+        .chain(moved)
         .chain(["---", "+++"].map(|sign| Line::Heading(format!("{sign} {}{path}", change.id))))
         .collect();
     let [old, new] = [&change.old, &change.new].map(|side| yaml_lines(side.as_ref()));

@@ -6,7 +6,7 @@ use careen_yaml::{Map, Value, json};
 use super::{ClusterTest, Report, severity};
 
 pub fn json(report: &Report) -> String {
-    let verdicts = ["passed", "failed", "blocked", "skipped"].map(|verdict| (verdict, report.count(verdict)));
+    let verdicts = Verdict::NAMES.map(|verdict| (verdict, report.count(verdict)));
     let objects = [
         ("objects", report.producers().map(|tested| tested.objects).sum()),
         ("withoutSchema", report.producers().flat_map(|tested| tested.without_schema.values()).sum()),
@@ -41,6 +41,7 @@ fn producer(tested: &Tested) -> Value {
         ("kind", Some(tested.key.kind.name().into())),
         ("namespace", Some(tested.key.namespace.clone().into())),
         ("name", Some(tested.key.name.clone().into())),
+        ("kubeConfig", (!tested.key.cluster.is_empty()).then(|| tested.key.cluster.clone().into())),
         ("status", Some(tested.verdict.name().into())),
         (
             "blockedBy",

@@ -29,7 +29,9 @@ fn suite(ClusterTest { name, test }: &ClusterTest) -> String {
         skipped: match &tested.verdict {
             Verdict::Blocked(root) => Some(format!("blocked by {root}")),
             Verdict::Skipped => Some("no credentials".to_owned()),
-            Verdict::Passed | Verdict::Failed => None,
+            Verdict::Suspended => Some("suspended".to_owned()),
+            Verdict::Unknown if !tested.has_error => Some("not rendered".to_owned()),
+            Verdict::Passed | Verdict::Flagged | Verdict::Failed | Verdict::Unknown => None,
         },
     });
     let own = Case {

@@ -52,7 +52,7 @@ pub(super) fn details(finding: &Finding) -> Vec<String> {
 
 fn summary(report: &Report, warnings: usize) -> String {
     let total = |of: fn(&Tested) -> usize| report.producers().map(of).sum::<usize>();
-    let verdicts = ["passed", "failed", "blocked", "skipped"].map(|verdict| (report.count(verdict), verdict));
+    let verdicts = Verdict::NAMES.map(|verdict| (report.count(verdict), verdict));
     let shown = verdicts.iter().filter(|(count, verdict)| *count > 0 || *verdict == "passed");
     let mut text = Vec::from_iter(shown.map(|(count, verdict)| format!("{count} {verdict}"))).join(", ");
     let (objects, unknown) =

@@ -7,7 +7,7 @@ pub enum Level {
     /// Not reported.
     Allow,
     Warn,
-    /// It fails its producer.
+    /// It fails the run.
     Deny,
 }
 
@@ -61,10 +61,32 @@ codes! {
     PolicyDenied => "policy-denied", Deny;
     /// Admission or authorization forbids the request.
     Forbidden => "forbidden", Deny;
+    /// A controller refuses by a rule of its own: a lockdown flag, a gate, ownership or the size of a release.
+    RefusedByFlux => "refused-by-flux", Deny;
+    /// It waits for a producer, by `wait` or a health check, that does not become ready.
+    Unhealthy => "unhealthy", Deny;
+    /// A dependency is suspended, or never meets its `readyExpr`.
+    NeverReady => "never-ready", Deny;
     /// No key of `spec.verify` has signed the artifact.
     BadSignature => "bad-signature", Deny;
-    /// A field that the kind does not have, which a client-side apply leaves out.
-    DroppedField => "dropped-field", Warn;
+    /// A field that the kind does not have, which the cluster silently leaves out.
+    DroppedField => "dropped-field", Deny;
+    /// An object's namespace is one that nothing renders.
+    UnknownNamespace => "unknown-namespace", Warn;
+    /// An object is of a kind that nothing defines.
+    UnknownKind => "unknown-kind", Warn;
+    /// Something names an object that nothing renders.
+    MissingReference => "missing-reference", Warn;
+    /// A producer needs what comes only after it, which fails on an empty cluster.
+    BootstrapOrder => "bootstrap-order", Warn;
+    /// A Service or a disruption budget selects no pod.
+    SelectsNothing => "selects-nothing", Warn;
+    /// A patch's target selects no object.
+    UnmatchedPatch => "unmatched-patch", Warn;
+    /// A variable that is not set becomes empty, as it does before Flux 2.9.
+    EmptyVariable => "empty-variable", Warn;
+    /// SOPS ciphertext is applied as it is.
+    Undecrypted => "undecrypted", Warn;
     /// A field or value that careen does not know, for a Kubernetes newer than its table.
     UnrecognisedField => "unrecognised-field", Warn;
     /// What would be a failure, in an object of which only the cluster has some part.
@@ -102,6 +124,11 @@ impl From<careen_server::Code> for Code {
 pub struct Levels(BTreeMap<Code, Level>);
 
 impl Levels {
+    /// The level of a problem that the cluster has. One that `fails` its producer is denied unless the user says otherwise.
+    pub(super) fn of_problem(&self, code: Code, fails: bool) -> Level {
+        if fails && !self.0.contains_key(&code) { Level::Deny } else { self.of(code) }
+    }
+
     pub fn of(&self, code: Code) -> Level {
         self.0.get(&code).copied().filter(|_| code != Code::Render).unwrap_or(code.default_level())
     }

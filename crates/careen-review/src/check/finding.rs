@@ -63,9 +63,3 @@ impl Flaw {
         Self { code, path, message: message.into() }
     }
 }
-
-impl From<careen_server::Fault> for Flaw {
-    fn from(fault: careen_server::Fault) -> Self {
-        Self { code: fault.code.into(), path: fault.path, message: fault.message }
-    }
-}

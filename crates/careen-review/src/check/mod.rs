@@ -1,13 +1,12 @@
 //! Says of each producer whether Flux and the cluster will accept what it renders.
 //!
-//! `schema` judges one object as the API server would. `regrets` has the warnings about what is
-//! accepted, and `tester` puts both together with the failures of the build itself.
+//! The verdicts come from applying the repository to an empty cluster, which `careen-flux` does. `tester`
+//! puts them into findings, and adds those of `lints`: the warnings about what is accepted.
 
-mod blocking;
 mod code;
 mod finding;
+mod lints;
 mod locate;
-mod regrets;
 mod tester;
 
 use std::collections::BTreeMap;
@@ -17,7 +16,7 @@ pub use careen_server::{Apply, Fault, SchemaFolderError, Schemas, Validation};
 
 pub use self::code::{Code, Level, Levels};
 pub use self::finding::Finding;
-pub use self::tester::{Options, test};
+pub use self::tester::{Options, test, test_with_plan};
 
 /// One cluster's result.
 #[derive(Debug, Default)]
@@ -35,6 +34,8 @@ pub struct Tested {
     pub location: Option<Location>,
     pub verdict: Verdict,
     pub findings: Vec<Finding>,
+    /// Whether it fails the run: it has a finding that is denied, or is blocked by a producer that has.
+    pub has_error: bool,
     pub objects: usize,
     /// How many of its objects had no schema, by `apiVersion` and kind.
     pub without_schema: BTreeMap<String, usize>,
@@ -42,20 +43,34 @@ pub struct Tested {
     pub verified: Vec<Key>,
 }
 
+/// What Flux will say of a producer. The levels of findings change only `Passed` and `Flagged`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Verdict {
     Passed,
+    /// Flux takes it, and it has a finding that is denied.
+    Flagged,
     Failed,
+    /// Flux does not apply it, so its objects are not judged.
+    Suspended,
+    /// careen could not render it, for a reason that the cluster may not have.
+    Unknown,
     /// It was not rendered, for want of credentials.
     Skipped,
-    /// It has no fault of its own, and waits for this producer, which has.
+    /// It never gets its turn, because of this producer.
     Blocked(Key),
 }
 
 impl Verdict {
+    /// Each [`Self::name`], in the order in which reports count them.
+    pub const NAMES: [&str; 7] =
+        ["passed", "flagged", "failed", "blocked", "unknown", "suspended", "skipped"];
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::Passed => "passed",
+            Self::Flagged => "flagged",
+            Self::Suspended => "suspended",
+            Self::Unknown => "unknown",
             Self::Failed => "failed",
             Self::Skipped => "skipped",
             Self::Blocked(_) => "blocked",
@@ -66,9 +81,6 @@ impl Verdict {
 impl Test {
     pub fn has_failed(&self) -> bool {
         self.findings.iter().any(|finding| finding.level == Level::Deny)
-            || self
-                .producers
-                .iter()
-                .any(|tested| matches!(tested.verdict, Verdict::Failed | Verdict::Blocked(_)))
+            || self.producers.iter().any(|tested| tested.has_error)
     }
 }

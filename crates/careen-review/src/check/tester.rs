@@ -1,18 +1,19 @@
-//! Gathers the findings about each producer of a cluster, and gives the verdicts.
+//! Turns the verdicts of a first install into findings, and adds the warnings about what is accepted.
 
 use std::collections::BTreeMap;
 
 use careen_files::source::Signature;
 use careen_flux::{
-    Build, Cause, Failure, Key, Kind, Location, Object, Producer, Renderer, Repository, Settled,
+    Build, Cause, Installation, Key, Location, Object, Plan, Problem, ProblemKind, Producer, RemarkKind,
+    Renderer, Repository, Selection, Settled, Status,
 };
 use careen_kube::Identity;
 use rayon::prelude::*;
 
 use super::finding::Flaw;
+use super::lints::{self, Owners};
 use super::locate::Lines;
-use super::regrets::{self, Owners};
-use super::{Apply, Code, Finding, Level, Levels, Schemas, Test, Tested, Verdict, blocking};
+use super::{Code, Finding, Level, Levels, Schemas, Test, Tested, Verdict};
 use crate::unused;
 
 #[derive(Clone, Copy)]
@@ -29,36 +30,74 @@ pub struct Options<'a> {
     pub describe: &'a (dyn Fn(&Cause) -> String + Sync),
 }
 
-/// `build` must hold the whole cluster, since any producer may define a kind or repeat an object.
-/// The work runs on the current rayon pool.
+/// Applies the cluster that `build` is of to an empty cluster. `build` must hold the whole of it, since any
+/// producer may define a kind or repeat an object. The work runs on the current rayon pool.
 pub fn test(build: &Build, options: Options<'_>) -> Test {
-    let mut schemas = options.schemas.clone();
-    let objects = build.objects().map(|object| &object.value);
-    objects.chain(&options.renderer.settings().supplied).for_each(|object| schemas.define(object));
-    let mut failures = BTreeMap::<_, Vec<_>>::new();
-    build
-        .failures
-        .iter()
-        .for_each(|failure| failures.entry(failure.object.as_ref()).or_default().push(failure));
+    test_with_plan(build, None, options)
+}
+
+/// As [`test`]. A producer also fails if it does in `plan`, which is of merging this cluster over a base.
+pub fn test_with_plan(build: &Build, plan: Option<&Plan>, options: Options<'_>) -> Test {
+    let settled_here;
+    let cluster = match (build.failures.iter().find(|failure| failure.object.is_none()), options.cluster) {
+        (Some(failure), _) => Err(failure.cause.clone()),
+        (None, Some(cluster)) => Ok(cluster),
+        (None, None) => {
+            settled_here = options.renderer.settle(options.repository, &build.entry, &Selection::default());
+            settled_here.as_ref().map_err(Cause::clone)
+        }
+    };
+    let installed =
+        cluster.and_then(|cluster| Ok((cluster.implied_root(), cluster.install(options.schemas)?)));
+    let (root, mut installation) = match installed {
+        Ok(installed) => installed,
+        Err(cause) => {
+            let finding =
+                Finding::new(Code::Render, (options.describe)(&cause)).at(place_of(&cause).cloned());
+            return Test { producers: Vec::new(), findings: fit_to_show(vec![finding], options) };
+        }
+    };
+    for unready in plan.iter().flat_map(|plan| &plan.unready).filter(|unready| unready.is_new) {
+        let verdict =
+            installation.verdicts.entry(unready.producer.key.clone()).or_insert(unready.verdict.clone());
+        if matches!(verdict.status, Status::Ready | Status::Suspended) {
+            // A warning about the same object has become a certainty.
+            let is_confirmed = |warning: &Problem| {
+                let about = |problem: &Problem| problem.object.as_ref().map(|object| object.value.clone());
+                let is_same_sort = |problem: &&Problem| Code::of(&problem.kind) == Code::of(&warning.kind);
+                unready
+                    .verdict
+                    .problems
+                    .iter()
+                    .filter(is_same_sort)
+                    .any(|problem| about(problem) == about(warning))
+            };
+            verdict.problems.retain(|warning| !is_confirmed(warning));
+            verdict.problems.extend(unready.verdict.problems.iter().cloned());
+            verdict.status = unready.verdict.status.clone();
+        }
+    }
+
+    let producers = BTreeMap::from_iter(
+        build.producers.iter().chain(&root).map(|producer| (&producer.resource.key, producer)),
+    );
     let tester = Tester {
         build,
         options,
-        failures,
-        owners: Owners::of(&build.producers, &schemas),
-        schemas,
+        installation: &installation,
+        owners: Owners::of(&build.producers, &installation.scopes),
         lines: Lines::new(&**options.repository.files()),
     };
+    let test = |(key, verdict)| tester.test(key, verdict, producers.get(key).copied());
+    let (mut producers, findings): (Vec<Tested>, _) =
+        rayon::join(|| installation.verdicts.par_iter().map(test).collect(), || tester.orphans());
 
-    let (mut producers, findings): (Vec<Tested>, _) = rayon::join(
-        || build.producers.par_iter().map(|producer| tester.test(producer)).collect(),
-        || tester.cluster_findings(),
-    );
-    let failed =
-        build.producers.iter().zip(&producers).filter(|(_, tested)| tested.verdict == Verdict::Failed);
-    let blockers = blocking::blockers(&build.producers, failed.map(|(producer, _)| &producer.resource.key));
-    for tested in producers.iter_mut().filter(|tested| tested.verdict == Verdict::Passed) {
-        tested.verdict =
-            blockers.get(&tested.key).map_or(Verdict::Passed, |root| Verdict::Blocked(Key::clone(root)));
+    let has_errors =
+        BTreeMap::from_iter(producers.iter().map(|tested| (tested.key.clone(), tested.has_error)));
+    for tested in &mut producers {
+        if let Verdict::Blocked(culprit) = &tested.verdict {
+            tested.has_error |= has_errors.get(culprit).copied().unwrap_or(false);
+        }
     }
     Test { producers, findings }
 }
@@ -66,100 +105,124 @@ pub fn test(build: &Build, options: Options<'_>) -> Test {
 struct Tester<'a> {
     build: &'a Build,
     options: Options<'a>,
-    failures: BTreeMap<Option<&'a Key>, Vec<&'a Failure>>,
-    schemas: Schemas,
+    installation: &'a Installation,
     owners: Owners<'a>,
     lines: Lines<'a>,
 }
 
 impl Tester<'_> {
-    fn test(&self, producer: &Producer) -> Tested {
-        let objects = producer.output.as_ref().map_or(&[][..], |output| &output.objects);
+    /// `producer` is `None` for one that the cluster keeps although the repository no longer has it.
+    fn test(&self, key: &Key, verdict: &careen_flux::Verdict, producer: Option<&Producer>) -> Tested {
+        let objects =
+            producer.and_then(|producer| producer.output.as_ref()).map_or(&[][..], |output| &output.objects);
         let mut tested = Tested {
-            key: producer.resource.key.clone(),
-            location: self.build.own_location(producer),
-            verdict: if producer.output.is_some() { Verdict::Passed } else { Verdict::Skipped },
+            key: key.clone(),
+            location: producer.and_then(|producer| self.build.own_location(producer)),
+            verdict: match &verdict.status {
+                Status::Ready => Verdict::Passed,
+                Status::Failed => Verdict::Failed,
+                Status::Blocked(culprit) => Verdict::Blocked(culprit.clone()),
+                Status::Suspended => Verdict::Suspended,
+                Status::Unknown => Verdict::Unknown,
+            },
             findings: Vec::new(),
+            has_error: false,
             objects: objects.len(),
             without_schema: BTreeMap::new(),
             verified: Vec::new(),
         };
-        let mut findings = self.findings_of(producer);
-        let faults: Vec<_> = objects.par_iter().map(|object| self.faults_of(object, producer)).collect();
-        for (object, mut faults) in objects.iter().zip(faults) {
-            if faults.iter().any(|fault| fault.code == Code::NoSchema) {
+        let mut findings = Vec::new();
+        for problem in &verdict.problems {
+            if problem.cause().is_some_and(|cause| self.options.renderer.settings().excuses(cause)) {
+                tested.verdict = Verdict::Skipped;
+                continue;
+            }
+            let code = Code::of(&problem.kind);
+            if let (Code::NoSchema, Some(object)) = (code, &problem.object) {
                 let [version, kind] =
                     ["apiVersion", "kind"].map(|field| object.value[field].as_str().unwrap_or_default());
                 *tested.without_schema.entry(format!("{version} {kind}")).or_default() += 1;
             }
-            faults.extend(self.signature_fault(object, producer, &mut tested.verified));
-            faults.retain(|fault| self.options.levels.of(fault.code) != Level::Allow);
-            findings.extend(faults.into_iter().map(|fault| self.placed(fault, object, producer)));
+            let level = self.options.levels.of_problem(code, problem.fails);
+            if level != Level::Allow {
+                findings.push(Finding { level, ..self.finding_of(problem, producer) });
+            }
         }
-        tested.findings = self.fit_to_show(findings);
-        if tested.findings.iter().any(|finding| finding.level == Level::Deny) {
-            tested.verdict = Verdict::Failed;
+        if let Some(producer) = producer.filter(|_| tested.verdict != Verdict::Suspended) {
+            for mut finding in self.lint(producer, objects, &mut tested.verified) {
+                finding.level = self.options.levels.of(finding.code);
+                findings.push(finding);
+            }
+        }
+        tested.findings = fit_to_show(findings, self.options);
+        tested.has_error = tested.findings.iter().any(|finding| finding.level == Level::Deny);
+        if tested.has_error && tested.verdict == Verdict::Passed {
+            tested.verdict = Verdict::Flagged;
         }
         tested
     }
 
-    /// Those about the producer itself, rather than one of its objects.
-    fn findings_of(&self, producer: &Producer) -> Vec<Finding> {
-        let failures = self.failures.get(&Some(&producer.resource.key)).into_iter().flatten();
-        let finding = |failure: &&Failure| {
-            let exact = place_of(&failure.cause).and_then(|place| producer.in_repository(place));
-            Finding::new(Code::Render, (self.options.describe)(&failure.cause))
-                .at(exact.or_else(|| self.build.own_location(producer)))
-        };
-        let looks_at_values =
-            producer.release.is_some() && self.options.levels.of(Code::UnusedValue) != Level::Allow;
-        let cluster = self.options.cluster.filter(|_| looks_at_values);
-        let unused =
-            cluster.into_iter().flat_map(|cluster| unused::of_release(cluster, &producer.resource.key));
-        let unused =
-            unused.map(|unused| Finding::new(Code::UnusedValue, unused.to_string()).at(unused.location));
-        failures.map(finding).chain(unused).collect()
+    fn finding_of(&self, problem: &Problem, producer: Option<&Producer>) -> Finding {
+        let code = Code::of(&problem.kind);
+        let message = problem.cause().map_or_else(|| problem.message.clone(), self.options.describe);
+        let Some(producer) = producer else { return Finding::new(code, problem.to_string()) };
+        if let Some(object) = &problem.object {
+            return self.placed(Flaw { code, path: problem.path.clone(), message }, object, producer);
+        }
+        let exact = problem.cause().and_then(place_of).and_then(|place| producer.in_repository(place));
+        Finding::new(code, message).at(exact.or_else(|| self.build.own_location(producer)))
     }
 
-    fn faults_of(&self, object: &Object, producer: &Producer) -> Vec<Flaw> {
-        let value = &object.value;
-        let apply = if producer.applies_server_side { Apply::ServerSide } else { Apply::ClientSide };
-        let validation = self.schemas.validate(value, apply);
-        let mut faults: Vec<Flaw> = validation.faults.into_iter().map(Flaw::from).collect();
-        // A template can turn a placeholder into a zero, or leave out a field for want of a value.
-        let lacks_values = producer.output.as_ref().is_some_and(|output| output.is_partly_unknown);
-        // This is how Flux patches an object of which the cluster has the rest.
-        let policy = value["metadata"]["annotations"]["kustomize.toolkit.fluxcd.io/ssa"].as_str();
-        if lacks_values || policy.is_some_and(|policy| policy.eq_ignore_ascii_case("merge")) {
-            let doubtful = faults
-                .iter_mut()
-                .filter(|fault| matches!(fault.code, Code::MissingField | Code::InvalidValue));
-            doubtful.for_each(|fault| fault.code = Code::Unconfirmed);
-        }
-        let has_namespace = value["metadata"]["namespace"].as_str().is_some_and(|name| !name.is_empty());
-        if validation.is_namespaced == Some(true)
-            && !has_namespace
-            && producer.resource.key.kind == Kind::Kustomization
+    /// The findings about what the cluster accepts.
+    fn lint(&self, producer: &Producer, objects: &[Object], verified: &mut Vec<Key>) -> Vec<Finding> {
+        let is_reported = |code: Code| self.options.levels.of(code) != Level::Allow;
+        let mut findings = Vec::new();
+        if let Some(cluster) =
+            self.options.cluster.filter(|_| producer.release.is_some() && is_reported(Code::UnusedValue))
         {
-            let message = "has no namespace, and a Kustomization has no default one; set it here or in `spec.targetNamespace`";
-            faults.push(Flaw::new(Code::MissingNamespace, &["metadata"], message));
-        }
-        faults.extend(self.owners.duplicate(value, producer, &self.schemas));
-        faults.extend(regrets::unsubstituted_secret(value, producer));
-        faults
-    }
-
-    fn signature_fault(&self, object: &Object, producer: &Producer, verified: &mut Vec<Key>) -> Option<Flaw> {
-        let key = Key::of(&object.value, &producer.output.as_ref()?.namespace)?;
-        let fault = |code, message| Some(Flaw::new(code, &["spec", "verify"], message));
-        match self.options.renderer.verify(self.build.verifications.get(&key)?) {
-            Signature::Verified => verified.push(key),
-            Signature::Refused(reason) => return fault(Code::BadSignature, reason),
-            Signature::Unchecked(reason) => {
-                return fault(Code::UncheckedSignature, format!("not checked: {reason}"));
+            for unused in unused::of_release(cluster, &producer.resource.key) {
+                findings.push(Finding::new(Code::UnusedValue, unused.to_string()).at(unused.location));
             }
         }
-        None
+        for remark in producer.output.iter().flat_map(|output| &output.remarks) {
+            let code = match remark.kind {
+                RemarkKind::UnmatchedPatch => Code::UnmatchedPatch,
+                RemarkKind::EmptyVariable => Code::EmptyVariable,
+            };
+            let exact = remark.location.as_ref().and_then(|place| producer.in_repository(place));
+            findings.push(Finding {
+                object: remark
+                    .object
+                    .and_then(|index| objects.get(index))
+                    .map(|object| Identity::of(&object.value).to_string()),
+                ..Finding::new(code, remark.message.clone())
+                    .at(exact.or_else(|| self.build.own_location(producer)))
+            });
+        }
+        for object in objects {
+            let mut flaws =
+                Vec::from_iter(self.owners.duplicate(object, producer, &self.installation.scopes));
+            flaws.extend(lints::unsubstituted_secret(object, producer));
+            flaws.extend(self.signature_flaw(object, producer, verified));
+            for flaw in flaws.into_iter().filter(|flaw| is_reported(flaw.code)) {
+                findings.push(self.placed(flaw, object, producer));
+            }
+        }
+        findings
+    }
+
+    fn signature_flaw(&self, object: &Object, producer: &Producer, verified: &mut Vec<Key>) -> Option<Flaw> {
+        let output = producer.output.as_ref()?;
+        let key = Key::of(&object.value, &output.namespace)?.in_cluster(&output.cluster);
+        let flaw = |code, message| Some(Flaw::new(code, &["spec", "verify"], message));
+        match self.options.renderer.verify(self.build.verifications.get(&key)?) {
+            Signature::Verified => {
+                verified.push(key);
+                None
+            }
+            Signature::Refused(reason) => flaw(Code::BadSignature, reason),
+            Signature::Unchecked(reason) => flaw(Code::UncheckedSignature, format!("not checked: {reason}")),
+        }
     }
 
     fn placed(&self, Flaw { code, path, message }: Flaw, object: &Object, producer: &Producer) -> Finding {
@@ -172,31 +235,31 @@ impl Tester<'_> {
         }
     }
 
-    fn cluster_findings(&self) -> Vec<Finding> {
-        let failures = self.failures.get(&None).into_iter().flatten().map(|failure| {
-            Finding::new(Code::Render, (self.options.describe)(&failure.cause))
-                .at(place_of(&failure.cause).cloned())
-        });
-        let wants_orphans = self.options.levels.of(Code::OrphanFile) != Level::Allow;
-        let orphans = if wants_orphans { self.build.orphans(self.options.repository) } else { Vec::new() };
-        let orphans = orphans.into_iter().map(|object| Finding {
+    fn orphans(&self) -> Vec<Finding> {
+        let level = self.options.levels.of(Code::OrphanFile);
+        if level == Level::Allow {
+            return Vec::new();
+        }
+        let finding = |object: Object| Finding {
             object: Some(Identity::of(&object.value).to_string()),
+            level,
             ..Finding::new(Code::OrphanFile, "no kustomization lists its file, so Flux will not apply it")
                 .at(Some(object.source))
-        });
-        self.fit_to_show(failures.chain(orphans).collect())
+        };
+        fit_to_show(
+            self.build.orphans(self.options.repository).into_iter().map(finding).collect(),
+            self.options,
+        )
     }
+}
 
-    /// Sets the user's levels, and masks secret text.
-    fn fit_to_show(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
-        let secrets = self.options.renderer.secrets();
-        findings.retain_mut(|finding| {
-            finding.level = self.options.levels.of(finding.code);
-            finding.mask(|text| secrets.mask(text));
-            finding.level != Level::Allow
-        });
-        findings
+/// Drops what the user allows, and masks secret text.
+fn fit_to_show(mut findings: Vec<Finding>, options: Options<'_>) -> Vec<Finding> {
+    findings.retain(|finding| finding.level != Level::Allow);
+    for finding in &mut findings {
+        finding.mask(|text| options.renderer.secrets().mask(text));
     }
+    findings
 }
 
 fn place_of(cause: &Cause) -> Option<&Location> {
@@ -204,5 +267,24 @@ fn place_of(cause: &Cause) -> Option<&Location> {
         Cause::Kustomize(error) => error.location(),
         Cause::Substitution { location, .. } => Some(location),
         _ => None,
+    }
+}
+
+impl Code {
+    fn of(problem: &ProblemKind) -> Self {
+        match problem {
+            ProblemKind::Render(_) => Self::Render,
+            ProblemKind::Server(code) => (*code).into(),
+            ProblemKind::RefusedByController => Self::RefusedByFlux,
+            ProblemKind::MissingNamespace => Self::MissingNamespace,
+            ProblemKind::Unhealthy(_) => Self::Unhealthy,
+            ProblemKind::NeverReady => Self::NeverReady,
+            ProblemKind::UnknownNamespace => Self::UnknownNamespace,
+            ProblemKind::UnknownKind => Self::UnknownKind,
+            ProblemKind::MissingReference => Self::MissingReference,
+            ProblemKind::BootstrapOrder => Self::BootstrapOrder,
+            ProblemKind::Unconfirmed => Self::Unconfirmed,
+            ProblemKind::Undecrypted => Self::Undecrypted,
+        }
     }
 }

@@ -8,9 +8,8 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use careen_flux::{Alteration, EditedFile, Key, Kind, Object, Settled};
+use careen_kube::{Identity, ObjectId};
 use foldhash::HashMap;
-
-use super::ObjectId;
 
 /// A render with more suspects than this is not run again for each.
 const MAX_TRIED: usize = 16;
@@ -20,6 +19,8 @@ pub(super) struct Causes<'a> {
     this: &'a Settled<'a>,
     other: &'a Settled<'a>,
     suspects: HashMap<Option<Key>, Rc<[Suspect]>>,
+    /// Where each object is in its producer's output.
+    positions: HashMap<Option<Key>, HashMap<ObjectId, usize>>,
 }
 
 struct Suspect {
@@ -35,14 +36,23 @@ enum What {
 
 impl<'a> Causes<'a> {
     pub(super) fn new(this: &'a Settled<'a>, other: &'a Settled<'a>) -> Self {
-        Self { this, other, suspects: HashMap::default() }
+        Self { this, other, suspects: HashMap::default(), positions: HashMap::default() }
     }
 
     pub(super) fn of(&mut self, producer: &Key, id: &ObjectId) -> BTreeSet<String> {
-        let objects = self.objects(Some(producer));
+        // A producer that the cluster does not have is the implied root, which stands for the entry folder.
+        let producer = Some(producer).filter(|key| self.this.resource(key).is_some());
+        let objects = self.objects(producer);
+        let positions = self.positions.entry(producer.cloned()).or_insert_with(|| {
+            objects
+                .iter()
+                .enumerate()
+                .map(|(index, object)| (Identity::of(&object.value).to_id(), index))
+                .collect()
+        });
         let mut files = BTreeSet::new();
-        if let Some(index) = objects.iter().position(|object| ObjectId::of(&object.value) == *id) {
-            self.gather(Some(producer), index, &mut BTreeSet::new(), &mut files);
+        if let Some(&index) = positions.get(id) {
+            self.gather(producer, index, &mut BTreeSet::new(), &mut files);
         }
         files
     }

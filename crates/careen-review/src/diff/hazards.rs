@@ -1,24 +1,26 @@
-//! Changes that fail to apply, or destroy something, although they render well.
+//! Effects that destroy something, and changes that deserve a second look. They are read off the plan.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
-use careen_flux::{Key, Producer, Settled};
+use careen_flux::{Address, Effect, Fate, Key, Kind, Loss, Plan, ProblemKind, Producer, Settled};
+use careen_server::Code;
 use careen_yaml::Value;
 
-use super::ObjectId;
-use super::pair::{Pair, Placed};
-
+/// Something that a reviewer should know before the merge.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Hazard {
     pub kind: HazardKind,
     /// The object or release.
     pub subject: String,
     pub detail: String,
+    /// How to make the change safely.
+    pub advice: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum HazardKind {
+    /// An object that holds data is deleted, whether or not it is made again.
     Pruned,
     Reinstall,
     Immutable,
@@ -39,184 +41,211 @@ impl HazardKind {
 }
 
 impl Hazard {
-    fn new(kind: HazardKind, subject: impl ToString, detail: String) -> Self {
-        Self { kind, subject: subject.to_string(), detail }
+    fn new(kind: HazardKind, subject: impl ToString, detail: String, advice: &str) -> Self {
+        Self { kind, subject: subject.to_string(), detail, advice: advice.to_owned() }
     }
 
     pub(super) fn mask(&mut self, masked: &dyn Fn(&str) -> String) {
-        (self.subject, self.detail) = (masked(&self.subject), masked(&self.detail));
+        self.subject = masked(&self.subject);
+        self.detail = masked(&self.detail);
     }
 }
 
 impl fmt::Display for Hazard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "[{}] {}: {}", self.kind.code(), self.subject, self.detail)
+        write!(f, "[{}] {}: {}. {}", self.kind.code(), self.subject, self.detail, self.advice)
     }
 }
 
-/// The fields that the API server refuses to update.
-fn immutable_fields(object: &Value) -> &'static [&'static str] {
-    let version = object["apiVersion"].as_str().unwrap_or_default();
-    match (version.split('/').next().unwrap_or_default(), object["kind"].as_str().unwrap_or_default()) {
-        ("apps", "Deployment" | "DaemonSet" | "ReplicaSet") => &["spec.selector"],
-        ("apps", "StatefulSet") => {
-            &["spec.selector", "spec.volumeClaimTemplates", "spec.serviceName", "spec.podManagementPolicy"]
-        }
-        ("batch", "Job") => &["spec.selector", "spec.template", "spec.completionMode"],
-        ("rbac.authorization.k8s.io", "RoleBinding" | "ClusterRoleBinding") => &["roleRef"],
-        ("storage.k8s.io", "StorageClass") => {
-            &["provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"]
-        }
-        ("v1", "PersistentVolumeClaim") => &[
-            "spec.storageClassName",
-            "spec.accessModes",
-            "spec.volumeMode",
-            "spec.selector",
-            "spec.dataSourceRef",
-        ],
-        ("v1", "Service") => &["spec.clusterIP"],
-        ("v1", "ConfigMap" | "Secret") if object["immutable"] == true.into() => {
-            &["data", "stringData", "binaryData", "type", "immutable"]
-        }
-        ("v1", "Secret") => &["type"],
-        _ => &[],
+const READ_THE_NOTES: &str = "Read its upgrade notes first.";
+
+pub(super) fn of_plan(plan: &Plan) -> Vec<Hazard> {
+    let mut hazards = Vec::new();
+    for (address, fate) in &plan.fates {
+        hazards.extend(of_loss(address, fate));
+        hazards.extend(of_images(address, fate));
     }
-}
-
-pub(super) fn of_object(pair: &Pair<'_>) -> Vec<Hazard> {
-    let Some(old) = pair.old else { return Vec::new() };
-    let (before, id) = (&old.object.value, ObjectId::of(&old.object.value));
-    let Some(after) = pair.new.map(|new| &new.object.value) else {
-        let loses = match &*id.kind {
-            "PersistentVolumeClaim" => "its data may go with it",
-            "Namespace" => "so will all that is in it",
-            "CustomResourceDefinition" => "so will every object of its kind",
-            _ => return Vec::new(),
+    hazards.extend(of_reinstalls(plan));
+    for unready in plan.unready.iter().filter(|unready| unready.is_new) {
+        let advice = if unready.producer.key.kind == Kind::HelmRelease {
+            "Give the object a new name, or delete it by hand before the upgrade."
+        } else {
+            "Give the object a new name, or mark it `force: enabled` to have it deleted and made again."
         };
-        return Vec::from_iter(
-            is_pruned(old)
-                .then(|| Hazard::new(HazardKind::Pruned, id, format!("it will be deleted, and {loses}"))),
-        );
-    };
-
-    // A hook or a newly named object is created afresh.
-    let is_updated = before["metadata"]["name"] == after["metadata"]["name"]
-        && after["metadata"]["annotations"]["helm.sh/hook"].is_null();
-    let at = |object, path: &str| path.split('.').fold(object, |value: &Value, key| &value[key]).clone();
-    let is_default_type = |path: &str| {
-        path == "type"
-            && [before, after].iter().all(|side| matches!(side["type"].as_str(), None | Some("Opaque")))
-    };
-    let changed = immutable_fields(before)
-        .iter()
-        .filter(|path| is_updated && at(before, path) != at(after, path) && !is_default_type(path));
-    let mut hazards: Vec<_> = changed
-        .map(|path| Hazard::new(HazardKind::Immutable, &id, format!("{path} cannot be changed in place")))
-        .collect();
-
-    // A release's own object only repeats what its workloads show.
-    let [old_tags, new_tags] = [before, after].map(|object| {
-        let images = crate::images([object]).into_iter();
-        let split = |image: &str| {
-            image.split('@').next()?.rsplit_once(':').map(|(name, tag)| (name.to_owned(), tag.to_owned()))
-        };
-        images.filter_map(|image| split(&image)).collect::<BTreeMap<_, _>>()
-    });
-    for (name, old_tag) in old_tags.iter().filter(|_| id.kind != "HelmRelease") {
-        let jump = new_tags.get(name).filter(|new_tag| is_major_jump(old_tag, new_tag));
-        hazards.extend(jump.map(|new_tag| {
-            Hazard::new(
-                HazardKind::MajorVersion,
-                &id,
-                format!("the image {name} goes from {old_tag} to {new_tag}"),
-            )
-        }));
+        for problem in &unready.verdict.problems {
+            if let (ProblemKind::Server(Code::Immutable), Some(object), true) =
+                (&problem.kind, &problem.object, problem.fails)
+            {
+                let field = problem.path.to_string();
+                let detail = format!("{} cannot be changed in place", field.trim_start_matches('.'));
+                hazards.push(Hazard::new(
+                    HazardKind::Immutable,
+                    careen_kube::Identity::of(&object.value),
+                    detail,
+                    advice,
+                ));
+            }
+        }
     }
     hazards
 }
 
-fn is_pruned(placed: Placed<'_>) -> bool {
-    let metadata = &placed.object.value["metadata"];
-    let says = |name: &str, value: &str| {
-        ["annotations", "labels"].iter().any(|part| metadata[part][name].as_str() == Some(value))
+/// What is at stake when an object is deleted, if it holds data.
+fn stake(address: &Address, object: &Value) -> Option<&'static str> {
+    let deletes_claims =
+        || object["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"].as_str() == Some("Delete");
+    match (address.group.as_str(), address.kind.as_str()) {
+        ("", "PersistentVolumeClaim" | "PersistentVolume") => Some("its data may go with it"),
+        ("", "Namespace") => Some("all that is in it goes too"),
+        ("apiextensions.k8s.io", "CustomResourceDefinition") => Some("every object of its kind goes too"),
+        ("apps", "StatefulSet") if deletes_claims() => Some("its retention policy deletes its claims too"),
+        _ => None,
+    }
+}
+
+fn of_loss(address: &Address, fate: &Fate) -> Option<Hazard> {
+    let (loss, before) = (fate.loss.as_ref()?, fate.before.as_ref()?);
+    let stake = stake(address, &before.object.value)?;
+    let (how, advice) = match loss {
+        Loss::Pruned { by } => (
+            format!("{by} prunes it"),
+            "Mark it `prune: disabled` in an earlier change, and merge that first.",
+        ),
+        Loss::WithProducer(producer) => (
+            format!("it goes with {producer}"),
+            "Mark it `prune: disabled`, or set `deletionPolicy: Orphan` on its Kustomization, in an earlier change.",
+        ),
+        Loss::Uninstalled { release } => (
+            format!("{release} is uninstalled"),
+            "Annotate it `helm.sh/resource-policy: keep` in an earlier change, and merge that first.",
+        ),
+        Loss::DroppedByUpgrade { release } => (
+            format!("the upgrade of {release} drops it"),
+            "Annotate it `helm.sh/resource-policy: keep` in an earlier change, and merge that first.",
+        ),
+        Loss::Forced { refusal } => (
+            format!("Flux forces an update that the server refuses ({refusal})"),
+            "Leave that field as it is, or make a second object and copy the data to it.",
+        ),
+        Loss::With(container) => (
+            format!("it goes with {container}"),
+            "Keep that, or move the data out first; no marker protects it.",
+        ),
+        Loss::Hook { release } => (
+            format!("it is a hook of {release}, which Helm deletes around each run"),
+            "Make it an ordinary object of the chart, or give it `helm.sh/hook-delete-policy: hook-failed`.",
+        ),
     };
-    match placed.producer.release {
-        // Helm never deletes what it installed from `crds/`.
-        Some(_) => {
-            !says("helm.sh/resource-policy", "keep") && placed.object.source.file.contains("/templates/")
-        }
-        None => {
-            let prunes = placed.producer.resource.value["spec"]["prune"] != false.into();
-            prunes
-                && !says("kustomize.toolkit.fluxcd.io/prune", "disabled")
-                && !says("fluxcd.controlplane.io/prune", "disabled")
+    let what = if fate.effect == Effect::Delete { "deleted" } else { "deleted and made again" };
+    let certainty = if fate.is_race { "may be" } else { "will be" };
+    let race = if fate.is_race { ", depending on which controller runs first" } else { "" };
+    Some(Hazard::new(
+        HazardKind::Pruned,
+        address,
+        format!("it {certainty} {what}{race}, and {stake}: {how}"),
+        advice,
+    ))
+}
+
+fn of_reinstalls(plan: &Plan) -> Vec<Hazard> {
+    const ADVICE: &str =
+        "To keep its objects, annotate them `helm.sh/resource-policy: keep` in an earlier change.";
+    let mut hazards = Vec::new();
+    for reinstall in &plan.reinstalls {
+        let detail = format!("it is uninstalled and installed afresh, as {}", reinstall.why);
+        hazards.push(Hazard::new(HazardKind::Reinstall, &reinstall.release, detail, ADVICE));
+    }
+    let releases = || {
+        plan.fates
+            .iter()
+            .filter(|(address, _)| address.identity().is(Kind::HelmRelease.group(), "HelmRelease"))
+    };
+    let chart_of = |version: &careen_flux::Version| {
+        let spec = &version.object.value["spec"];
+        spec["chart"]["spec"]["chart"].as_str().or(spec["chartRef"]["name"].as_str()).map(str::to_owned)
+    };
+    // A new release is taken for a renamed one if it has the chart, and either the name or the namespace.
+    let (mut by_name, mut by_namespace) = (BTreeMap::new(), BTreeMap::new());
+    for (address, fate) in releases().filter(|(_, fate)| fate.effect == Effect::Create) {
+        let chart = fate.after.as_ref().and_then(chart_of);
+        by_name.insert((chart.clone(), &address.cluster, &address.name), address);
+        by_namespace.insert((chart, &address.cluster, &address.namespace), address);
+    }
+    for (address, fate) in releases() {
+        let Some(before) =
+            fate.before.as_ref().filter(|before| before.object.value["spec"]["suspend"] != true.into())
+        else {
+            continue;
+        };
+        let successor = by_name.get(&(chart_of(before), &address.cluster, &address.name));
+        let successor =
+            successor.or(by_namespace.get(&(chart_of(before), &address.cluster, &address.namespace)));
+        let detail = match (fate.effect, successor) {
+            (Effect::Replace, _) if fate.is_race => {
+                "it may be deleted and made again, which uninstalls it".to_owned()
+            }
+            (Effect::Replace, _) => "it is deleted and made again, which uninstalls it".to_owned(),
+            (Effect::Delete, Some(successor)) => {
+                format!("it is uninstalled, and {successor} is installed afresh")
+            }
+            _ => continue,
+        };
+        let advice = "Suspend it in an earlier change, and keep its `releaseName` and `storageNamespace`, so that it is taken over.";
+        hazards.push(Hazard::new(HazardKind::Reinstall, address, detail, advice));
+    }
+    hazards
+}
+
+fn of_images(address: &Address, fate: &Fate) -> Vec<Hazard> {
+    // A release's own object only repeats what its workloads show.
+    let (Some(before), Some(after), false) = (&fate.before, &fate.after, address.kind == "HelmRelease")
+    else {
+        return Vec::new();
+    };
+    let (old_tags, new_tags) = (tags_in(&before.object.value), tags_in(&after.object.value));
+    let mut hazards = Vec::new();
+    for (name, old) in &old_tags {
+        if let Some(new) = new_tags.get(name).filter(|new| is_major_jump(old, new)) {
+            let detail = format!("the image {name} goes from {old} to {new}");
+            hazards.push(Hazard::new(HazardKind::MajorVersion, address, detail, READ_THE_NOTES));
         }
     }
+    hazards
+}
+
+/// The tag of each image that `object` names.
+fn tags_in(object: &Value) -> BTreeMap<String, String> {
+    let mut tags = BTreeMap::new();
+    for image in crate::images([object]) {
+        if let Some((name, tag)) = image.split('@').next().and_then(|image| image.rsplit_once(':')) {
+            tags.insert(name.to_owned(), tag.to_owned());
+        }
+    }
+    tags
 }
 
 /// Whether both are versions and their first numbers differ. Years and commit ids are no majors.
 fn is_major_jump(old: &str, new: &str) -> bool {
     let major = |version: &str| {
-        version
-            .trim_start_matches('v')
-            .split(['.', '-'])
-            .next()?
-            .parse::<u32>()
-            .ok()
-            .filter(|major| *major < 1000)
+        let first = version.trim_start_matches('v').split(['.', '-']).next()?;
+        first.parse::<u32>().ok().filter(|major| *major < 1000)
     };
     major(old).zip(major(new)).is_some_and(|(old, new)| old != new)
 }
 
-pub(super) fn of_releases(before: &[&Producer], after: &[&Producer]) -> Vec<Hazard> {
-    let [old, new] = [before, after].map(|producers| {
-        let releases = producers.iter().filter(|producer| producer.release.is_some());
-        releases.map(|producer| (&producer.resource.key, *producer)).collect::<BTreeMap<&Key, &Producer>>()
-    });
-    let chart = |producer: &Producer| producer.output.as_ref().and_then(|output| output.chart.clone());
-    let place = |producer: &Producer| {
-        let (release, storage) =
-            (producer.release.as_ref()?, producer.resource.value["spec"]["storageNamespace"].as_str());
-        Some(format!(
-            "{}/{} (stored in {})",
-            release.namespace,
-            release.name,
-            storage.unwrap_or(&producer.resource.key.namespace)
-        ))
-    };
-    let (mut hazards, arrived) =
-        (Vec::new(), Vec::from_iter(new.iter().filter(|(key, _)| !old.contains_key(*key))));
-    for (key, before) in &old {
-        let Some(after) = new.get(key) else {
-            let is_successor = |(other, after): &&(&&Key, &&Producer)| {
-                (other.name == key.name || other.namespace == key.namespace)
-                    && chart(after).map(|(name, _)| name) == chart(before).map(|(name, _)| name)
-            };
-            let successor = arrived.iter().rev().find(is_successor);
-            hazards.extend(successor.map(|(other, _)| {
-                Hazard::new(
-                    HazardKind::Reinstall,
-                    key,
-                    format!("it is uninstalled, and {other} is installed afresh"),
-                )
-            }));
-            continue;
-        };
-        if let Some((from, to)) = place(before).zip(place(after)).filter(|(from, to)| from != to) {
-            hazards.push(Hazard::new(
-                HazardKind::Reinstall,
-                key,
-                format!("the release {from} is uninstalled, and {to} is installed afresh"),
-            ));
-        }
-        if let Some(((_, from), (name, to))) =
-            chart(before).zip(chart(after)).filter(|((_, from), (_, to))| is_major_jump(from, to))
+/// The releases that get a chart of another major version.
+pub(super) fn of_charts(before: &[&Producer], after: &[&Producer], plan: &Plan) -> Vec<Hazard> {
+    let chart = |producer: &Producer| producer.output.as_ref()?.chart.clone();
+    let old_charts =
+        BTreeMap::from_iter(before.iter().filter_map(|old| Some((&old.resource.key, chart(old)?))));
+    let mut hazards = Vec::new();
+    for release in after.iter().filter(|release| !plan.holds_back(&release.resource.key)) {
+        let key = &release.resource.key;
+        if let (Some((_, from)), Some((name, to))) = (old_charts.get(key), chart(release))
+            && is_major_jump(from, &to)
         {
-            hazards.push(Hazard::new(
-                HazardKind::MajorVersion,
-                key,
-                format!("the chart {name} goes from {from} to {to}"),
-            ));
+            let detail = format!("the chart {name} goes from {from} to {to}");
+            hazards.push(Hazard::new(HazardKind::MajorVersion, key, detail, READ_THE_NOTES));
         }
     }
     hazards
@@ -233,7 +262,12 @@ pub(super) fn of_values(release: &Key, before: &Settled<'_>, after: &Settled<'_>
     let hazard = |unused: crate::unused::Unused| {
         let place = unused.location.map(|location| format!(" ({location})")).unwrap_or_default();
         let detail = format!("the old chart read {}{place}, and the new one does not", unused.path);
-        Hazard::new(HazardKind::UnusedValue, release, detail)
+        Hazard::new(
+            HazardKind::UnusedValue,
+            release,
+            detail,
+            "Move it to the new chart's name for it, or drop it.",
+        )
     };
     crate::unused::dropped(before, after, release).into_iter().map(hazard).collect()
 }

@@ -1,91 +1,102 @@
-//! Finds each object's counterpart on the other side.
+//! Finds each rendered object's counterpart on the other side.
 
 use std::collections::BTreeMap;
 
-use careen_flux::{Key, Object, Output, Producer};
-use careen_kube::Identity;
+use careen_flux::{Address, Key, Object, Output, Producer, Scopes};
 
-/// An object, with where it was rendered.
-#[derive(Clone, Copy)]
+/// An object, with where it was rendered and where it lands.
+#[derive(Clone)]
 pub(super) struct Placed<'a> {
     pub producer: &'a Producer,
     pub output: &'a Output,
     pub object: &'a Object,
+    pub address: Address,
 }
 
+/// One object as each side renders it. At least one side has it.
 pub(super) struct Pair<'a> {
     pub old: Option<Placed<'a>>,
     pub new: Option<Placed<'a>>,
 }
 
-/// An identity, and the producer where that must match too.
-type Match<'a> = (Option<&'a Key>, Identity<'a>);
+/// How two objects are matched. Each rule takes only what those before it left over.
+#[derive(Clone, Copy)]
+enum Rule {
+    SameProducer,
+    /// The object has moved to another producer.
+    SameAddress,
+    /// A generated ConfigMap or Secret has another hash.
+    SameGenerator,
+}
 
-impl<'a> Placed<'a> {
-    fn identity(self) -> Identity<'a> {
-        let written = Identity::of(&self.object.value);
-        let version = self.object.value["apiVersion"].as_str().unwrap_or_default();
-        match self.producer.release {
-            _ if careen_kustomize::is_cluster_scoped(version, written.kind) => {
-                Identity { namespace: "", ..written }
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Match<'a> {
+    producer: Option<&'a Key>,
+    address: Address,
+}
+
+impl Rule {
+    fn key_of<'a>(self, placed: &Placed<'a>) -> Option<Match<'a>> {
+        let mut address = placed.address.clone();
+        let mut producer = None;
+        match self {
+            Self::SameProducer => producer = Some(&placed.producer.resource.key),
+            Self::SameAddress => {}
+            Self::SameGenerator => {
+                let (name, hash) = placed.address.name.rsplit_once('-')?;
+                let is_hash =
+                    hash.len() == 10 && hash.bytes().all(|byte| b"2456789bcdfghkmt".contains(&byte));
+                if !is_hash || !matches!(address.kind.as_str(), "ConfigMap" | "Secret") {
+                    return None;
+                }
+                address.name = name.into();
             }
-            // Helm puts an object without a namespace into the release's.
-            Some(_) => written.or_in(&self.output.namespace),
-            None => written,
         }
-    }
-
-    /// The identity of a generated ConfigMap or Secret without its hash.
-    fn generated_identity(self) -> Option<Identity<'a>> {
-        let whole = self.identity();
-        let (name, hash) =
-            whole.name.rsplit_once('-').filter(|_| matches!(whole.kind, "ConfigMap" | "Secret"))?;
-        (hash.len() == 10 && hash.bytes().all(|byte| b"2456789bcdfghkmt".contains(&byte)))
-            .then_some(Identity { name, ..whole })
+        Some(Match { producer, address })
     }
 }
 
-/// The pairs that differ. Each rule matches only what those before it left over.
-pub(super) fn pairs<'a>(
-    before: &[&'a Producer],
-    after: &[&'a Producer],
-    shows_kind: &dyn Fn(&str) -> bool,
-) -> Vec<Pair<'a>> {
-    let rules: [fn(Placed<'a>) -> Option<Match<'a>>; 3] = [
-        |placed| Some((Some(&placed.producer.resource.key), placed.identity())),
-        |placed| Some((None, placed.identity())),
-        |placed| Some((None, placed.generated_identity()?)),
-    ];
-    let [mut old, mut new] = [before, after].map(|producers| {
-        let outputs = producers.iter().filter_map(|&producer| Some((producer, &**producer.output.as_ref()?)));
-        let placed = outputs.flat_map(|(producer, output)| {
-            output.objects.iter().map(move |object| Placed { producer, output, object })
-        });
-        Vec::from_iter(placed.filter(|placed| shows_kind(placed.identity().kind)).map(Some))
-    });
+impl Pair<'_> {
+    fn differs(&self) -> bool {
+        let (Some(old), Some(new)) = (&self.old, &self.new) else { return true };
+        old.producer.resource.key != new.producer.resource.key
+            || old.object.value != new.object.value
+            || old.object.sealed != new.object.sealed
+    }
+}
+
+/// The pairs that differ.
+pub(super) fn pairs<'a>(before: &[&'a Producer], after: &[&'a Producer], scopes: &Scopes) -> Vec<Pair<'a>> {
+    let (mut old, mut new) = (placed(before, scopes), placed(after, scopes));
     let mut pairs = Vec::new();
-    for rule in rules {
+    for rule in [Rule::SameProducer, Rule::SameAddress, Rule::SameGenerator] {
         let mut waiting = BTreeMap::<Match, Vec<&mut Option<Placed>>>::new();
         for slot in old.iter_mut().rev() {
-            if let Some(identity) = slot.and_then(rule) {
-                waiting.entry(identity).or_default().push(slot);
+            if let Some(key) = slot.as_ref().and_then(|placed| rule.key_of(placed)) {
+                waiting.entry(key).or_default().push(slot);
             }
         }
         for slot in &mut new {
-            if let Some(counterpart) =
-                slot.and_then(rule).and_then(|identity| waiting.get_mut(&identity)?.pop())
-            {
+            let key = slot.as_ref().and_then(|placed| rule.key_of(placed));
+            if let Some(counterpart) = key.and_then(|key| waiting.get_mut(&key)?.pop()) {
                 pairs.push(Pair { old: counterpart.take(), new: slot.take() });
             }
         }
     }
-    pairs.retain(|pair| {
-        pair.old.zip(pair.new).is_none_or(|(old, new)| {
-            old.producer.resource.key != new.producer.resource.key
-                || (&old.object.value, &old.object.sealed) != (&new.object.value, &new.object.sealed)
-        })
-    });
-    pairs.extend(old.into_iter().flatten().map(|old| Pair { old: Some(old), new: None }));
+    pairs.retain(Pair::differs);
     pairs.extend(new.into_iter().flatten().map(|new| Pair { old: None, new: Some(new) }));
+    pairs.extend(old.into_iter().flatten().map(|old| Pair { old: Some(old), new: None }));
     pairs
+}
+
+fn placed<'a>(producers: &[&'a Producer], scopes: &Scopes) -> Vec<Option<Placed<'a>>> {
+    let mut all = Vec::new();
+    for &producer in producers {
+        let Some(output) = producer.output.as_deref() else { continue };
+        for object in output.objects.iter().chain(&output.left_alone) {
+            let address = scopes.address(&producer.resource.key, output, &object.value);
+            all.push(Some(Placed { producer, output, object, address }));
+        }
+    }
+    all
 }

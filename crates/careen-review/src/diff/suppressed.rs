@@ -46,5 +46,10 @@ pub(super) fn of(
         (_, Some(failure)) => failure.cause.to_string(),
     };
     let count = outputs.iter().flatten().map(|output| output.objects.len()).max().unwrap_or(0);
-    Some(Suppressed { parent: Parent::of(after.or(before)?, masked), side, count, reason: masked(&reason) })
+    Some(Suppressed {
+        parent: Parent::of(&after.or(before)?.resource, masked),
+        side,
+        count,
+        reason: masked(&reason),
+    })
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::IsTerminal;
 
+use careen::flux::Depth;
 use careen::report::diff::{ClusterDiff, FORMATS, Report, Style};
 use careen::review::diff::{Diff, Noise, Options};
 use careen::yaml::{self, Value, json};
@@ -37,11 +38,11 @@ pub(super) struct DiffCommand {
     #[arg(long, value_name = "N")]
     limit_bytes: Option<usize>,
 
-    /// Labels and annotations to ignore; a final `/` makes a prefix, and '' ignores none
+    /// Labels and annotations to hide; a final `/` makes a prefix, and '' ignores none
     #[arg(long, value_delimiter = ',', default_values = Noise::DEFAULT_ATTRIBUTES, value_name = "KEY")]
     strip_attr: Vec<String>,
 
-    /// Fields to ignore
+    /// Fields to hide
     #[arg(long, value_delimiter = ',', value_name = "A.B.C")]
     strip_field: Vec<String>,
 
@@ -97,7 +98,8 @@ impl DiffCommand {
     }
 
     fn once(&self, run: &Run) -> Result<(), Failure> {
-        let compared = run.compare(&self.cluster.selection(self.what, self.name.as_deref()))?;
+        let depth = if self.what == Subject::Images { Depth::Renders } else { Depth::Plan };
+        let compared = run.compare(&self.cluster.selection(self.what, self.name.as_deref()), depth)?;
         let noise = Noise { attributes: self.strip_attr.clone(), fields: self.strip_field.clone() };
         let secrets = (!self.show_secrets).then(|| run.renderer.secrets());
         let options = Options { noise: &noise, shows_kind: &|kind| self.kinds.shows(kind, false), secrets };
@@ -109,8 +111,7 @@ impl DiffCommand {
                 .for_each(|sides| diff.trace(comparison, sides));
             ClusterDiff { name: cluster.clone(), status: *status, diff: diff.in_shard(*shard) }
         };
-        let report =
-            Report { clusters: compared.iter().map(of_cluster).collect(), notes: run.notes(&compared) };
+        let report = Report { clusters: compared.iter().map(of_cluster).collect(), notes: run.notes() };
 
         let (text, has_changes) = if self.what == Subject::Images {
             let images = self.images(&report);
@@ -119,15 +120,28 @@ impl DiffCommand {
             (self.written(&report)?, report.clusters.iter().any(|cluster| !cluster.diff.changes.is_empty()))
         };
         run.print(text.as_bytes())?;
-        report.notes.iter().for_each(|note| output::diagnose(format_args!("note: {note}")));
-        let hides_any = report.clusters.iter().any(|cluster| cluster.diff.hidden > 0);
+        report.all_notes().iter().for_each(|note| output::diagnose(format_args!("note: {note}")));
+        // A terminal that shows the report has the summary in its first line.
+        let is_in_view =
+            !text.is_empty() && self.cluster.output_file.is_none() && std::io::stdout().is_terminal();
+        let is_eventful = report
+            .clusters
+            .iter()
+            .any(|cluster| cluster.diff.hidden > 0 || !cluster.diff.failures.is_empty());
         if self.what != Subject::Images
             && self.output.as_deref() != Some("brief")
-            && (has_changes || hides_any || self.watch || std::io::stderr().is_terminal())
+            && !is_in_view
+            && (has_changes || is_eventful || self.watch || std::io::stderr().is_terminal())
         {
             output::diagnose(report.summary());
         }
-        run.check(compared.iter().map(|each| (each.cluster.as_deref(), &each.comparison.after)))?;
+        if report.has_failed() {
+            let errors = compared
+                .iter()
+                .zip(&report.clusters)
+                .flat_map(|(each, cluster)| run.new_failures(each, &cluster.diff));
+            return Err(Failure::formatted(Vec::from_iter(errors).join("\n\n")));
+        }
         if has_changes && self.exit_code { Err(Failure::silent(2)) } else { Ok(()) }
     }
 

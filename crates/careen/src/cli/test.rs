@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use careen::files::Host;
-use careen::flux::{Cause, Selection};
+use careen::flux::{Cause, Depth, Selection};
 use careen::report::test::{ClusterTest, FORMATS, Report};
-use careen::review::check::{self, Code, Level, Levels, Schemas};
+use careen::review::check::{self, Code, Level, Levels};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
@@ -73,9 +73,7 @@ impl Test {
     pub(super) fn run(self) -> Result<(), Failure> {
         let settings = self.cluster.settings()?;
         let folders = self.schemas.iter().map(|folder| folder.to_string_lossy().into_owned());
-        let schemas = Schemas::new(settings.kube_version.minor())
-            .with_served(settings.api_versions.clone())
-            .with_folders(Arc::new(Host), folders.collect())?;
+        let schemas = settings.schemas().with_folders(Arc::new(Host), folders.collect())?;
         let run = Run::new(&self.cluster, settings)?.in_shard(&self.shard);
         let options = check::Options {
             renderer: &run.renderer,
@@ -85,7 +83,8 @@ impl Test {
             levels: &self.levels(),
             describe: &with_hint,
         };
-        let clusters = run.build(&self.cluster.selection(self.what, self.name.as_deref()))?;
+        let selection = self.cluster.selection(self.what, self.name.as_deref());
+        let clusters = run.build_to_depth(&selection, Depth::Plan)?;
         let is_empty = |Built { build, is_whole, .. }: &Built| {
             *is_whole && build.producers.is_empty() && build.failures.is_empty()
         };
@@ -93,7 +92,10 @@ impl Test {
             return Err(Failure::new("there is nothing to test"));
         }
         let report = Report {
-            clusters: clusters.iter().map(|built| test_cluster(built, options)).collect::<Result<_, _>>()?,
+            clusters: clusters
+                .iter()
+                .map(|built| test_cluster(built, &selection, options))
+                .collect::<Result<_, _>>()?,
         };
         run.print(formats::writer(FORMATS, &self.output)?(&report).as_bytes())?;
         if report.has_failed() { Err(Failure::silent(1)) } else { Ok(()) }
@@ -109,7 +111,11 @@ impl Test {
 }
 
 /// Tests the whole cluster and keeps what was selected, so that no verdict depends on the selection.
-fn test_cluster(built: &Built, options: check::Options<'_>) -> Result<ClusterTest, Cause> {
+fn test_cluster(
+    built: &Built,
+    selection: &Selection,
+    options: check::Options<'_>,
+) -> Result<ClusterTest, Cause> {
     let build_whole =
         || ManuallyDrop::new(options.renderer.build(options.repository, &built.entry, &Selection::default()));
     let whole = (!built.is_whole).then(build_whole);
@@ -118,8 +124,9 @@ fn test_cluster(built: &Built, options: check::Options<'_>) -> Result<ClusterTes
         options.renderer.settle(options.repository, &built.entry, &Selection::default()).ok(),
     );
     let options = check::Options { cluster: cluster.as_ref(), ..options };
-    let mut test =
-        options.renderer.pool()?.install(|| check::test(whole.as_ref().unwrap_or(&built.build), options));
+    let mut test = options.renderer.pool()?.install(|| {
+        check::test_with_plan(whole.as_ref().unwrap_or(&built.build), built.plan.as_ref(), options)
+    });
 
     // A failed Kustomization counts although it is not selected, as it could hide one that is.
     let failed = built
@@ -128,9 +135,24 @@ fn test_cluster(built: &Built, options: check::Options<'_>) -> Result<ClusterTes
         .iter()
         .filter_map(|failure| failure.object.as_ref())
         .filter(|key| built.shard.holds(key));
-    let selected = BTreeSet::from_iter(
+    let mut selected = BTreeSet::from_iter(
         built.build.producers.iter().map(|producer| &producer.resource.key).chain(failed),
     );
+    // With a baseline, so does one that the change stops without touching it.
+    let stopped = built.plan.iter().flat_map(|plan| &plan.unready).filter(|unready| unready.is_new);
+    selected.extend(stopped.map(|unready| &unready.producer.key).filter(|key| built.shard.holds(key)));
+    let root = cluster.as_ref().and_then(|cluster| cluster.implied_root());
+    if let Some(root) = root
+        .as_ref()
+        .filter(|root| selection.includes(&root.resource) && built.shard.holds(&root.resource.key))
+    {
+        let has_failed =
+            |tested: &check::Tested| tested.key == root.resource.key && !tested.findings.is_empty();
+        // It is in no file, so it is listed only where there is something to say.
+        if test.producers.iter().any(has_failed) {
+            selected.insert(&root.resource.key);
+        }
+    }
     test.producers.retain(|tested| selected.contains(&tested.key));
     test.findings.retain(|finding| built.shard.is_first() || finding.code == Code::Render);
     Ok(ClusterTest { name: built.cluster.clone(), test })

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use careen_files::{Edited, Files, Kind as FileKind, inside};
 use careen_go::path;
-use careen_kube::{group_of, has_marker};
+use careen_kube::group_of;
 use careen_kustomize::{Concern, LoadRestriction, Options, Order, find_kustomization};
 use careen_yaml::{Map, Text, Value};
 use serde::Deserialize;
@@ -16,6 +16,7 @@ use serde::Deserialize;
 use self::file::Edits;
 use self::post_build::Substitution;
 use super::Render;
+use crate::apply::markers::Markers;
 use crate::key::{Reference, has_broken_namespace};
 use crate::object::{describe, push_flattened};
 use crate::plan::Planner;
@@ -191,7 +192,9 @@ impl Job {
             render.sources.warnings.extend(self.drop_unreadable_metadata(object));
             self.metadata.iter().for_each(|metadata| metadata.apply(&mut object.value));
         }
-        let left_alone = Vec::from_iter(objects.extract_if(.., |object| is_left_alone(object)));
+        let left_alone = Vec::from_iter(
+            objects.extract_if(.., |object| Markers::KUSTOMIZATION.leaves_alone(&object.value)),
+        );
         for object in &left_alone {
             let warning = format!("{} is marked so that Flux does not apply it", describe(&object.value));
             render.sources.warnings.push(warning);
@@ -240,11 +243,6 @@ fn has_any_file(files: &dyn Files, folder: &str) -> Result<bool, Cause> {
         }
     }
     Ok(false)
-}
-
-fn is_left_alone(object: &Object) -> bool {
-    has_marker(&object.value, "kustomize.toolkit.fluxcd.io/reconcile", "disabled")
-        || has_marker(&object.value, "kustomize.toolkit.fluxcd.io/ssa", "Ignore")
 }
 
 /// kustomize-controller skips an object that lacks one of these, and prunes what it had been.

@@ -142,7 +142,6 @@ impl Values {
 impl Job {
     /// A digest of all the ciphertext behind the release's values, if there is any. Where it differs, the
     /// real values may, although the merged ones do not.
-    #[allow(dead_code)]
     pub(crate) fn sealed_digest(&self) -> Option<Text> {
         let Values { referenced, inline_seal, .. } = &self.values;
         let seals =

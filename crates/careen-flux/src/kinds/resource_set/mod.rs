@@ -5,7 +5,7 @@ mod template;
 
 use std::collections::BTreeMap;
 
-use careen_kube::{group_of, has_marker, holds_placeholder, placeholder};
+use careen_kube::{group_of, holds_placeholder, placeholder};
 use careen_kustomize::Location;
 use careen_yaml::{Map, Text, Value};
 use serde::Deserialize;
@@ -149,7 +149,7 @@ impl Step {
                 objects.extend(read_objects(&name, &text)?.into_iter().map(|object| object.value));
             }
         }
-        objects.retain(|object| !has_marker(object, "fluxcd.controlplane.io/reconcile", "disabled"));
+        objects.retain(|object| !crate::apply::markers::is_left_out_of_set(object));
         Ok(objects)
     }
 }

@@ -136,6 +136,10 @@ struct Description {
     #[arg(long, value_enum, value_delimiter = ',', value_name = "KIND")]
     allow_missing_kinds: Vec<MissingKind>,
 
+    /// The cluster has nothing but this repository and --supply, so what nothing renders is a failure
+    #[arg(long)]
+    self_contained: bool,
+
     /// Decrypt SOPS files with the age keys in SOPS_AGE_KEY, SOPS_AGE_KEY_FILE or sops/age/keys.txt
     #[cfg(feature = "sops")]
     #[arg(long)]
@@ -252,6 +256,7 @@ impl ClusterFlags {
             api_versions: cluster.api_versions.iter().filter(|api| !api.is_empty()).map(Text::new).collect(),
             supplied: supplied(&cluster.supply)?,
             allow_missing: allow_missing.collect(),
+            self_contained: cluster.self_contained,
             #[cfg(feature = "sops")]
             age_keys: cluster.decrypt.then(super::age_keys::find).transpose()?,
             shows_secrets: false,

@@ -1,10 +1,13 @@
 //! Renders every cluster under `--path`, and prints what is not data.
 
+use std::collections::HashMap;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use careen::flux::{Build, Comparison, Renderer, Repository, Selection, Settings, Settled, Shard, State};
-use careen::review::diff::Status;
+use careen::flux::{
+    Build, Comparison, Depth, Plan, Renderer, Repository, Selection, Settings, Settled, Shard, State,
+};
+use careen::review::diff::{Diff, Status};
 use careen::{Baseline, Checkout, Cluster, ClusterPair, Config};
 
 use super::{ClusterFlags, ShardFlag, failures, unmatched};
@@ -33,6 +36,8 @@ pub(in crate::cli) struct Built {
     pub shard: Shard,
     /// Whether `build` has every producer of the cluster.
     pub is_whole: bool,
+    /// What merging it over the baseline does, if there is one and that was asked for.
+    pub plan: Option<Plan>,
 }
 
 pub(in crate::cli) struct Compared<'r> {
@@ -116,19 +121,27 @@ impl Run {
 
     /// With a baseline, only the producers that differ from it.
     pub(in crate::cli) fn build(&self, selection: &Selection) -> Result<Vec<Built>, Failure> {
+        self.build_to_depth(selection, Depth::Renders)
+    }
+
+    pub(in crate::cli) fn build_to_depth(
+        &self,
+        selection: &Selection,
+        depth: Depth,
+    ) -> Result<Vec<Built>, Failure> {
         if self.base.is_some() {
             let present = |Compared { cluster, entry, comparison, shard, .. }| {
                 let mut build = ManuallyDrop::new(comparison.after);
                 build.producers.retain(|producer| shard.holds(&producer.resource.key));
-                Some(Built { cluster, entry: entry?, build, shard, is_whole: false })
+                Some(Built { cluster, entry: entry?, build, shard, is_whole: false, plan: comparison.plan })
             };
-            return Ok(self.compare(selection)?.into_iter().filter_map(present).collect());
+            return Ok(self.compare(selection, depth)?.into_iter().filter_map(present).collect());
         }
         let built = self.share_of(self.checkout.clusters(&self.repository)?).map(
             |(Cluster { name, entry }, shard)| {
                 let selection = Selection { shard, ..selection.clone() };
                 let build = ManuallyDrop::new(self.renderer.build(&self.repository, &entry, &selection));
-                Built { cluster: name, entry, build, shard, is_whole: selection.is_everything() }
+                Built { cluster: name, entry, build, shard, is_whole: selection.is_everything(), plan: None }
             },
         );
         let clusters: Vec<Built> = built.collect();
@@ -141,14 +154,19 @@ impl Run {
         Ok(clusters)
     }
 
-    pub(in crate::cli) fn compare(&self, selection: &Selection) -> Result<Vec<Compared<'_>>, Failure> {
+    pub(in crate::cli) fn compare(
+        &self,
+        selection: &Selection,
+        depth: Depth,
+    ) -> Result<Vec<Compared<'_>>, Failure> {
         let base = self.base.as_deref().unwrap_or(&self.repository);
         let pairs = self.checkout.cluster_pairs(base, &self.repository)?;
         let compared = self.share_of(pairs).map(|(ClusterPair { name, before, after }, shard)| {
-            let (comparison, sides) = self.renderer.compare_and_keep(
+            let (comparison, sides) = self.renderer.compare_to_depth(
                 before.as_deref().map(|entry| State { repository: base, entry }),
                 after.as_deref().map(|entry| State { repository: &self.repository, entry }),
                 selection,
+                depth,
             );
             let status = match (before, &after) {
                 (None, _) => Status::Added,
@@ -186,24 +204,36 @@ impl Run {
     }
 
     /// What a reader of a diff should know about its baseline.
-    pub(in crate::cli) fn notes(&self, compared: &[Compared]) -> Vec<String> {
-        let mut notes = Vec::from_iter(
+    pub(in crate::cli) fn notes(&self) -> Vec<String> {
+        Vec::from_iter(
             self.has_config_edit.then(|| "careen.toml was edited; both sides use the base's copy".to_owned()),
-        );
-        for Compared { cluster, comparison, .. } in compared {
-            let still_fails = |object: &Option<_>| {
-                comparison.after.failures.iter().any(|failure| failure.object == *object)
-            };
-            for mended in comparison.before.failures.iter().filter(|failure| !still_fails(&failure.object)) {
-                let failure = mended.to_string();
-                let failure = failure.lines().next().unwrap_or_default();
-                notes.push(self.masked(&format!(
-                    "{}this change mends a failure in the base: {failure}",
-                    failures::heading(cluster.as_deref())
-                )));
+        )
+    }
+
+    /// The errors for what a change breaks. One in rendering has its excerpt and its hint.
+    pub(in crate::cli) fn new_failures(&self, compared: &Compared, diff: &Diff) -> Vec<String> {
+        let cluster = compared.cluster.as_deref();
+        let (mut of_rendering, mut others) = (Vec::new(), Vec::new());
+        let rendered =
+            HashMap::<_, _>::from_iter(compared.comparison.after.failures.iter().map(|failure| {
+                ((failure.object.as_ref(), self.masked(&failure.cause.to_string())), failure)
+            }));
+        for failure in diff.failures.iter().filter(|failure| failure.counts()) {
+            let found = [Some(&failure.parent.key), None]
+                .into_iter()
+                .find_map(|key| rendered.get(&(key, failure.message.clone())));
+            match found {
+                Some(&found) => of_rendering.push(found.clone()),
+                None => others.push(format!(
+                    "error: {}{}\n  in {}",
+                    failures::heading(cluster),
+                    failure.message,
+                    failure.parent.key
+                )),
             }
         }
-        notes
+        let described = failures::describe(cluster, &of_rendering).into_iter().chain(others);
+        described.map(|error| self.masked(&error)).collect()
     }
 
     /// Prints the pieces of `data` unless a build failed, since a partial result looks like deletions.

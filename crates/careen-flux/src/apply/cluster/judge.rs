@@ -1,0 +1,201 @@
+//! What the server says to an apply, with the rest of the cluster as it is now.
+
+use careen_kube::{Identity, any_text, is_placeholder_in};
+use careen_server::{Account, Code, Fault, Request, Verb};
+use careen_yaml::Text;
+
+use super::item::Checked;
+use super::{Address, Item};
+use crate::apply::assumptions::Lack;
+use crate::apply::simulation::{Phase, Simulation};
+use crate::apply::{Problem, ProblemKind};
+use crate::{Key, Kind, Resource};
+
+/// A producer, as the server sees it.
+pub(in crate::apply) struct Sender {
+    pub key: Key,
+    /// The cluster that it applies to.
+    pub cluster: Text,
+    /// The ServiceAccount of its namespace that it acts as. Without one it may do anything.
+    pub account: Option<Text>,
+    /// False where its objects are taken to be accepted.
+    pub is_judged: bool,
+    /// Whether variables may be substituted in its objects in a way that the repository does not show.
+    pub may_substitute: bool,
+}
+
+impl Simulation<'_> {
+    pub(in crate::apply) fn sender(&self, producer: &Resource) -> Sender {
+        let (key, controllers) = (&producer.key, self.side.controllers());
+        let by_default = match key.kind {
+            Kind::Kustomization => controllers.kustomize.default_service_account.clone(),
+            Kind::HelmRelease => controllers.helm.default_service_account.clone(),
+            _ => None,
+        };
+        let mut account = producer.value["spec"]["serviceAccountName"].as_str().map(Text::new).or(by_default);
+        // Installing Flux makes its own accounts administrators, and another cluster's roles are not known.
+        let is_of_flux = key.namespace == controllers.namespace
+            && matches!(
+                account.as_deref(),
+                Some("kustomize-controller" | "helm-controller" | "flux-operator")
+            );
+        let cluster = producer.target_cluster();
+        // flux-operator gives the Kustomization that it makes the controller's own account.
+        let is_of_instance = key.kind == Kind::Kustomization
+            && self.side.parent_of(key).is_some_and(|parent| parent.kind == Kind::FluxInstance);
+        if is_of_flux || is_of_instance || !cluster.is_empty() {
+            account = None;
+        }
+        let may_substitute = self.producers.get(key).is_some_and(|known| known.is_implied);
+        Sender { key: key.clone(), cluster, account, is_judged: self.judges(key), may_substitute }
+    }
+
+    fn request<'r>(&'r self, item: &'r Item) -> Request<'r> {
+        // A first install settles on each object's last form as if it had had no other.
+        let live =
+            self.live.get(&item.address).filter(|live| self.phase == Phase::Merge && live.owner.is_some());
+        Request { object: &item.sent, previous: live.map(|live| &live.item.sent), apply: item.apply }
+    }
+
+    /// The server's faults that need no other object of the cluster.
+    pub(in crate::apply) fn faults(&self, item: &Item) -> Vec<Fault> {
+        let request = self.request(item);
+        let live = request.previous.and(self.live.get(&item.address));
+        let object_revision = live.map_or(0, |live| live.revision);
+        let definition_revision = self.live.definition_revision(&item.address.kind);
+        if let Some(checked) = item.checked.get()
+            && (checked.object_revision, checked.definition_revision)
+                == (object_revision, definition_revision)
+        {
+            return checked.faults.clone();
+        }
+        let faults = self.live.server(&item.address.cluster).check(request).faults;
+        item.checked.get_or_init(|| Checked { object_revision, definition_revision, faults: faults.clone() });
+        faults
+    }
+
+    /// All that speaks against applying `item` now.
+    pub(in crate::apply) fn judge(&self, sender: &Sender, item: &Item) -> Vec<Problem> {
+        if !sender.is_judged {
+            return Vec::new();
+        }
+        let mut problems = self.judge_alone(sender, item);
+        problems.extend(self.judge_kind(item));
+        let Address { cluster, namespace, .. } = &item.address;
+        if !namespace.is_empty() {
+            problems.extend(self.judge_namespace(cluster, namespace).map(|problem| problem.about(item)));
+        }
+        let verb = if self.live.get(&item.address).is_some() { Verb::Patch } else { Verb::Create };
+        let mut forbidden = self.judge_rights(sender, verb, item.address.identity(), Some(item));
+        if forbidden.is_none() && verb == Verb::Create && item.apply != careen_server::Apply::ClientSide {
+            forbidden = self.judge_rights(sender, Verb::Patch, item.address.identity(), None);
+        }
+        problems.extend(forbidden.map(|problem| problem.about(item)));
+
+        if !problems.iter().any(|problem| problem.fails) {
+            let view = self.live.view(cluster, self.is_complete(cluster));
+            for fault in self.live.server(cluster).admit(self.request(item), &view) {
+                problems.push(self.problem_of(sender, item, fault));
+            }
+        }
+        problems
+    }
+
+    /// What is wrong with `item` whatever else the cluster holds.
+    pub(in crate::apply) fn judge_alone(&self, sender: &Sender, item: &Item) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        if !sender.is_judged {
+            return problems;
+        }
+        for fault in self.faults(item) {
+            problems.push(self.problem_of(sender, item, fault));
+        }
+        let Address { namespace, kind, .. } = &item.address;
+        if namespace.is_empty() && self.scopes.is_namespaced(item.api_version(), kind) == Some(true) {
+            let message = "has no namespace, and a Kustomization has no default one; set it here or in `spec.targetNamespace`";
+            problems
+                .push(Problem::failure(ProblemKind::MissingNamespace, message).about(item).at(&["metadata"]));
+        }
+        problems
+    }
+
+    fn problem_of(&self, sender: &Sender, item: &Item, fault: Fault) -> Problem {
+        let Fault { code, path, message } = fault;
+        // A template can turn a placeholder into a zero, or leave out a field for want of a value.
+        let is_doubtful = (item.is_partly_unknown && matches!(code, Code::MissingField | Code::InvalidValue))
+            || (sender.may_substitute && code.refuses() && any_text(&item.sent, &|text| text.contains("${")));
+        let problem = if is_doubtful {
+            Problem::warning(ProblemKind::Unconfirmed, message)
+        } else if code.refuses() || (code == Code::OptionalApi && self.is_complete(&item.address.cluster)) {
+            Problem::failure(ProblemKind::Server(code), message)
+        } else {
+            Problem::warning(ProblemKind::Server(code), message)
+        };
+        Problem { path, ..problem.about(item) }
+    }
+
+    /// The problem if nothing defines the kind of `item`.
+    pub(in crate::apply) fn judge_kind(&self, item: &Item) -> Option<Problem> {
+        let Address { cluster, group, kind, .. } = &item.address;
+        let api_version = item.api_version();
+        let is_vouched_for = |api: &Text| api == api_version || *api == format!("{api_version}/{kind}");
+        if self.live.server(cluster).knows(api_version, kind)
+            || self.settings().api_versions.iter().any(is_vouched_for)
+        {
+            return None;
+        }
+        // An unserved version has been reported as that, and a schema from a file vouches for its kind.
+        let codes = Vec::from_iter(self.faults(item).into_iter().map(|fault| fault.code));
+        if codes.contains(&Code::UnservedApi)
+            || codes.contains(&Code::OptionalApi)
+            || !codes.contains(&Code::NoSchema)
+        {
+            return None;
+        }
+        if self.phase == Phase::Merge {
+            self.want(|wants| wants.definitions = true);
+        }
+        let lack = Lack::Kind { cluster: cluster.clone(), group: group.clone(), kind: kind.clone() };
+        let refusal = format!("no matches for kind \"{kind}\" in version \"{api_version}\"");
+        Some(self.weigh(lack, refusal)?.about(item).at(&["kind"]))
+    }
+
+    /// The problem if the namespace is not there.
+    pub(in crate::apply) fn judge_namespace(&self, cluster: &Text, name: &str) -> Option<Problem> {
+        let address = Address::new(cluster, Identity::namespace(name));
+        let always_exists =
+            name == "default" || name.starts_with("kube-") || name == self.side.controllers().namespace;
+        if always_exists
+            || is_placeholder_in(name)
+            || name.contains("${")
+            || self.live.get(&address).is_some()
+        {
+            return None;
+        }
+        self.weigh(Lack::Object(address), format!("namespaces \"{name}\" not found"))
+    }
+
+    /// The problem if the sender's account may not do this. `item` is what it writes, which may grant rights.
+    pub(in crate::apply) fn judge_rights(
+        &self,
+        sender: &Sender,
+        verb: Verb,
+        object: Identity<'_>,
+        item: Option<&Item>,
+    ) -> Option<Problem> {
+        let name = sender.account.as_ref().filter(|_| sender.is_judged)?;
+        let account = Account { namespace: &sender.key.namespace, name };
+        let refusal_in = |simulation: &Simulation<'_>| {
+            let (server, view) =
+                (simulation.live.server(&sender.cluster), simulation.live.view(&sender.cluster, true));
+            let refusal = server.authorize(account, verb, object, &view);
+            refusal.or_else(|| server.check_escalation(account, self.request(item?), &view))
+        };
+        let message = refusal_in(self)?.message;
+        if self.base.is_some_and(|base| refusal_in(base).is_none()) {
+            let message = format!("{message}: this change takes that right away");
+            return Some(Problem::failure(ProblemKind::Server(Code::Forbidden), message));
+        }
+        self.weigh(Lack::Rights(sender.key.clone()), message)
+    }
+}

@@ -1,0 +1,254 @@
+//! One state of the repository, as the simulation reads it.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use careen_files::inside;
+use careen_go::path;
+use careen_kube::Identity;
+use careen_yaml::{Map, Text, Value};
+use foldhash::HashMap;
+
+use super::Address;
+use super::assumptions::Lack;
+use crate::controllers::Controllers;
+use crate::kinds::{Job, kustomization};
+use crate::object::flux_object;
+use crate::outcome::Outcome;
+use crate::plan::{Planner, Surroundings};
+use crate::settle::Cluster;
+use crate::source::Opener;
+use crate::{Cause, Key, Kind, Output, Renderer, Repository, Resource, Resources, Unmet};
+
+/// The base or the head: its files, and what they settle in when everything is applied as it is written.
+pub(crate) struct Side<'a> {
+    cluster: &'a Cluster<'a>,
+    repository: &'a Repository,
+    /// Why this side does not settle. `cluster` is then the other side's, and stands in for what it can.
+    fault: Option<&'a Cause>,
+    providers: OnceLock<HashMap<Lack, Provider>>,
+    has_hidden_output: OnceLock<bool>,
+}
+
+/// A producer that renders what another needs.
+pub(super) struct Provider {
+    pub producer: Key,
+    pub object: Value,
+}
+
+/// The Kustomization that applies the entry folder.
+pub(crate) struct Root {
+    pub resource: Arc<Resource>,
+    /// Whether nothing renders it, so that it is taken to be as `flux bootstrap` makes it.
+    pub is_implied: bool,
+}
+
+/// A producer's job, and the objects that were looked for to make it.
+pub(super) struct Planned {
+    pub job: Result<Job, Unmet>,
+    pub consulted: Vec<Key>,
+}
+
+impl<'a> Side<'a> {
+    pub(crate) fn of(cluster: &'a Cluster<'a>) -> Self {
+        let (providers, has_hidden_output) = Default::default();
+        Self { cluster, repository: cluster.repository, fault: None, providers, has_hidden_output }
+    }
+
+    /// A side whose entry folder does not build. The producers below it go on all the same.
+    pub(crate) fn broken(other: &'a Cluster<'a>, repository: &'a Repository, fault: &'a Cause) -> Self {
+        Self { repository, fault: Some(fault), ..Self::of(other) }
+    }
+
+    pub(super) fn renderer(&self) -> &'a Renderer {
+        self.cluster.renderer
+    }
+
+    pub(super) fn repository(&self) -> &'a Repository {
+        self.repository
+    }
+
+    pub(super) fn controllers(&self) -> &'a Controllers {
+        &self.cluster.controllers
+    }
+
+    pub(super) fn opener_in<'f>(&self, files: &'f Repository) -> Opener<'f>
+    where
+        'a: 'f,
+    {
+        Opener::new(self.cluster.renderer, files)
+    }
+
+    pub(super) fn resource(&self, key: &Key) -> Option<&'a Arc<Resource>> {
+        self.cluster.store.rendered(key).filter(|_| self.fault.is_none())
+    }
+
+    pub(super) fn producers(&self) -> impl Iterator<Item = &'a Arc<Resource>> {
+        self.cluster.store.producers()
+    }
+
+    /// The producer that renders `key`. The root stands for the entry folder.
+    pub(super) fn parent_of(&self, key: &Key) -> Option<&'a Key> {
+        self.cluster.store.parent_of(key)
+    }
+
+    /// What `key` renders on this side, if it has been rendered.
+    pub(super) fn settled(&self, key: &Key) -> Option<Result<&'a Arc<Output>, &'a Cause>> {
+        self.resource(key)?;
+        Some(self.cluster.result_of(self.cluster.nodes.get(key)?))
+    }
+
+    pub(super) fn entry(&self) -> Result<&'a Arc<Output>, &'a Cause> {
+        self.fault.map_or(Ok(&self.cluster.entry), Err)
+    }
+
+    pub(super) fn outputs(&self) -> impl Iterator<Item = (&'a Key, &'a Arc<Output>)> {
+        self.producers().filter_map(|producer| Some((&producer.key, self.settled(&producer.key)?.ok()?)))
+    }
+
+    pub(super) fn objects(&self) -> impl Iterator<Item = &'a Value> {
+        let outputs = self.outputs().map(|(_, output)| output).chain(self.entry());
+        outputs.flat_map(|output| &output.objects).map(|object| &object.value)
+    }
+
+    /// Whether a producer's output is not known, so that anything might be in it.
+    pub(super) fn has_hidden_output(&self) -> bool {
+        *self.has_hidden_output.get_or_init(|| {
+            self.producers().any(|producer| !matches!(self.settled(&producer.key), Some(Ok(_))))
+        })
+    }
+
+    pub(crate) fn root(&self) -> Root {
+        let entry = &self.cluster.entry_path;
+        let syncs_entry = |producer: &&Arc<Resource>| {
+            let job = self.cluster.nodes.get(&producer.key).map(|node| &node.outcome.job);
+            let Some(Ok(Job::Kustomization(job))) = job else { return false };
+            let folder = inside(producer.value["spec"]["path"].as_str().unwrap_or_default());
+            let is_in_view = self
+                .settled(&producer.key)
+                .is_some_and(|result| !result.is_err_and(|cause| cause.is_unknowable()));
+            is_in_view
+                && producer.target_cluster().is_empty()
+                && job.tree.folder_in_repository().is_some_and(|root| path::join(root, &folder) == *entry)
+        };
+        if let Some(resource) = self.producers().find(syncs_entry) {
+            return Root { resource: Arc::clone(resource), is_implied: false };
+        }
+        let mut key = kustomization::entry_key();
+        if self.cluster.store.rendered(&key).is_some() {
+            key.name = "(entry folder)".into();
+        }
+        let spec = Map::from_iter([("path", Value::from(format!("./{entry}"))), ("prune", true.into())]);
+        Root { resource: Arc::new(Resource::made(flux_object(&key, spec), key)), is_implied: true }
+    }
+
+    /// Follows the references of `producer` in `resources`.
+    pub(super) fn plan(&self, producer: &Resource, resources: &dyn Resources) -> Planned {
+        let noting = Noting { resources, consulted: Mutex::default() };
+        let around =
+            Surroundings { resources: &noting, repository: self.repository, ..self.cluster.surroundings() };
+        let job = Job::plan(producer, &mut Planner::new(around));
+        Planned { job, consulted: noting.consulted.into_inner().unwrap_or_else(PoisonError::into_inner) }
+    }
+
+    /// Renders `job` from `files`, which are this side's or the base's, unless an earlier outcome holds.
+    pub(super) fn render(&self, key: &Key, job: Job, files: &Repository) -> Arc<Outcome> {
+        let (job, renderer, served) = (Ok(job), self.cluster.renderer, &self.cluster.served);
+        let settled = self.cluster.nodes.get(key).filter(|_| std::ptr::eq(files, self.cluster.repository));
+        if let Some(node) = settled.filter(|node| node.outcome.holds_for(key, &job, served)) {
+            return Arc::clone(&node.outcome);
+        }
+        let holds = |outcome: &Arc<Outcome>| {
+            outcome.holds_for(key, &job, served) && outcome.holds_in(renderer, files)
+        };
+        renderer.outcomes.find(key, holds).unwrap_or_else(|| {
+            let outcome = Arc::new(Outcome::render(job.clone(), renderer, files, served.seen_by(key)));
+            renderer.outcomes.add(key, &outcome);
+            outcome
+        })
+    }
+
+    /// What a producer that does not render would, with placeholders for the variables that it lacks.
+    pub(super) fn render_leniently(&self, producer: &Resource) -> Option<Arc<Output>> {
+        let settings = crate::Settings {
+            allow_missing: vec![Kind::ConfigMap, Kind::Secret],
+            ..self.renderer().settings.clone()
+        };
+        let around = Surroundings { settings: &settings, ..self.cluster.surroundings() };
+        let job = Job::plan(producer, &mut Planner::new(around)).ok()?;
+        self.render(&producer.key, job, self.repository).result(false).ok().cloned()
+    }
+
+    /// The root and what it reads, which bootstrapping makes before anything is applied.
+    pub(crate) fn bootstrapped(&self) -> Vec<Key> {
+        let root = self.root().resource;
+        let mut keys = self.plan(&root, &self.cluster.store).consulted;
+        keys.push(root.key.clone());
+        keys
+    }
+
+    pub(super) fn output_of(&self, outcome: &Outcome) -> Result<Arc<Output>, Cause> {
+        outcome.result(self.controllers().strict_substitutions).cloned().map_err(Cause::clone)
+    }
+
+    /// Whether a CRD that has not been rendered could change what this render was told is served.
+    pub(super) fn may_yet_answer(&self, outcome: &Outcome) -> bool {
+        self.cluster.served.may_yet_answer(&outcome.api_questions)
+    }
+
+    /// The producer that renders what is lacking, if any does.
+    pub(super) fn provider(&self, lack: &Lack, scopes: &super::Scopes) -> Option<&Provider> {
+        self.providers.get_or_init(|| self.find_providers(scopes)).get(lack)
+    }
+
+    fn find_providers(&self, scopes: &super::Scopes) -> HashMap<Lack, Provider> {
+        let root = self.root().resource.key.clone();
+        let mut providers = HashMap::default();
+        let mut provide = |lack: Lack, producer: &Key, object: &Value| {
+            providers
+                .entry(lack)
+                .or_insert_with(|| Provider { producer: producer.clone(), object: object.clone() });
+        };
+        for (producer, output) in self.entry().into_iter().map(|entry| (&root, entry)).chain(self.outputs()) {
+            for object in output.objects.iter().map(|object| &object.value) {
+                let address = scopes.address(producer, output, object);
+                let spec = &object["spec"];
+                if let (true, Some(group), Some(kind)) =
+                    (address.is_crd(), spec["group"].as_str(), spec["names"]["kind"].as_str())
+                {
+                    let (cluster, group, kind) = (output.cluster.clone(), Text::new(group), Text::new(kind));
+                    provide(Lack::Kind { cluster, group, kind }, producer, object);
+                }
+                provide(Lack::Object(address), producer, object);
+            }
+            for resource in &output.resources {
+                provide(Lack::Input(resource.key.clone()), producer, &Value::Null);
+            }
+        }
+        for release in self.producers().filter(|producer| producer.key.kind == Kind::HelmRelease) {
+            if let Some(name) = super::controllers::created_namespace(release) {
+                let address = Address::new(&release.target_cluster(), Identity::namespace(name));
+                provide(Lack::Object(address), &release.key, &Value::Null);
+            }
+        }
+        providers
+    }
+}
+
+/// Notes which objects are asked for, whether or not they are there.
+struct Noting<'r> {
+    resources: &'r dyn Resources,
+    consulted: Mutex<Vec<Key>>,
+}
+
+impl Resources for Noting<'_> {
+    fn get(&self, key: &Key) -> Option<Arc<Resource>> {
+        self.consulted.lock().unwrap_or_else(PoisonError::into_inner).push(key.clone());
+        self.resources.get(key)
+    }
+
+    /// A key with no name stands for the list.
+    fn list(&self, kind: Kind, namespace: &str) -> Vec<Arc<Resource>> {
+        self.consulted.lock().unwrap_or_else(PoisonError::into_inner).push(Key::new(kind, namespace, ""));
+        self.resources.list(kind, namespace)
+    }
+}
