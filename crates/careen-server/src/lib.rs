@@ -25,3 +25,4 @@ pub use fault::{Code, Fault};
 pub use quantity::Quantity;
 pub use request::{Apply, Cluster, Request};
 pub use schemas::{Schemas, Validation};
+pub use selector::selects;

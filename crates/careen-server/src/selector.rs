@@ -5,7 +5,7 @@ use careen_yaml::Value;
 
 /// Whether `selector` picks the object whose labels `label` gives, or `None` where a placeholder hides the answer.
 /// An absent or empty selector picks everything.
-pub(crate) fn selects<'l>(selector: &Value, label: impl Fn(&str) -> &'l Value) -> Option<bool> {
+pub fn selects<'l>(selector: &Value, label: impl Fn(&str) -> &'l Value) -> Option<bool> {
     let exact = selector["matchLabels"].as_map().into_iter().flatten();
     let exact = exact.map(|(key, wanted)| meets(label(key), "In", std::slice::from_ref(wanted)));
     let expressions = selector["matchExpressions"].as_list().unwrap_or_default().iter().map(|expression| {

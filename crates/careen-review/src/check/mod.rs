@@ -1,12 +1,13 @@
 //! Says of each producer whether Flux and the cluster will accept what it renders.
 //!
 //! The verdicts come from applying the repository to an empty cluster, which `careen-flux` does. `tester`
-//! puts them into findings, and adds those of `lints`: the warnings about what is accepted.
+//! puts them into findings, and adds those of `lints` and `references`: the warnings about what is accepted.
 
 mod code;
 mod finding;
 mod lints;
 mod locate;
+mod references;
 mod tester;
 
 use std::collections::BTreeMap;

@@ -8,11 +8,13 @@ use careen_flux::{
     Renderer, Repository, Selection, Settled, Status,
 };
 use careen_kube::Identity;
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::finding::Flaw;
 use super::lints::{self, Owners};
 use super::locate::Lines;
+use super::references::References;
 use super::{Code, Finding, Level, Levels, Schemas, Test, Tested, Verdict};
 use crate::unused;
 
@@ -86,6 +88,11 @@ pub fn test_with_plan(build: &Build, plan: Option<&Plan>, options: Options<'_>) 
         options,
         installation: &installation,
         owners: Owners::of(&build.producers, &installation.scopes),
+        references: References::new(
+            producers.values().copied(),
+            &installation.scopes,
+            options.renderer.settings(),
+        ),
         lines: Lines::new(&**options.repository.files()),
     };
     let test = |(key, verdict)| tester.test(key, verdict, producers.get(key).copied());
@@ -107,6 +114,7 @@ struct Tester<'a> {
     options: Options<'a>,
     installation: &'a Installation,
     owners: Owners<'a>,
+    references: References<'a>,
     lines: Lines<'a>,
 }
 
@@ -132,7 +140,14 @@ impl Tester<'_> {
             verified: Vec::new(),
         };
         let mut findings = Vec::new();
+        let mut unknown_namespaces = HashSet::default();
         for problem in &verdict.problems {
+            // The message names the namespace, and the first object in it stands for the rest.
+            if matches!(problem.kind, ProblemKind::UnknownNamespace)
+                && !unknown_namespaces.insert(&problem.message)
+            {
+                continue;
+            }
             if problem.cause().is_some_and(|cause| self.options.renderer.settings().excuses(cause)) {
                 tested.verdict = Verdict::Skipped;
                 continue;
@@ -203,6 +218,7 @@ impl Tester<'_> {
             let mut flaws =
                 Vec::from_iter(self.owners.duplicate(object, producer, &self.installation.scopes));
             flaws.extend(lints::unsubstituted_secret(object, producer));
+            flaws.extend(self.references.flaws(object, producer));
             flaws.extend(self.signature_flaw(object, producer, verified));
             for flaw in flaws.into_iter().filter(|flaw| is_reported(flaw.code)) {
                 findings.push(self.placed(flaw, object, producer));

@@ -50,14 +50,9 @@ impl Schemas {
 
     /// The server takes a workload whatever its template, and then refuses the pods.
     fn template_faults(&self, workload: &Value, cluster: &dyn Cluster) -> Vec<Fault> {
-        let Identity { group, kind, namespace, .. } = Identity::of(workload);
-        let place: &[&str] = match (group, kind) {
-            ("apps", "DaemonSet" | "Deployment" | "ReplicaSet" | "StatefulSet")
-            | ("batch", "Job")
-            | ("", "ReplicationController") => &["spec", "template"],
-            ("batch", "CronJob") => &["spec", "jobTemplate", "spec", "template"],
-            _ => return Vec::new(),
-        };
+        let identity = Identity::of(workload);
+        let namespace = identity.namespace;
+        let Some(place) = careen_kube::pod_template_fields(identity) else { return Vec::new() };
         let template = place.iter().fold(workload, |value, field| &value[field]);
         let mut faults = limit_ranges::pod_faults(&template["spec"], namespace, cluster);
         faults.extend(pod_security::fault(template, namespace, self.release, cluster));
