@@ -1,4 +1,6 @@
 //! A diff renders as little as it can, and must still equal the difference of two full builds.
+//!
+//! That holds where an upgrade renders as an install does. So each edit to a chart raises its version here.
 
 #![allow(clippy::unwrap_used)]
 
@@ -7,7 +9,7 @@ use std::sync::Arc;
 
 use careen_files::Memory;
 use careen_flux::{Build, Key, Renderer, Repository, Selection, Settings, StandIn, State};
-use careen_review::diff::{Diff, Noise, Options};
+use careen_review::diff::{Diff, Effect, Noise, Options};
 use careen_yaml::Value;
 use careen_yaml::json::{self, Format};
 use fastrand::Rng;
@@ -27,12 +29,12 @@ fn sync(name: &str, more: &str) -> String {
         "kustomize.toolkit.fluxcd.io/v1",
         "Kustomization",
         name,
-        &format!("spec: {{path: {name}, {OWN}, {more}}}"),
+        &format!("spec: {{interval: 5m, prune: true, path: {name}, {OWN}, {more}}}"),
     )
 }
 
 fn release(name: &str, spec: &str) -> String {
-    object("helm.toolkit.fluxcd.io/v2", "HelmRelease", name, &format!("spec: {{{spec}}}"))
+    object("helm.toolkit.fluxcd.io/v2", "HelmRelease", name, &format!("spec: {{interval: 5m, {spec}}}"))
 }
 
 fn config_map(name: &str, data: &str) -> String {
@@ -48,10 +50,14 @@ fn choices() -> Vec<(String, Vec<String>)> {
         texts.push(String::new());
         texts
     };
+    let values_from = |n: u8| match n {
+        2 => String::new(),
+        _ => format!("valuesFrom: [{{kind: ConfigMap, name: given{n}, optional: true}}]"),
+    };
     let variables = "postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}]}";
     let patch = |n| {
         format!(
-            r#"patches: [{{target: {{name: a}}, patch: '[{{"op": "add", "path": "/patched", "value": {n}}}]'}}]"#
+            r#"patches: [{{target: {{name: a}}, patch: '[{{"op": "add", "path": "/spec/maxHistory", "value": {n}}}]'}}]"#
         )
     };
     let echo = |n| {
@@ -65,14 +71,27 @@ fn choices() -> Vec<(String, Vec<String>)> {
     let crd = object(
         "apiextensions.k8s.io/v1",
         "CustomResourceDefinition",
-        "w",
-        "spec: {group: example.com, names: {kind: W}, versions: [{name: v1}]}",
+        "ws.example.com",
+        "spec: {group: example.com, scope: Namespaced, names: {kind: W, plural: ws}, \
+         versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}",
     );
     let chart = |name: &str, more: &str| format!("apiVersion: v2\nname: {name}\nversion: 1.0.0\n{more}");
     let files = [
         (
             "cluster/all.yaml",
             numbered(&|n| sync("infra", "") + &sync("apps", &format!("{variables}, {}", patch(n)))),
+        ),
+        ("cluster/root.yaml", vec![sync("cluster", "")]),
+        // These and the release `operator` may each render a ConfigMap that another renders too.
+        (
+            "infra/given.yaml",
+            or_absent(numbered(&|n| {
+                config_map(&format!("given{}", n / 2), &format!("values.yaml: 'given: infra{n}'"))
+            })),
+        ),
+        (
+            "child/given.yaml",
+            or_absent(numbered(&|n| config_map("given1", &format!("values.yaml: 'given: child{n}'")))),
         ),
         ("infra/vars.yaml", numbered(&|n| config_map("vars", &format!("V: v{n}, UNUSED: v{}", n / 2)))),
         (
@@ -82,7 +101,7 @@ fn choices() -> Vec<(String, Vec<String>)> {
                     "source.toolkit.fluxcd.io/v1",
                     "OCIRepository",
                     "shared",
-                    &format!("spec: {{url: 'oci://example.com/{}'}}", n % 2),
+                    &format!("spec: {{interval: 5m, url: 'oci://example.com/{}'}}", n % 2),
                 )
             }),
         ),
@@ -109,18 +128,20 @@ fn choices() -> Vec<(String, Vec<String>)> {
         ),
         (
             "apps/a.yaml",
-            numbered(&|n| release("a", &in_tree("web", &format!("values: {{v: '${{V}}', own: {n}}}")))),
+            Vec::from_iter((0..6).map(|n| {
+                release(
+                    "a",
+                    &in_tree(
+                        "web",
+                        &format!("values: {{v: '${{V}}', own: {}}}, {}", n / 3, values_from(n % 3)),
+                    ),
+                )
+            })),
         ),
         (
             "apps/b.yaml",
             numbered(&|n| {
-                release(
-                    "b",
-                    &format!(
-                        "chartRef: {{kind: OCIRepository, name: shared}}, valuesFrom: [{{kind: ConfigMap, name: given{}, optional: true}}]",
-                        n / 2
-                    ),
-                )
+                release("b", &format!("chartRef: {{kind: OCIRepository, name: shared}}, {}", values_from(n)))
             }),
         ),
         ("apps/child.yaml", vec![sync("child", ""), sync("child", "namePrefix: p-"), "#".into()]),
@@ -176,6 +197,20 @@ fn edited(tree: &Tree, choices: &[(String, Vec<String>)], random: &mut Rng) -> T
     tree
 }
 
+/// `after`, with a new version for each chart whose files are not those of `before`.
+fn with_versions_raised(mut after: Tree, before: &Tree) -> Tree {
+    let inputs: [(&str, &[&str]); 2] =
+        [("web", &["charts/web/", "charts/part/", ".sourceignore"]), ("operator", &["charts/operator/"])];
+    for (chart, starts) in inputs {
+        let is_input = |path: &str| starts.iter().any(|start| path.starts_with(start));
+        if before.iter().any(|(path, text)| is_input(path) && after[path] != *text) {
+            let metadata = after.get_mut(&format!("charts/{chart}/Chart.yaml")).unwrap();
+            *metadata = metadata.replace("1.0.0", "1.0.1");
+        }
+    }
+    after
+}
+
 fn repository(tree: &Tree) -> Repository {
     let files: Memory =
         tree.iter().filter(|(_, text)| !text.is_empty()).map(|(path, text)| (path, text.as_str())).collect();
@@ -209,26 +244,44 @@ fn everything(tree: &Tree) -> BTreeSet<String> {
 #[test]
 fn a_diff_equals_the_difference_of_two_full_builds() {
     let (choices, mut random, mut not_empty) = (choices(), Rng::with_seed(7), 0);
-    for case in 0..100 {
+    for case in 0..150 {
         let before: Tree = choices
             .iter()
             .map(|(path, texts)| (path.clone(), random.choice(texts).unwrap().clone()))
             .collect();
-        let after = edited(&before, &choices, &mut random);
+        let after = with_versions_raised(edited(&before, &choices, &mut random), &before);
         let [old, new] = [&before, &after].map(repository);
         let state = |repository| Some(State { repository, entry: "cluster" });
         let comparison = renderer().compare(state(&old), state(&new), &Selection::default());
         let noise = Noise { attributes: Vec::new(), fields: Vec::new() };
-        let changes =
-            Diff::of(&comparison, Options { noise: &noise, shows_kind: &|_| true, secrets: None }).changes;
+        let Diff { changes, failures, .. } =
+            Diff::of(&comparison, Options { noise: &noise, shows_kind: &|_| true, secrets: None });
+        assert!(failures.is_empty(), "case {case}: {failures:?}");
+        // Where one of two producers deletes an object, the cluster ends up unlike any first install.
+        let is_still_rendered = |name: &str| {
+            everything(&after).iter().any(|entry| entry.contains(&format!(r#""name":"{name}","namespace""#)))
+        };
+        if changes.iter().any(|change| change.effect == Effect::Delete && is_still_rendered(&change.id.name))
+        {
+            continue;
+        }
 
         let gone = changes.iter().filter_map(|change| {
             Some(entry(&change.moved_from.as_ref().unwrap_or(&change.parent).key, change.old.as_ref()?))
         });
         let come = changes.iter().filter_map(|change| Some(entry(&change.parent.key, change.new.as_ref()?)));
         let [old, new] = [&before, &after].map(everything);
-        assert_eq!((gone.collect(), come.collect()), (&old - &new, &new - &old), "case {case}");
+        let (gone, come) = (BTreeSet::from_iter(gone), BTreeSet::from_iter(come));
+        // An object that is the same on both sides has an entry if the merge touches it all the same.
+        let wrong = [&(&gone - &come) ^ &(&old - &new), &(&come - &gone) ^ &(&new - &old)];
+        let edits = Vec::from_iter(
+            after
+                .iter()
+                .filter(|(path, text)| before.get(*path) != Some(text))
+                .map(|(path, text)| [before.get(path), Some(text)]),
+        );
+        assert!(wrong.iter().all(BTreeSet::is_empty), "case {case}: {wrong:#?}, after {edits:#?}");
         not_empty += usize::from(old != new);
     }
-    assert!(not_empty > 40, "only {not_empty} edits changed anything");
+    assert!(not_empty > 60, "only {not_empty} edits changed anything");
 }

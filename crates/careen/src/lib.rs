@@ -1,4 +1,4 @@
-//! Shows what a GitOps repository will put in a cluster, before the merge and without a cluster.
+//! Shows what a GitOps repository will do to a cluster, before the merge and without a cluster.
 //!
 //! This renders every cluster of a Flux repository:
 //!
@@ -27,8 +27,9 @@
 //! | Render one HelmRelease or Kustomization that you hold | [`flux::Renderer::prepare`] |
 //! | Render a chart | [`helm::Chart::load`], [`helm::render`] |
 //! | Build a Kustomize tree | [`kustomize::build`] |
-//! | Compare two states | [`Baseline`], [`flux::Renderer::compare`], [`review::diff::Diff::of`], [`report::diff`] |
-//! | Check objects as the API server would | [`review::check::Schemas::validate`], [`review::check::test`] |
+//! | Plan a change | [`Baseline`], [`flux::Renderer::compare`], [`review::diff::Diff::of`], [`report::diff`] |
+//! | Check one object as the API server would | [`review::check::Schemas::validate`] |
+//! | Learn which producers will fail | [`review::check::test`] |
 //! | Trace a field | [`flux::Renderer::settle`], [`review::explain::Tracer`] |
 //! | Merge or edit values | [`values::Layers`], [`values::Path`] |
 //! | Raise a limit on input | [`limits::Limit::set`] |

@@ -113,3 +113,24 @@ fn a_template_that_was_compiled_ahead_fails_under_its_own_name() {
     let error = careen_helm::render(&chart, &Map::new(), &options, &cache).unwrap_err();
     assert!(error.to_string().contains("top/templates/0.yaml"), "{error}");
 }
+
+#[test]
+fn lookup_gives_the_callers_answers_and_notes_each_question() {
+    use careen_helm::{Cache, Lookup, LookupAnswers, Lookups, Options};
+
+    let template = r#"{{ range list "known" "other" }}{{ . }}: {{ lookup "v1" "Secret" "shop" . | toJson }}
+{{ end }}"#;
+    let question = |name: &str| Lookup {
+        api_version: "v1".into(),
+        kind: "Secret".into(),
+        namespace: "shop".into(),
+        name: name.into(),
+    };
+    let answers = LookupAnswers::from([(question("known"), Ok(crate::map("kind: Secret").into()))]);
+    let lookups = std::sync::Arc::new(Lookups::new(answers));
+    let options = Options { lookups: Some(lookups.clone()), ..Options::default() };
+    let chart = crate::load(&[("templates/a.yaml", template)]).unwrap();
+    let rendered = careen_helm::render(&chart, &crate::map("{}"), &options, &Cache::default()).unwrap();
+    assert_eq!(texts(&rendered)[0].trim(), "known: {\"kind\":\"Secret\"}\nother: {}");
+    assert_eq!(lookups.asked(), [question("known"), question("other")].into());
+}

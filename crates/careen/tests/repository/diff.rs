@@ -16,9 +16,12 @@ fn git(root: &Path, line: &str) {
     git::run(git::command(root).args(identity).args(line.split(' '))).unwrap();
 }
 
+const OBJECTS: &str =
+    "{apiVersion: v1, kind: ConfigMap, metadata: {name: plain, namespace: shop}, data: {k: 'x${V}'}}";
+
 /// A repository with `before` committed on main, and `after` saved over it.
 fn edited(before: &[(&str, &str)], after: &[(&str, &str)]) -> TempDir {
-    let folder = repository(before);
+    let folder = repository(&[&[("app/all.yaml", OBJECTS)], before].concat());
     ["init -b main", "add .", "commit -m base"].iter().for_each(|line| git(folder.path(), line));
     after.iter().for_each(|(path, text)| write(folder.path(), path, text));
     folder
@@ -34,18 +37,21 @@ fn as_json(folder: &TempDir) -> Value {
 
 fn deployment(spec: &str) -> String {
     format!(
-        "{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: web, namespace: shop}}, spec: {{{spec}}}}}"
+        "{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: web, namespace: shop}}, \
+         spec: {{selector: {{matchLabels: {{app: web}}}}, template: {{metadata: {{labels: {{app: web}}}}, \
+         spec: {{containers: [{{name: web, image: 'web:1.0'}}]}} }}, {spec} }} }}"
     )
 }
 
 fn release(more: &str) -> String {
     format!(
         "{{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {{name: web, namespace: flux-system}}, \
-         spec: {{chart: {{spec: {{chart: chart, sourceRef: {{kind: GitRepository, name: flux-system}}}}}}, {more}}}}}"
+         spec: {{interval: 5m, chart: {{spec: {{chart: chart, sourceRef: {{kind: GitRepository, name: flux-system}}}}}}, {more}}}}}"
     )
 }
 
 const CHART: (&str, &str) = ("chart/Chart.yaml", "apiVersion: v2\nname: web\nversion: 1.0.0");
+const NEXT_CHART: (&str, &str) = ("chart/Chart.yaml", "apiVersion: v2\nname: web\nversion: 1.0.1");
 
 #[test]
 fn each_format_has_its_shape() {
@@ -53,18 +59,29 @@ fn each_format_has_its_shape() {
     let cases = [
         (
             "human",
-            "spec.replicas  (apps/v1/Deployment/shop/web)\n  ± value change\n    - 1\n    + 2\n  caused by app/web.yaml\n\n",
+            "Plan: 1 to update\nupdate Deployment shop/web\n\
+             spec.replicas  (apps/v1/Deployment/shop/web)\n  ± value change\n    - 1\n    + 2\n  caused by app/web.yaml\n\n",
         ),
-        ("github", "@@ spec.replicas @@\n# apps/v1/Deployment/shop/web\n! ± value change\n- 1\n+ 2\n\n"),
-        ("gitlab", "= spec.replicas =\n= apps/v1/Deployment/shop/web\n# ± value change\n- 1\n+ 2\n\n"),
-        ("gitea", "@@ spec.replicas @@\n= apps/v1/Deployment/shop/web\n! ± value change\n- 1\n+ 2\n\n"),
         (
-            "brief",
-            "changed Deployment shop/web (Kustomization flux-system/app, 1 field)\nObjects: 1 changed\n",
+            "github",
+            "# Plan: 1 to update\n# update Deployment shop/web\n\
+             @@ spec.replicas @@\n# apps/v1/Deployment/shop/web\n! ± value change\n- 1\n+ 2\n\n",
         ),
+        (
+            "gitlab",
+            "= Plan: 1 to update\n= update Deployment shop/web\n\
+             = spec.replicas =\n= apps/v1/Deployment/shop/web\n# ± value change\n- 1\n+ 2\n\n",
+        ),
+        (
+            "gitea",
+            "# Plan: 1 to update\n# update Deployment shop/web\n\
+             @@ spec.replicas @@\n= apps/v1/Deployment/shop/web\n! ± value change\n- 1\n+ 2\n\n",
+        ),
+        ("brief", "Plan: 1 to update\nupdate Deployment shop/web (Kustomization flux-system/app, 1 field)\n"),
         (
             "diff -u 1",
-            "--- Deployment shop/web (./app)\n+++ Deployment shop/web (./app)\n@@ -9,2 +9,2 @@\n spec:\n-  replicas: 1\n+  replicas: 2\n",
+            "# Plan: 1 to update\n# update Deployment shop/web\n\
+             --- Deployment shop/web (./app)\n+++ Deployment shop/web (./app)\n@@ -9,3 +9,3 @@\n spec:\n-  replicas: 1\n+  replicas: 2\n   selector:\n",
         ),
     ];
     for (format, expected) in cases {
@@ -107,12 +124,12 @@ fn the_baseline_is_a_merge_base_a_revision_or_a_folder() {
     ]
     .iter()
     .for_each(|line| git(root, line));
-    assert!(data(root, "diff -o brief").ends_with("Objects: 1 added\n"));
+    assert!(data(root, "diff -o brief").starts_with("Plan: 1 to create\n"));
     assert_eq!(data(root, "diff --base HEAD"), "");
-    let other = repository(&[]);
+    let other = repository(&[("app/all.yaml", OBJECTS)]);
     assert!(
         data(root, &format!("diff -o brief -p cluster -P {}/cluster", other.path().display()))
-            .ends_with("Objects: 1 added\n")
+            .starts_with("Plan: 1 to create\n")
     );
     git(root, "branch -D main");
     assert!(refusal(root, "diff").contains("git fetch"));
@@ -168,16 +185,16 @@ fn a_release_that_is_the_same_is_not_rendered() {
         [CHART, ("chart/templates/a.yaml", "{{ fail \"rendered\" }}"), ("app/release.yaml", &release(""))];
     assert!(
         data(edited(&failing, &[("app/web.yaml", &deployment(""))]).path(), "diff -o brief")
-            .ends_with("1 added\n")
+            .starts_with("Plan: 1 to create\n")
     );
-    assert_eq!(careen(edited(&failing, &[("chart/templates/b.yaml", "")]).path(), "diff", &[]).status, 1);
+    assert_eq!(careen(edited(&failing, &[NEXT_CHART]).path(), "diff", &[]).status, 0);
 }
 
 #[test]
 fn secrets_are_masked_in_every_format_yet_their_changes_show() {
     let secret = |value: &str| {
         format!(
-            "{{apiVersion: v1, kind: Secret, metadata: {{name: s}}, stringData: {{same: hunter0, key: '{value}'}}}}"
+            "{{apiVersion: v1, kind: Secret, metadata: {{name: s, namespace: shop}}, stringData: {{same: hunter0, key: '{value}'}}}}"
         )
     };
     let folder = changed("app/s.yaml", &secret("hunter1"), &secret("hunter2"));
@@ -188,8 +205,8 @@ fn secrets_are_masked_in_every_format_yet_their_changes_show() {
     assert!(data(folder.path(), "diff --show-secrets").contains("+ hunter2"));
     let resealed =
         changed("app/s.yaml", &secret("ENC[AES256_GCM,data:a]"), &secret("ENC[AES256_GCM,data:b]"));
-    assert!(data(resealed.path(), "diff").starts_with(
-        "stringData.key  (v1/Secret/s)\n  ± value change\n    - (masked)\n    + (masked) (re-encrypted)"
+    assert!(data(resealed.path(), "diff").contains(
+        "stringData.key  (v1/Secret/shop/s)\n  ± value change\n    - (masked)\n    + (masked) (re-encrypted)"
     ));
 }
 
@@ -202,7 +219,7 @@ fn a_new_random_call_does_not_shift_the_others() {
     };
     let folder = edited(
         &[CHART, ("app/release.yaml", &release("")), ("chart/templates/c.yaml", &template(""))],
-        &[("chart/templates/c.yaml", &template("  a: x{{ randAlpha 9 }}\n"))],
+        &[NEXT_CHART, ("chart/templates/c.yaml", &template("  a: x{{ randAlpha 9 }}\n"))],
     );
     assert!(data(folder.path(), "diff -o brief").contains(", 1 field)"));
 }
@@ -210,22 +227,24 @@ fn a_new_random_call_does_not_shift_the_others() {
 #[test]
 fn noise_is_hidden_and_counted() {
     let labelled = |version| {
-        deployment(&format!(
-            "paused: {version}, template: {{metadata: {{annotations: {{checksum/config: '{version}'}}}}}}"
-        ))
+        deployment(&format!("minReadySeconds: {version}")).replace(
+            "template: {metadata: {",
+            &format!("template: {{metadata: {{annotations: {{checksum/config: '{version}'}}, "),
+        )
     };
     let folder = changed("app/web.yaml", &labelled(1), &labelled(2));
-    let ran = careen(folder.path(), "diff --strip-field spec.paused", &[]);
     assert_eq!(
-        (&*ran.data, &*ran.errors),
-        ("", "No object changes; 2 changes hidden by --strip-attr and --strip-field\n")
+        data(folder.path(), "diff --strip-field spec.minReadySeconds"),
+        "Plan: 1 to update (1 restart); 2 changes hidden by --strip-attr and --strip-field\n\
+         update Deployment shop/web, restarts its pods\n  caused by app/web.yaml\n\n"
     );
     assert!(data(folder.path(), "diff --strip-attr=").contains("checksum/config"));
 }
 
 #[test]
 fn generated_names_pair_lines_are_compared_and_moves_are_moves() {
-    let generator = ("app/kustomization.yaml", "configMapGenerator: [{name: c, files: [text]}]");
+    let generator =
+        ("app/kustomization.yaml", "configMapGenerator: [{name: c, namespace: shop, files: [text]}]");
     let text = data(
         edited(&[generator, ("app/text", "a\nb\n")], &[("app/text", "a\nc\n")]).path(),
         "diff -o github",
@@ -245,27 +264,32 @@ fn generated_names_pair_lines_are_compared_and_moves_are_moves() {
 
 #[test]
 fn hazards_come_first() {
-    let claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}";
+    let claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data, namespace: shop}, \
+                 spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}";
     let pods = |label: &str, tag: &str| {
-        deployment(&format!("selector: {{app: {label}}}, containers: [{{image: 'db:{tag}'}}]"))
+        deployment("").replace("app: web", &format!("app: {label}")).replace("web:1.0", &format!("db:{tag}"))
     };
     let folder = edited(
         &[
             CHART,
             ("app/release.yaml", &release("")),
             ("app/claim.yaml", claim),
-            ("app/web.yaml", &pods("a", "16.4")),
+            ("app/web.yaml", &pods("web", "16.4")),
+            ("cluster/pods.yaml", &sync("pods", "")),
+            ("pods/web.yaml", &pods("a", "1").replace("name: web", "name: pods")),
         ],
         &[
             (CHART.0, &CHART.1.replace("1.0.0", "2.0.0")),
             ("app/release.yaml", &release("releaseName: other")),
             ("app/claim.yaml", ""),
-            ("app/web.yaml", &pods("b", "17.0")),
+            ("app/web.yaml", &pods("web", "17.0")),
+            ("pods/web.yaml", &pods("b", "1").replace("name: web", "name: pods")),
         ],
     );
-    let text = data(folder.path(), "diff");
-    let codes =
-        Vec::from_iter(text.lines().map_while(|line| line.strip_prefix("! hazard [")?.split(']').next()));
+    let text = careen(folder.path(), "diff", &[]).data;
+    let codes = Vec::from_iter(
+        text.lines().skip(1).map_while(|line| line.strip_prefix("! hazard [")?.split(']').next()),
+    );
     assert_eq!(codes, ["pruned", "reinstall", "immutable", "major-version", "major-version"]);
     assert_eq!(data(folder.path(), "diff images --include-removed -o json"), "[\"db:16.4\",\"db:17.0\"]\n");
 }
@@ -290,6 +314,12 @@ fn a_crds_change_is_summarised() {
 fn a_manifests_text_stays_text() {
     let hostile = r#"{apiVersion: v1, kind: ConfigMap, metadata: {name: "<script>x</script>"}, top: "```\n\e[2J", data: {k: "a\n````\n</details>"}}"#;
     let folder = edited(&[], &[("app/c.yaml", hostile)]);
+    // The server refuses that name, so the text is in a failure's message too.
+    let data = |folder: &Path, line: &str| {
+        let ran = careen(folder, line, &[]);
+        assert!(ran.status == 1 && ran.data.contains("script"), "{line}: {}", ran.data);
+        ran.data
+    };
     for format in ["human", "diff", "github", "gitlab", "gitea", "brief", "json", "markdown", "html"] {
         assert!(!data(folder.path(), &format!("diff -o {format}")).contains('\x1b'), "{format}");
     }
@@ -299,7 +329,7 @@ fn a_manifests_text_stays_text() {
             .lines()
             .filter(|line| line.trim_start().starts_with('`'))
             .collect::<Vec<_>>(),
-        ["`````diff", "`````"]
+        ["```text", "```", "`````diff", "`````"]
     );
 }
 
@@ -348,13 +378,15 @@ fn watching_draws_again_after_a_save() {
     write(folder.path(), "app/web.yaml", &deployment(""));
     let later = summaries.find(|summary| summary != "No object changes");
     child.kill().and_then(|()| child.wait()).unwrap();
-    assert_eq!((first.as_deref(), later.as_deref()), (Some("No object changes"), Some("Objects: 1 added")));
+    assert_eq!((first.as_deref(), later.as_deref()), (Some("No object changes"), Some("Plan: 1 to create")));
 }
 
 #[test]
 fn each_object_names_the_edits_that_caused_it() {
     let map = |name: &str, value: &str| {
-        format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}, data: {{k: {value}}}}}")
+        format!(
+            "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}, namespace: shop}}, data: {{k: {value}}}}}"
+        )
     };
     let variable = |value: &str| sync("app", &format!("postBuild: {{substitute: {{V: {value}}}}}"));
     let folder = edited(
@@ -377,7 +409,7 @@ fn each_object_names_the_edits_that_caused_it() {
         .map(|change| json::to_string(&change["causes"], json::Format::GO));
     assert_eq!(
         Vec::from_iter(causes),
-        [r#"["app/a.yaml"]"#, r#"["app/b.yaml"]"#, r#"["cluster/sync.yaml"]"#]
+        [r#"["app/a.yaml"]"#, r#"["app/b.yaml"]"#, r#"["cluster/sync.yaml"]"#, r#"["cluster/sync.yaml"]"#]
     );
 }
 
@@ -392,7 +424,7 @@ fn a_value_that_the_new_chart_drops_is_a_hazard() {
             ("chart/values.yaml", "count: 1"),
             ("app/release.yaml", &release),
         ],
-        &[(file, &template("replicas")), ("chart/values.yaml", "replicas: 1")],
+        &[NEXT_CHART, (file, &template("replicas")), ("chart/values.yaml", "replicas: 1")],
     );
     let diff = as_json(&folder);
     let details = Vec::from_iter(

@@ -57,7 +57,7 @@ fn refusal(folder: &Path, line: &str) -> String {
 fn sync(name: &str, more: &str) -> String {
     format!(
         "---\napiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {{name: {name}, namespace: flux-system}}\n\
-         spec: {{path: ./{name}, sourceRef: {{kind: GitRepository, name: flux-system}}, {more}}}\n"
+         spec: {{interval: 5m, prune: true, path: ./{name}, sourceRef: {{kind: GitRepository, name: flux-system}}, {more}}}\n"
     )
 }
 

@@ -8,7 +8,7 @@ use crate::{EXAMPLES, careen, data, refusal, repository, sync};
 const MISSPELT: &str = "\
 apiVersion: v1
 kind: Service
-metadata: {name: web, namespace: shop}
+metadata: {name: web, namespace: default}
 spec:
   ports:
     - port: 80
@@ -16,13 +16,13 @@ spec:
 ";
 
 fn config_map(name: &str) -> String {
-    format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}, namespace: shop}}}}\n")
+    format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}, namespace: default}}}}\n")
 }
 
 fn release(name: &str, more: &str) -> String {
     format!(
         "---\napiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {{name: {name}, namespace: flux-system}}\n\
-         spec: {{chart: {{spec: {{chart: ./chart, sourceRef: {{kind: GitRepository, name: flux-system}}}}}}, {more}}}\n"
+         spec: {{interval: 5m, chart: {{spec: {{chart: ./chart, sourceRef: {{kind: GitRepository, name: flux-system}}}}}}, {more}}}\n"
     )
 }
 
@@ -57,13 +57,14 @@ fn the_examples_pass() {
 fn a_fault_names_its_line_and_blocks_what_waits_for_it() {
     let entry = sync("app", "") + &sync("later", "dependsOn: [{name: app}]");
     let later = config_map("later");
+    let faulty = MISSPELT.replace("targetport: 8080", "targetPort: 80800");
     let folder =
-        repository(&[("cluster/sync.yaml", &entry), ("app/all.yaml", MISSPELT), ("later/all.yaml", &later)]);
+        repository(&[("cluster/sync.yaml", &entry), ("app/all.yaml", &faulty), ("later/all.yaml", &later)]);
     let expected = "\
 failed   Kustomization flux-system/app
 blocked  Kustomization flux-system/later  by Kustomization flux-system/app
 
-error[unknown-field]: Service shop/web: .spec.ports[0].targetport: is not a field here; did you mean `targetPort`?
+error[invalid-value]: Service default/web: .spec.ports[0].targetPort: must be between 1 and 65535, inclusive
   --> app/all.yaml:7
   in Kustomization flux-system/app
 
@@ -72,7 +73,7 @@ error[unknown-field]: Service shop/web: .spec.ports[0].targetport: is not a fiel
     assert_eq!(tested(&folder, "", 1), expected);
     assert_has(
         &tested(&folder, "-o github", 1),
-        "::error file=app/all.yaml,line=7,title=unknown-field::Service",
+        "::error file=app/all.yaml,line=7,title=invalid-value::Service",
     );
     let junit = tested(&folder, "-o junit", 1);
     assert_has(&junit, r#"tests="2" failures="1" errors="0" skipped="1""#);
@@ -81,10 +82,10 @@ error[unknown-field]: Service shop/web: .spec.ports[0].targetport: is not a fiel
     assert_eq!((&report["ok"], &report["summary"]["blocked"]), (&false.into(), &Value::Int(1)));
 
     assert_has(
-        &tested(&folder, "--warn unknown-field", 0),
-        "2 passed; 2 objects, 0 with no schema; 1 warning",
+        &tested(&folder, "--warn invalid-value", 0),
+        "0 passed, 1 failed, 1 blocked; 2 objects, 0 with no schema; 1 warning",
     );
-    assert!(!tested(&folder, "--allow unknown-field", 0).contains("warning"));
+    assert!(!tested(&folder, "--allow invalid-value", 0).contains("warning"));
     assert_has(&refusal(folder.path(), "test --deny typo"), "invalid value 'typo'");
 }
 
@@ -92,9 +93,11 @@ error[unknown-field]: Service shop/web: .spec.ports[0].targetport: is not a fiel
 fn a_release_drops_an_unknown_field_only_if_it_applies_client_side() {
     let folder = with_chart(&release("web", ""), MISSPELT);
     assert_has(&tested(&folder, "hr web", 1), "--> app/all.yaml:2\n  from chart/templates/it.yaml");
-    assert_has(&tested(&folder, "--flux-version 2.7", 0), "warning[dropped-field]");
+    assert_has(&tested(&folder, "", 1), "failed   HelmRelease");
+    assert_has(&tested(&folder, "--flux-version 2.7", 1), "flagged  HelmRelease");
     let folder = with_chart(&release("web", "install: {serverSideApply: false}"), MISSPELT);
-    assert_has(&tested(&folder, "", 0), "warning[dropped-field]");
+    assert_has(&tested(&folder, "", 1), "error[dropped-field]");
+    assert_has(&tested(&folder, "--warn dropped-field", 0), "2 passed");
 }
 
 #[test]
@@ -108,7 +111,7 @@ fn only_a_release_has_a_default_namespace() {
 fn what_the_cluster_may_complete_only_warns() {
     let partial = |annotations| {
         format!(
-            "{{apiVersion: v1, kind: Service, metadata: {{name: it, namespace: shop, annotations: {{{annotations}}}}}, spec: {{}}}}"
+            "{{apiVersion: v1, kind: Service, metadata: {{name: it, namespace: default, annotations: {{{annotations}}}}}, spec: {{}}}}"
         )
     };
     assert_has(&tested(&with_chart(&partial(""), ""), "", 1), "error[missing-field]");
@@ -128,8 +131,7 @@ fn one_cause_is_told_once() {
 
 #[test]
 fn a_kind_is_defined_by_any_producer_or_else_by_a_folder() {
-    let thing =
-        "---\n{apiVersion: example.com/v1, kind: Thing, metadata: {name: it, namespace: shop}, size: big}\n";
+    let thing = "---\n{apiVersion: example.com/v1, kind: Thing, metadata: {name: it, namespace: default}, size: big}\n";
     let schema = r#"{"type": "object", "properties": {"size": {"type": "integer"}}}"#;
     let folder = repository(&[("app/all.yaml", thing), ("schemas/example.com/thing_v1.json", schema)]);
     assert_has(&tested(&folder, "", 0), "1 object, 1 with no schema");
@@ -150,9 +152,9 @@ fn a_kind_is_defined_by_any_producer_or_else_by_a_folder() {
 fn regrets_warn_until_they_are_denied() {
     let entry = sync("app", "postBuild: {substitute: {A: b}}") + &sync("twin", "");
     let kustomization =
-        "{namespace: shop, resources: [all.yaml], secretGenerator: [{name: it, literals: ['k=${A}']}]}";
+        "{namespace: default, resources: [all.yaml], secretGenerator: [{name: it, literals: ['k=${A}']}]}";
     let keyless = "---\n{apiVersion: source.toolkit.fluxcd.io/v1, kind: OCIRepository, metadata: {name: it},
-                   spec: {url: 'oci://example.invalid/it', verify: {provider: cosign}}}";
+                   spec: {interval: 5m, url: 'oci://example.invalid/it', verify: {provider: cosign}}}";
     let (shared, forgotten) = (config_map("shared"), release("forgotten", ""));
     let folder = repository(&[
         ("cluster/sync.yaml", &entry),
@@ -213,7 +215,7 @@ fn the_shards_together_give_the_whole() {
                 !line.is_empty()
                     && !line.starts_with('#')
                     && !line.contains("no schema")
-                    && !line.starts_with("Objects:")
+                    && !line.starts_with("Plan:")
             };
             Vec::from_iter(text.lines().filter(is_item).map(str::to_owned))
         };

@@ -15,6 +15,8 @@ pub(crate) struct Preserved {
     pub values: Map,
     /// Its values over its chart's defaults. They take the place of the new chart's defaults.
     pub defaults: Map,
+    /// Whether a Secret's value has reached them.
+    pub carries_secret: bool,
 }
 
 impl Job {

@@ -1,22 +1,52 @@
-//! Runs a chart again with decoys for the secrets in its values, to learn what it made of them.
+//! Runs a chart again with decoys for the secrets in its values and lookups, to learn what it made of them.
 
 use std::cell::LazyCell;
 use std::sync::Arc;
 
-use careen_helm::{Chart, Error, Lookups, Options, Resolved};
+use careen_helm::{Chart, Error, LookupAnswers, Lookups, Options, Resolved};
 use careen_kube::is_crd;
 use careen_yaml::{Map, Value};
 
-use super::{Job, Made, ValuesSource};
+use super::{Job, Made, RELEASE_NAME, ValuesSource};
 use crate::kinds::Render;
 use crate::object::read_objects;
-use crate::secrets::Public;
-use crate::{Cause, Renderer, Secrets};
+use crate::resource::Data;
+use crate::secrets::{Decoys, Public};
+use crate::{Cause, Kind, Renderer, Resource, Secrets};
 
 impl Job {
-    /// Whether a Secret's value has reached this release, by its own references or by substitution.
-    pub(super) fn carries_secret(&self, secrets: &Secrets) -> bool {
-        secrets.is_carrier(&self.key) || self.values.reads_secret(secrets)
+    /// Whether a Secret's value has reached this release: by its own references, by substitution, by a
+    /// `lookup`, or with the values that it keeps from its last revision.
+    pub(crate) fn carries_secret(&self, secrets: &Secrets) -> bool {
+        secrets.is_carrier(&self.key)
+            || self.values.reads_secret(secrets)
+            || self.preserved.as_ref().is_some_and(|preserved| preserved.carries_secret)
+            || self.looked_up().any(|found| found.key.kind == Kind::Secret || secrets.is_carrier(&found.key))
+    }
+
+    /// What `lookup` finds of other producers. The release's own objects hold nothing that it was not given.
+    fn looked_up(&self) -> impl Iterator<Item = Resource> {
+        let answers = self.answers.values().flatten();
+        answers
+            .flat_map(|answer| answer["items"].as_list().unwrap_or(std::slice::from_ref(answer)))
+            .filter(|object| object["metadata"]["annotations"][RELEASE_NAME].as_str() != Some(&self.name))
+            .filter_map(|object| Resource::new(object, ""))
+    }
+
+    fn note_looked_up_secrets(&self, secrets: &Secrets) {
+        for found in self.looked_up() {
+            if let (Kind::Secret, Data::Known(data)) = (found.key.kind, &found.data) {
+                secrets.add_plain_scalars(&data.clone().into());
+            }
+        }
+    }
+
+    fn decoy_answers(&self, decoys: &Decoys<'_>) -> LookupAnswers {
+        let mut answers = self.answers.clone();
+        for answer in answers.values_mut().flatten() {
+            *answer = decoys.value(answer);
+        }
+        answers
     }
 
     /// Gives back what was `made`, or a failure that is fit to show.
@@ -28,6 +58,7 @@ impl Job {
     ) -> Result<Made, Cause> {
         let renderer = render.sources.renderer;
         let secrets = renderer.secrets();
+        self.note_looked_up_secrets(secrets);
         let is_carrier = self.carries_secret(secrets);
         if is_carrier && let Ok((_, output)) = &made {
             secrets.add_carriers(output.objects.iter().map(|object| &object.value));
@@ -38,21 +69,22 @@ impl Job {
         }
         self.note_assigned_secrets(renderer);
         let values = self.merged_values(renderer)?.values;
-        let has_given = secrets.decoys().map(&values) != values;
+        let has_given =
+            secrets.decoys().map(&values) != values || self.decoy_answers(&secrets.decoys()) != self.answers;
 
         // A word that the chart itself knows, such as `postgres`, chooses a branch. Its decoy would only break the chart.
         let chart_texts = LazyCell::new(|| texts_of(chart, &values, renderer));
         let is_setting = |word: &str| chart_texts.mentions(word);
         let decoys = if is_carrier { secrets.decoys().with_plain(&is_setting) } else { secrets.decoys() };
-        let decoy_values = decoys.map(&values);
-        if decoy_values == values {
+        let (decoy_values, decoy_answers) = (decoys.map(&values), self.decoy_answers(&decoys));
+        if decoy_values == values && decoy_answers == self.answers {
             return made;
         }
         // A schema may well refuse a decoy.
         let skip_schema = !matches!(made, Err(Cause::Helm(Error::Schema(_))));
         let mut options = Options { skip_schema, ..self.options(render) };
         options.environment.dns = false;
-        options.lookups = Some(Arc::new(Lookups::new(self.answers.clone())));
+        options.lookups = Some(Arc::new(Lookups::new(decoy_answers)));
         let of_decoys = careen_helm::render(chart, &decoy_values, &options, &renderer.helm)
             .map_err(Cause::from)
             .and_then(|rendered| self.post_rendered(rendered, render));

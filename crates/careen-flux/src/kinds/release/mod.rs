@@ -30,6 +30,10 @@ use crate::{Cause, FluxVersion, Key, Metadata, Output, Resource, Unmet};
 
 const MAX_NAME_BYTES: usize = 53;
 
+/// The annotations by which Helm knows a release's objects.
+pub(crate) const RELEASE_NAME: &str = "meta.helm.sh/release-name";
+pub(crate) const RELEASE_NAMESPACE: &str = "meta.helm.sh/release-namespace";
+
 /// From an install to its upgrade. It changes the day, the hour, the minute and the second.
 const A_WHILE: Duration = Duration::from_secs(90_061);
 

@@ -85,7 +85,8 @@ fn downward_file(file: Field<'_>) {
 fn projected(projected: Field<'_>) {
     let mut paths = Unique::default();
     projected.get("sources").each(|source| {
-        if source.count() > 1 && source.release() >= 31 {
+        let types = source.entries().filter(|(_, projection)| projection.is_present());
+        if types.count() > 1 && source.release() >= 31 {
             source.invalid("may not specify more than 1 volume type per source");
         }
         for (_, projection) in source.entries() {

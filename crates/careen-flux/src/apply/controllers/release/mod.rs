@@ -20,7 +20,7 @@ use super::{Stop, markers};
 use crate::apply::cluster::{Item, Sending};
 use crate::apply::simulation::{Phase, Producer, Simulation};
 use crate::apply::{Problem, Reason};
-use crate::kinds::release::{Job, Preserved};
+use crate::kinds::release::{Job, Preserved, RELEASE_NAME, RELEASE_NAMESPACE};
 use crate::outcome::Outcome;
 use crate::{Cause, Metadata, Output, Repository, Resource};
 
@@ -238,7 +238,8 @@ impl<'a> Simulation<'a> {
     fn preserved(&self, current: &Installed) -> Result<Preserved, Cause> {
         let chart = self.side.opener_in(self.files_of(current)).chart(&current.job.chart)?;
         let values = current.job.merged_values(self.side.renderer())?.values;
-        Ok(Preserved { defaults: Resolved::new(&chart, &values)?.values, values })
+        let carries_secret = current.job.carries_secret(self.side.renderer().secrets());
+        Ok(Preserved { defaults: Resolved::new(&chart, &values)?.values, values, carries_secret })
     }
 
     /// An upgrade applies as the install did, unless it is told otherwise.
@@ -292,9 +293,6 @@ impl<'a> Simulation<'a> {
         [crds, manifests, hooks].concat()
     }
 }
-
-const RELEASE_NAME: &str = "meta.helm.sh/release-name";
-const RELEASE_NAMESPACE: &str = "meta.helm.sh/release-namespace";
 
 /// A release's objects, by what Helm does with them.
 #[derive(Default)]
