@@ -13,7 +13,7 @@ pub(crate) fn promised_by(object: &Value, namespace: &str) -> Vec<Resource> {
         let name = name.as_str().or(own_name.as_str()).unwrap_or_default();
         Resource::unknown(Key::new(kind, namespace_of(object, namespace), name), keys)
     };
-    let keys_of = |map: &Value| map.as_map().map(|map| map.keys().cloned().collect()).unwrap_or_default();
+    let keys_of = |map: &Value| Vec::from_iter(map.as_map().into_iter().flat_map(|map| map.keys().cloned()));
     match (object["kind"].as_str().unwrap_or_default(), group_of(object)) {
         ("ExternalSecret", "external-secrets.io") => {
             let listed = spec["data"].as_list().unwrap_or_default().iter();
@@ -25,6 +25,13 @@ pub(crate) fn promised_by(object: &Value, namespace: &str) -> Vec<Resource> {
         }
         ("SealedSecret", "bitnami.com") => {
             vec![unknown(Kind::Secret, own_name, keys_of(&spec["encryptedData"]))]
+        }
+        ("SopsSecret", "isindir.github.com") => {
+            let made = |template: &Value| {
+                let keys = [keys_of(&template["data"]), keys_of(&template["stringData"])].concat();
+                unknown(Kind::Secret, &template["name"], keys)
+            };
+            spec["secretTemplates"].as_list().unwrap_or_default().iter().map(made).collect()
         }
         ("Certificate", "cert-manager.io") => vec![unknown(Kind::Secret, &spec["secretName"], Vec::new())],
         ("OnePasswordItem", "onepassword.com") => vec![unknown(Kind::Secret, own_name, Vec::new())],

@@ -421,9 +421,65 @@ fn a_workload_whose_pods_will_be_refused_is_reported() {
 }
 
 #[test]
-fn an_unknown_namespace_is_reported_once_for_each_producer() {
+fn an_unknown_namespace_or_kind_is_reported_once_for_each_producer() {
+    let widgets = ["a", "b"].map(|name| object("example.com/v1 Widget", name, ""));
+    assert_eq!(Shop::new(&widgets).warnings(Code::UnknownKind).len(), 1);
+
     let places = ["name: a, namespace: x", "name: b, namespace: x", "name: c, namespace: y2"];
     let found = Shop::new(&places.map(|metadata| object_in("v1 ConfigMap", metadata, "")))
         .warnings(Code::UnknownNamespace);
     assert_eq!(found.len(), 2, "{found:?}");
+}
+
+const CIPHERTEXT: &str = "'ENC[AES256_GCM,data:YQ==,iv:YQ==,tag:YQ==,type:str]'";
+
+#[test]
+fn an_object_whose_kind_is_encrypted_is_not_judged_and_may_be_anything() {
+    let whole =
+        object(&format!("{CIPHERTEXT} {CIPHERTEXT}"), CIPHERTEXT, &format!("sops: {{mac: {CIPHERTEXT}}}"));
+    let shop = || {
+        Shop::new(&[whole.clone(), needing_secret("db")])
+            .file("cluster/app.yaml", &sync("app", "decryption: {provider: sops}"))
+    };
+    assert_eq!([shop().warnings(Code::Unconfirmed).len(), shop().missing().len()], [1, 0]);
+}
+
+#[test]
+fn a_sops_secret_is_for_its_operator_to_decrypt() {
+    let spec = format!(
+        "spec: {{secretTemplates: [{{name: vars, stringData: {{A: {CIPHERTEXT}}}}}]}}, sops: {{mac: {CIPHERTEXT}}}"
+    );
+    let secret =
+        object_in("isindir.github.com/v1alpha3 SopsSecret", "name: s, namespace: flux-system", &spec);
+    let syncs =
+        sync("secrets", "") + &sync("app", "postBuild: {substituteFrom: [{kind: Secret, name: vars}]}");
+    let shop = Shop::new(&[needing_secret("'${A}'")])
+        .file("cluster/app.yaml", &syncs)
+        .file("secrets/s.yaml", &secret);
+    assert_eq!(shop.warnings(Code::Undecrypted), [""; 0]);
+}
+
+#[test]
+fn a_few_fields_on_top_of_another_producers_object_need_not_be_whole() {
+    let part = object_in("v1 Service", "name: web, namespace: shop, annotations: {a: b}", "");
+    let beside = |other: &str| Shop::new(std::slice::from_ref(&part)).file("cluster/whole.yaml", other);
+    assert_eq!(beside(&service("")).warnings(Code::Unconfirmed).len(), 1);
+    assert!(beside(&part).test().has_failed());
+}
+
+#[test]
+fn the_flux_version_is_the_bootstrapped_one_even_if_nothing_lists_its_manifests() {
+    let controller = object_in(
+        "apps/v1 Deployment",
+        "name: kustomize-controller, namespace: flux-system, labels: {app.kubernetes.io/version: v2.3.0}",
+        "",
+    );
+    let old =
+        object("source.toolkit.fluxcd.io/v1beta2 HelmRepository", "a", "spec: {url: 'https://example.com'}");
+    let shop = || {
+        Shop::new(std::slice::from_ref(&old))
+            .file("cluster/kustomization.yaml", "resources: [app.yaml, namespaces.yaml]")
+    };
+    assert!(shop().test().has_failed());
+    assert!(!shop().file("cluster/flux-system/gotk-components.yaml", &controller).test().has_failed());
 }

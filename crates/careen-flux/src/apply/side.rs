@@ -33,6 +33,8 @@ pub(crate) struct Side<'a> {
 pub(super) struct Provider {
     pub producer: Key,
     pub object: Value,
+    /// Whether another producer renders the object too, with another `spec` or none.
+    pub is_one_of_several_forms: bool,
 }
 
 /// The Kustomization that applies the entry folder.
@@ -204,9 +206,13 @@ impl<'a> Side<'a> {
         let root = self.root().resource.key.clone();
         let mut providers = HashMap::default();
         let mut provide = |lack: Lack, producer: &Key, object: &Value| {
-            providers
-                .entry(lack)
-                .or_insert_with(|| Provider { producer: producer.clone(), object: object.clone() });
+            let first = providers.entry(lack).or_insert_with(|| Provider {
+                producer: producer.clone(),
+                object: object.clone(),
+                is_one_of_several_forms: false,
+            });
+            first.is_one_of_several_forms |=
+                first.producer != *producer && first.object["spec"] != object["spec"];
         };
         for (producer, output) in self.entry().into_iter().map(|entry| (&root, entry)).chain(self.outputs()) {
             for object in output.objects.iter().map(|object| &object.value) {

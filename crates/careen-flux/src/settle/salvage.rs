@@ -1,4 +1,5 @@
-//! Learns how the cluster's Flux behaves even where the Kustomization that says so has failed.
+//! Learns how the cluster's Flux behaves even where the Kustomization that says so has failed, or where
+//! nothing lists the manifests that `flux bootstrap` wrote.
 //!
 //! Otherwise one mistake would change the Flux version, and with it the rules for every other file.
 //! What is found here is read as it is written, with no patches, and is never rendered.
@@ -33,6 +34,7 @@ impl Cluster<'_> {
     }
 
     /// What describes the controllers in the files of the failed Kustomizations, and of those below them.
+    /// Failing that, what bootstrapping installed: Flux keeps running although it does not apply itself.
     fn salvage(&self) -> Vec<Resource> {
         let has_failed = |producer: &&Resource| {
             self.nodes.get(&producer.key).is_some_and(|node| node.outcome.result(false).is_err())
@@ -54,6 +56,10 @@ impl Cluster<'_> {
                     }
                 }
             }
+        }
+        if found.is_empty() {
+            let bootstrapped = path::join(&self.entry_path, "flux-system/gotk-components.yaml");
+            found = resources_in(&*self.repository.files, &bootstrapped, "flux-system");
         }
         found
     }

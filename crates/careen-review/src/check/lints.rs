@@ -34,7 +34,9 @@ impl<'a> Owners<'a> {
 /// `None` for an object that its producer would not fight over.
 fn contested_address(object: &Object, producer: &Producer, scopes: &Scopes) -> Option<Address> {
     let address = scopes.address(&producer.resource.key, producer.output.as_ref()?, &object.value);
-    (!producer.yields_to_others(object) && !address.name.is_empty()).then_some(address)
+    // One placeholder may stand for different names.
+    let is_named = !address.name.is_empty() && !careen_kube::is_placeholder_in(&address.name);
+    (is_named && !producer.yields_to_others(object)).then_some(address)
 }
 
 /// A secretGenerator encodes its files before Flux substitutes, so their variables stay as written.

@@ -140,12 +140,14 @@ impl Tester<'_> {
             verified: Vec::new(),
         };
         let mut findings = Vec::new();
-        let mut unknown_namespaces = HashSet::default();
+        let mut lacks = HashSet::default();
         for problem in &verdict.problems {
-            // The message names the namespace, and the first object in it stands for the rest.
-            if matches!(problem.kind, ProblemKind::UnknownNamespace)
-                && !unknown_namespaces.insert(&problem.message)
-            {
+            // The message names the namespace or kind, and the first object that needs it stands for the rest.
+            let is_lack = matches!(
+                problem.kind,
+                ProblemKind::UnknownNamespace | ProblemKind::UnknownKind | ProblemKind::BootstrapOrder
+            );
+            if is_lack && !lacks.insert(&problem.message) {
                 continue;
             }
             if problem.cause().is_some_and(|cause| self.options.renderer.settings().excuses(cause)) {

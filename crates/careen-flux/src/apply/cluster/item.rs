@@ -129,6 +129,11 @@ impl Item {
         self.sent["apiVersion"].as_str().unwrap_or_default()
     }
 
+    /// Whether even its kind is a placeholder, as in a file that SOPS has encrypted whole.
+    pub(in crate::apply) fn is_of_unknown_kind(&self) -> bool {
+        [self.api_version(), &self.address.kind].into_iter().any(careen_kube::is_placeholder_in)
+    }
+
     /// Whether applying it in place of `other` asks nothing new of the server.
     pub(in crate::apply) fn is_same_as(&self, other: &Self) -> bool {
         self.sent == other.sent && !self.is_sealed_otherwise(other)

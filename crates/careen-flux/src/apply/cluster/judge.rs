@@ -80,6 +80,9 @@ impl Simulation<'_> {
             return Vec::new();
         }
         let mut problems = self.judge_alone(sender, item);
+        if item.is_of_unknown_kind() {
+            return problems;
+        }
         problems.extend(self.judge_kind(item));
         let Address { cluster, namespace, .. } = &item.address;
         if !namespace.is_empty() {
@@ -107,6 +110,10 @@ impl Simulation<'_> {
         if !sender.is_judged {
             return problems;
         }
+        if item.is_of_unknown_kind() {
+            let message = "only the cluster knows its `apiVersion` or `kind`, so it is not checked";
+            return vec![Problem::warning(ProblemKind::Unconfirmed, message).about(item)];
+        }
         for fault in self.faults(item) {
             problems.push(self.problem_of(sender, item, fault));
         }
@@ -123,6 +130,7 @@ impl Simulation<'_> {
         let Fault { code, path, message } = fault;
         // A template can turn a placeholder into a zero, or leave out a field for want of a value.
         let is_doubtful = (item.is_partly_unknown && matches!(code, Code::MissingField | Code::InvalidValue))
+            || (code == Code::MissingField && self.may_add_to_anothers(item))
             || (sender.may_substitute && code.refuses() && any_text(&item.sent, &|text| text.contains("${")));
         let problem = if is_doubtful {
             Problem::warning(ProblemKind::Unconfirmed, message)
@@ -132,6 +140,18 @@ impl Simulation<'_> {
             Problem::warning(ProblemKind::Server(code), message)
         };
         Problem { path, ..problem.about(item) }
+    }
+
+    /// Whether `item` may be a few fields that are applied on top of another producer's object.
+    fn may_add_to_anothers(&self, item: &Item) -> bool {
+        let Address { cluster, namespace, .. } = &item.address;
+        if self.is_complete(cluster) {
+            return false;
+        }
+        // A release that was not rendered may be that producer.
+        self.want(|wants| _ = wants.namespaces.insert(namespace.clone()));
+        let provider = self.side.provider(&Lack::Object(item.address.clone()), self.scopes);
+        provider.is_some_and(|provider| provider.is_one_of_several_forms)
     }
 
     /// The problem if nothing defines the kind of `item`.

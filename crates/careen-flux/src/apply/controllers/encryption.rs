@@ -29,7 +29,8 @@ pub(super) fn keep_ciphertext(item: &mut Item) -> Option<Problem> {
     if has_sops_block && !careen_kube::apis::is_built_in(item.api_version()) {
         item.sent.make_map().insert("sops", sealed["sops"].clone());
     }
-    Some(undecrypted(item))
+    // An operator decrypts such a kind in the cluster.
+    (!item.address.kind.starts_with("Sops")).then(|| undecrypted(item))
 }
 
 /// Whether a generator has put a whole encrypted file into the object's data.

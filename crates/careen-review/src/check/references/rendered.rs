@@ -40,6 +40,11 @@ impl<'a> Rendered<'a> {
     }
 
     fn add(&mut self, address: Address, object: &'a Value) {
+        if is_unknown(&address.kind) {
+            let place = Place::of(&address);
+            let place = if is_unknown(&place.namespace) { place.whole_cluster() } else { place };
+            self.incomplete.extend(Target::ALL.map(|target| (place.clone(), target)));
+        }
         let makes_pods = pods::template(address.identity(), object).is_some();
         if let Some(target) = if makes_pods { Some(Target::Pod) } else { Target::of(&address) } {
             if is_unknown(&address.namespace) {
