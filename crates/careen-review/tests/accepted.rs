@@ -460,11 +460,16 @@ fn a_sops_secret_is_for_its_operator_to_decrypt() {
 }
 
 #[test]
-fn a_few_fields_on_top_of_another_producers_object_need_not_be_whole() {
+fn a_few_fields_on_top_of_a_charts_object_need_not_be_whole() {
     let part = object_in("v1 Service", "name: web, namespace: shop, annotations: {a: b}", "");
     let beside = |other: &str| Shop::new(std::slice::from_ref(&part)).file("cluster/whole.yaml", other);
-    assert_eq!(beside(&service("")).warnings(Code::Unconfirmed).len(), 1);
-    assert!(beside(&part).test().has_failed());
+    let spec = format!("spec: {{interval: 1m, chart: {{spec: {{chart: chart, {OWN}}}}}}}");
+    let release =
+        beside(&object_in("helm.toolkit.fluxcd.io/v2 HelmRelease", "name: r, namespace: flux-system", &spec))
+            .file("chart/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}")
+            .file("chart/templates/service.yaml", &service(""));
+    assert_eq!(release.warnings(Code::Unconfirmed).len(), 1);
+    assert!(beside(&service("")).test().has_failed(), "one Kustomization removes another's fields");
 }
 
 #[test]

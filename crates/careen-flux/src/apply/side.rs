@@ -33,8 +33,8 @@ pub(crate) struct Side<'a> {
 pub(super) struct Provider {
     pub producer: Key,
     pub object: Value,
-    /// Whether another producer renders the object too, with another `spec` or none.
-    pub is_one_of_several_forms: bool,
+    /// Whether a producer of another kind renders the object too.
+    pub is_shared_by_controllers: bool,
 }
 
 /// The Kustomization that applies the entry folder.
@@ -209,10 +209,9 @@ impl<'a> Side<'a> {
             let first = providers.entry(lack).or_insert_with(|| Provider {
                 producer: producer.clone(),
                 object: object.clone(),
-                is_one_of_several_forms: false,
+                is_shared_by_controllers: false,
             });
-            first.is_one_of_several_forms |=
-                first.producer != *producer && first.object["spec"] != object["spec"];
+            first.is_shared_by_controllers |= first.producer.kind != producer.kind;
         };
         for (producer, output) in self.entry().into_iter().map(|entry| (&root, entry)).chain(self.outputs()) {
             for object in output.objects.iter().map(|object| &object.value) {

@@ -99,7 +99,9 @@ impl Stated {
 
     fn read_deployment(&mut self, name: &str, deployment: &Value) {
         let labelled = deployment["metadata"]["labels"]["app.kubernetes.io/version"].as_str();
-        self.version = self.version.or_else(|| labelled?.parse().ok());
+        // Flux was numbered 0.N until it became 2.0.
+        let is_early = labelled.is_some_and(|version| version.starts_with("v0."));
+        self.version = self.version.or_else(|| labelled?.parse().ok()).or(is_early.then_some(FluxVersion(0)));
         for container in deployment["spec"]["template"]["spec"]["containers"].as_list().unwrap_or_default() {
             // kustomize-controller 1.N came with Flux 2.N.
             let tag =
@@ -212,6 +214,14 @@ mod tests {
         };
         assert_eq!((stated.helm.flags(), stated.kustomize.flags()), (helm, ControllerFlags::default()));
         assert_eq!(stated.namespace.as_deref(), Some("gitops"));
+    }
+
+    #[test]
+    fn a_flux_from_before_2_0_is_taken_for_that() {
+        let stated = stated(
+            "{apiVersion: apps/v1, kind: Deployment, metadata: {name: helm-controller, labels: {app.kubernetes.io/version: v0.41.2}}}",
+        );
+        assert_eq!(stated.version, Some(FluxVersion(0)));
     }
 
     #[test]

@@ -142,7 +142,8 @@ impl Simulation<'_> {
         Problem { path, ..problem.about(item) }
     }
 
-    /// Whether `item` may be a few fields that are applied on top of another producer's object.
+    /// Whether `item` may be a few fields that are applied on top of another controller's object. Two
+    /// Kustomizations cannot share one so: they are one field manager, and each removes the other's fields.
     fn may_add_to_anothers(&self, item: &Item) -> bool {
         let Address { cluster, namespace, .. } = &item.address;
         if self.is_complete(cluster) {
@@ -151,7 +152,7 @@ impl Simulation<'_> {
         // A release that was not rendered may be that producer.
         self.want(|wants| _ = wants.namespaces.insert(namespace.clone()));
         let provider = self.side.provider(&Lack::Object(item.address.clone()), self.scopes);
-        provider.is_some_and(|provider| provider.is_one_of_several_forms)
+        provider.is_some_and(|provider| provider.is_shared_by_controllers)
     }
 
     /// The problem if nothing defines the kind of `item`.
