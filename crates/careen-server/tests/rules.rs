@@ -72,6 +72,12 @@ fn pods() {
         ("volumes: [{name: a, emptyDir: {}, hostPath: {path: /a}}]", "more than 1 volume type"),
         ("volumes: [{name: a}]", ""),
         (
+            "volumes: [{name: a, projected: {sources: [{secret: {name: a}, configMap: {name: a}}]}}]",
+            "per source",
+        ),
+        // The gate of `podCertificate` is off, so the server may never see it.
+        ("volumes: [{name: a, projected: {sources: [{secret: {name: a}, podCertificate: {}}]}}]", ""),
+        (
             "hostNetwork: true, securityContext: {sysctls: [{name: net.a, value: '1'}]}",
             "'hostNetwork' is true",
         ),

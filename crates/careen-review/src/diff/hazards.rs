@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use careen_flux::{Address, Effect, Fate, Key, Kind, Loss, Plan, ProblemKind, Producer, Settled};
+use careen_kube::Identity;
 use careen_server::Code;
 use careen_yaml::Value;
 
@@ -57,6 +58,7 @@ impl fmt::Display for Hazard {
     }
 }
 
+const KEEP_THE_DATA: &str = "Leave that field as it is, or make a second object and copy the data to it.";
 const READ_THE_NOTES: &str = "Read its upgrade notes first.";
 
 pub(super) fn of_plan(plan: &Plan) -> Vec<Hazard> {
@@ -67,34 +69,36 @@ pub(super) fn of_plan(plan: &Plan) -> Vec<Hazard> {
     }
     hazards.extend(of_reinstalls(plan));
     for unready in plan.unready.iter().filter(|unready| unready.is_new) {
-        let advice = if unready.producer.key.kind == Kind::HelmRelease {
-            "Give the object a new name, or delete it by hand before the upgrade."
-        } else {
-            "Give the object a new name, or mark it `force: enabled` to have it deleted and made again."
-        };
         for problem in &unready.verdict.problems {
             if let (ProblemKind::Server(Code::Immutable), Some(object), true) =
                 (&problem.kind, &problem.object, problem.fails)
             {
                 let field = problem.path.to_string();
                 let detail = format!("{} cannot be changed in place", field.trim_start_matches('.'));
-                hazards.push(Hazard::new(
-                    HazardKind::Immutable,
-                    careen_kube::Identity::of(&object.value),
-                    detail,
-                    advice,
-                ));
+                let advice = advice_on_immutable(&object.value, &unready.producer.key);
+                hazards.push(Hazard::new(HazardKind::Immutable, Identity::of(&object.value), detail, advice));
             }
         }
     }
     hazards
 }
 
+fn advice_on_immutable(object: &Value, producer: &Key) -> &'static str {
+    if stake(object).is_some() {
+        KEEP_THE_DATA
+    } else if producer.kind == Kind::HelmRelease {
+        "Give the object a new name, or delete it by hand before the upgrade."
+    } else {
+        "Give the object a new name, or mark it `force: enabled` to have it deleted and made again."
+    }
+}
+
 /// What is at stake when an object is deleted, if it holds data.
-fn stake(address: &Address, object: &Value) -> Option<&'static str> {
+fn stake(object: &Value) -> Option<&'static str> {
     let deletes_claims =
         || object["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"].as_str() == Some("Delete");
-    match (address.group.as_str(), address.kind.as_str()) {
+    let Identity { group, kind, .. } = Identity::of(object);
+    match (group, kind) {
         ("", "PersistentVolumeClaim" | "PersistentVolume") => Some("its data may go with it"),
         ("", "Namespace") => Some("all that is in it goes too"),
         ("apiextensions.k8s.io", "CustomResourceDefinition") => Some("every object of its kind goes too"),
@@ -105,7 +109,7 @@ fn stake(address: &Address, object: &Value) -> Option<&'static str> {
 
 fn of_loss(address: &Address, fate: &Fate) -> Option<Hazard> {
     let (loss, before) = (fate.loss.as_ref()?, fate.before.as_ref()?);
-    let stake = stake(address, &before.object.value)?;
+    let stake = stake(&before.object.value)?;
     let (how, advice) = match loss {
         Loss::Pruned { by } => (
             format!("{by} prunes it"),
@@ -123,10 +127,9 @@ fn of_loss(address: &Address, fate: &Fate) -> Option<Hazard> {
             format!("the upgrade of {release} drops it"),
             "Annotate it `helm.sh/resource-policy: keep` in an earlier change, and merge that first.",
         ),
-        Loss::Forced { refusal } => (
-            format!("Flux forces an update that the server refuses ({refusal})"),
-            "Leave that field as it is, or make a second object and copy the data to it.",
-        ),
+        Loss::Forced { refusal } => {
+            (format!("Flux forces an update that the server refuses ({refusal})"), KEEP_THE_DATA)
+        }
         Loss::With(container) => (
             format!("it goes with {container}"),
             "Keep that, or move the data out first; no marker protects it.",

@@ -140,3 +140,10 @@ fn the_entry_folders_own_objects_are_planned() {
         .assert_plan(&before.edited("cluster/settings.yaml", "red", "blue"), &["update ConfigMap settings"]);
     before.assert_plan(&before.without("cluster/settings.yaml"), &["delete ConfigMap settings"]);
 }
+
+#[test]
+fn no_advice_is_to_delete_a_claim() {
+    let before = Fleet::with_app(CLAIM);
+    let diff = before.diff_to(&before.edited(APP, "2Gi", "1Gi"));
+    assert!(diff.hazards[0].advice.starts_with("Leave that field as it is"), "{}", diff.hazards[0]);
+}

@@ -36,6 +36,7 @@ pub(super) struct Validation<'s> {
     apply: Apply,
     /// Whether the cluster may have choices that the schema lacks.
     is_outdated: bool,
+    allows_repeated_keys: bool,
     trail: Trail,
 }
 
@@ -47,7 +48,12 @@ impl Walker for Validation<'_> {
 
 impl<'s> Validation<'s> {
     pub(super) fn new(schemas: &'s Schemas, apply: Apply, is_outdated: bool) -> Self {
-        Self { schemas, apply, is_outdated, trail: Trail::default() }
+        Self { schemas, apply, is_outdated, allows_repeated_keys: false, trail: Trail::default() }
+    }
+
+    /// For a schema's own default, in which the server does not look for repeated list keys.
+    pub(super) fn of_default(schemas: &'s Schemas) -> Self {
+        Self { allows_repeated_keys: true, ..Self::new(schemas, Apply::ClientSide, false) }
     }
 
     /// Adds to `faults`, which holds those of decoding.
@@ -203,7 +209,9 @@ impl<'s> Validation<'s> {
 
     fn items(&mut self, items: &[Value], old: Option<&Value>, schema: &Value) {
         let old_items = OldItems::new(old, schema);
-        let is_keyed = items.len() > 1 && matches!(schema[LIST_TYPE].as_str(), Some("map" | "set"));
+        let is_keyed = !self.allows_repeated_keys
+            && items.len() > 1
+            && matches!(schema[LIST_TYPE].as_str(), Some("map" | "set"));
         let mut seen = HashSet::default();
         for (index, item) in items.iter().enumerate() {
             self.below(Step::Index(index), |this| {

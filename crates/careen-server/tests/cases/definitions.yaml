@@ -51,3 +51,13 @@
 - {spec: {preserveUnknownFields: true}, fault: .preserveUnknownFields}
 - {spec: {conversion: {strategy: Webhook}}, fault: .clientConfig}
 - {spec: {names: {kind: Thing, plural: things, shortNames: [T]}}, fault: .shortNames}
+- {spec: {names: {kind: Thing, plural: things, categories: [""]}}, fault: .categories}
+- {schema: {type: string, x-kubernetes-validations: [{message: no rule}]}, fault: .rule}
+- spec: {conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {service: {name: a, namespace: b, port: 0}}}}}
+  fault: .port
+- schema:
+    type: array
+    default: [{name: a}, {name: a}]
+    x-kubernetes-list-type: map
+    x-kubernetes-list-map-keys: [name]
+    items: {type: object, required: [name], properties: {name: {type: string}}}

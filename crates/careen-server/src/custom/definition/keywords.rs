@@ -9,7 +9,7 @@ use crate::custom::decode::Decoding;
 use crate::custom::schema::{self, RULES, is_set};
 use crate::custom::trail::{Trail, Walker, key};
 use crate::custom::{rules, validate};
-use crate::{Apply, Code, Schemas};
+use crate::{Code, Schemas};
 
 /// The server's budget for one rule.
 const MAX_COST: u64 = 10_000_000;
@@ -29,7 +29,7 @@ pub(super) fn check_default(schemas: &Schemas, schema: &Value, trail: &mut Trail
 
     // The server does not give a default the defaults of its own fields before it judges it.
     let mut faults = Decoding::unknown_fields(default, schema);
-    validate::Validation::new(schemas, Apply::ClientSide, false).object(default, None, schema, &mut faults);
+    validate::Validation::of_default(schemas).object(default, None, schema, &mut faults);
     if faults.is_empty() {
         faults = rules::faults(schemas, default, Some(default), schema);
         faults.extend(rules::faults(schemas, default, None, schema));
@@ -49,6 +49,7 @@ pub(super) fn check_rules(schemas: &Schemas, schema: &Value, position: Position,
 }
 
 fn check_rule(schemas: &Schemas, rule: &Value, schema: &Value, position: Position, trail: &mut Trail) {
+    super::require(rule, &["rule"], trail);
     let own = Type::of_schema(schema, position.is_root);
     let old = if is_set(rule, "optionalOldSelf") { Type::Optional(own.clone().into()) } else { own.clone() };
     let variables = [("self", own), ("oldSelf", old)];

@@ -87,7 +87,9 @@ fn check_names(spec: &Value, trail: &mut Trail) {
     trail.below(key("names"), |trail| require(names, &["kind", "plural"], trail));
     for field in ["plural", "singular", "kind", "listKind", "shortNames", "categories"] {
         let given = names[field].as_list().unwrap_or(std::slice::from_ref(&names[field]));
-        for name in given.iter().filter_map(Value::as_str).filter(|name| !name.is_empty()) {
+        // An empty name counts as absent, except in a list.
+        let is_list = names[field].as_list().is_some();
+        for name in given.iter().filter_map(Value::as_str).filter(|name| is_list || !name.is_empty()) {
             let name = if matches!(field, "kind" | "listKind") { &name.to_lowercase() } else { name };
             if let Some(complaint) = Syntax::Dns1035Label.complaint(name) {
                 trail.invalid(&["names", field], complaint);
@@ -118,6 +120,12 @@ fn check_conversion(conversion: &Value, trail: &mut Trail) {
     let (client, review_versions) = (&webhook["clientConfig"], list(&webhook["conversionReviewVersions"]));
     trail.below(key("conversion"), |trail| {
         check_choice(conversion, "strategy", &["None", "Webhook"], trail);
+        if client["service"]["port"].as_i64().is_some_and(|port| !(1..=65535).contains(&port)) {
+            trail.invalid(
+                &["webhook", "clientConfig", "service", "port"],
+                "must be between 1 and 65535, inclusive",
+            );
+        }
         match conversion["strategy"].as_str() {
             Some("Webhook") if client["url"].is_null() == client["service"].is_null() => {
                 trail.missing(&["webhook", "clientConfig"], "exactly one of url or service is required");
