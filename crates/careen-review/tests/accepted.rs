@@ -488,3 +488,16 @@ fn the_flux_version_is_the_bootstrapped_one_even_if_nothing_lists_its_manifests(
     assert!(shop().test().has_failed());
     assert!(!shop().file("cluster/flux-system/gotk-components.yaml", &controller).test().has_failed());
 }
+
+#[test]
+fn a_secret_that_may_be_out_of_sight_fails_neither_its_reader_nor_what_waits_for_that() {
+    let whole =
+        object(&format!("{CIPHERTEXT} {CIPHERTEXT}"), CIPHERTEXT, &format!("sops: {{mac: {CIPHERTEXT}}}"));
+    let reader = sync("reader", "postBuild: {substituteFrom: [{kind: Secret, name: vars}]}");
+    let test = Shop::new(&[whole, reader])
+        .file("cluster/app.yaml", &sync("app", "wait: true, decryption: {provider: sops}"))
+        .file("reader/web.yaml", &web("", ""))
+        .test();
+    let verdict = |name: &str| &test.producers.iter().find(|tested| tested.key.name == name).unwrap().verdict;
+    assert_eq!([verdict("app"), verdict("reader")], [&Verdict::Passed, &Verdict::Unknown]);
+}

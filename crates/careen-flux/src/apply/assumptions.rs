@@ -131,7 +131,11 @@ impl Simulation<'_> {
         is_unknown |= self.settings().excuses(&cause);
         if let Some(missing) = cause.missing() {
             lack = Some(Lack::Input(missing.clone()));
-            is_unknown = self.is_probably_there(key, missing);
+            let may_be_out_of_sight = self.phase == Phase::FirstInstall
+                && !self.is_complete(&missing.cluster)
+                && self.side.resource(missing).is_none()
+                && self.side.has_objects_out_of_sight();
+            is_unknown = may_be_out_of_sight || self.is_probably_there(key, missing);
         }
         let problem = Problem { lack, ..Problem::failure(ProblemKind::Render(cause), String::new()) };
         Stop { status: if is_unknown { Status::Unknown } else { Status::Failed }, problems: vec![problem] }

@@ -27,6 +27,7 @@ pub(crate) struct Side<'a> {
     fault: Option<&'a Cause>,
     providers: OnceLock<HashMap<Lack, Provider>>,
     has_hidden_output: OnceLock<bool>,
+    has_objects_out_of_sight: OnceLock<bool>,
 }
 
 /// A producer that renders what another needs.
@@ -52,8 +53,15 @@ pub(super) struct Planned {
 
 impl<'a> Side<'a> {
     pub(crate) fn of(cluster: &'a Cluster<'a>) -> Self {
-        let (providers, has_hidden_output) = Default::default();
-        Self { cluster, repository: cluster.repository, fault: None, providers, has_hidden_output }
+        let (providers, has_hidden_output, has_objects_out_of_sight) = Default::default();
+        Self {
+            cluster,
+            repository: cluster.repository,
+            fault: None,
+            providers,
+            has_hidden_output,
+            has_objects_out_of_sight,
+        }
     }
 
     /// A side whose entry folder does not build. The producers below it go on all the same.
@@ -116,6 +124,19 @@ impl<'a> Side<'a> {
     pub(super) fn has_hidden_output(&self) -> bool {
         *self.has_hidden_output.get_or_init(|| {
             self.producers().any(|producer| !matches!(self.settled(&producer.key), Some(Ok(_))))
+        })
+    }
+
+    /// Whether Flux applies objects that careen cannot read: those of a Kustomization whose source is out of
+    /// reach, or one whose kind is encrypted.
+    pub(super) fn has_objects_out_of_sight(&self) -> bool {
+        let is_out_of_reach = |producer: &Arc<Resource>| {
+            let cause = self.settled(&producer.key).and_then(Result::err);
+            producer.key.kind != Kind::HelmRelease && cause.is_some_and(Cause::is_unknowable)
+        };
+        *self.has_objects_out_of_sight.get_or_init(|| {
+            self.producers().any(is_out_of_reach)
+                || self.objects().any(|object| careen_kube::holds_placeholder(&object["kind"]))
         })
     }
 

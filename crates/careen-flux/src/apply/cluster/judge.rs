@@ -130,9 +130,12 @@ impl Simulation<'_> {
         let Fault { code, path, message } = fault;
         // A template can turn a placeholder into a zero, or leave out a field for want of a value.
         let is_doubtful = (item.is_partly_unknown && matches!(code, Code::MissingField | Code::InvalidValue))
-            || (code == Code::MissingField && self.may_add_to_anothers(item))
             || (sender.may_substitute && code.refuses() && any_text(&item.sent, &|text| text.contains("${")));
         let problem = if is_doubtful {
+            Problem::warning(ProblemKind::Unconfirmed, message)
+        } else if code == Code::MissingField && self.may_add_to_anothers(item) {
+            let message =
+                format!("{message}, unless another producer has applied its copy of the object first");
             Problem::warning(ProblemKind::Unconfirmed, message)
         } else if code.refuses() || (code == Code::OptionalApi && self.is_complete(&item.address.cluster)) {
             Problem::failure(ProblemKind::Server(code), message)
