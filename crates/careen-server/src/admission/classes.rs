@@ -113,7 +113,8 @@ pub(super) fn growth_fault(request: Request<'_>, cluster: &dyn Cluster) -> Optio
             cluster.list(STORAGE, "StorageClass", "").into_iter().filter(is_default).collect()
         }
     };
-    let is_unknown = classes.is_empty() && name != Some("") && !cluster.is_complete();
+    let is_unknown =
+        classes.iter().all(|class| only_marks_a_default(class)) && name != Some("") && !cluster.is_complete();
     let may_allow =
         |class: &&Value| !matches!(class["allowVolumeExpansion"], Value::Null | Value::Bool(false));
     if is_unknown || classes.iter().any(may_allow) {
@@ -124,4 +125,12 @@ pub(super) fn growth_fault(request: Request<'_>, cluster: &dyn Cluster) -> Optio
         &["spec", "resources", "requests", "storage"],
         "only dynamically provisioned pvc can be resized and the storageclass that provisions the pvc must support resize",
     ))
+}
+
+/// Whether a StorageClass has only what it takes to set the default mark on one that a driver has installed.
+/// The cluster's copy then has more fields.
+fn only_marks_a_default(class: &Value) -> bool {
+    let is_least = |field: &str| matches!(field, "apiVersion" | "kind" | "metadata" | "provisioner");
+    annotation(class, "storageclass.kubernetes.io/is-default-class").is_some()
+        && class.as_map().is_some_and(|fields| fields.keys().all(|field| is_least(field)))
 }

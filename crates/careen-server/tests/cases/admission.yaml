@@ -48,6 +48,7 @@ classes:
   - {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: usual}, value: 5, globalDefault: true}
   - {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: box}, handler: a, scheduling: {nodeSelector: {a: b}}}
   - {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fixed}, provisioner: a}
+  - {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: marked, annotations: {storageclass.kubernetes.io/is-default-class: "false"}}, provisioner: a}
   - {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: growing, annotations: {storageclass.kubernetes.io/is-default-class: "true"}}, provisioner: a, allowVolumeExpansion: true}
   requests:
   - {pod: {priorityClassName: usual, runtimeClassName: box}}
@@ -58,6 +59,7 @@ classes:
   - {pod: {runtimeClassName: box, nodeSelector: {a: c}}, faults: forbidden}
   - {object: {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, value: 1, globalDefault: true}, faults: forbidden}
   - {claim grows in: fixed, faults: forbidden}
+  - {claim grows in: marked, faults: forbidden, if incomplete: ""}
   - {claim grows in: growing}
   - {claim grows in: null}
   - {claim grows in: absent, faults: forbidden, if incomplete: ""}
