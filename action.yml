@@ -27,7 +27,7 @@ inputs:
     description: Tells this comment from those of other entries of a matrix
     default: ""
   token:
-    description: Writes the comment. careen never sees it
+    description: Writes the comment, and fetches the base if the checkout has kept no login. careen never sees it
     default: ${{ github.token }}
   restrict-egress:
     description: Refuse sources at private, loopback and link-local addresses
@@ -65,7 +65,7 @@ runs:
       if: inputs.archive == ''
       uses: actions/cache/restore@v5
       with:
-        path: ${{ runner.temp }}/careen/built-${{ steps.plan.outputs.source }}
+        path: ${{ steps.plan.outputs.folder }}/built-${{ steps.plan.outputs.source }}
         key: careen-program-${{ runner.os }}-${{ runner.arch }}-${{ steps.plan.outputs.source }}
 
     - shell: bash
@@ -78,14 +78,14 @@ runs:
     - if: inputs.archive == '' && steps.built.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5
       with:
-        path: ${{ runner.temp }}/careen/built-${{ steps.plan.outputs.source }}
+        path: ${{ steps.plan.outputs.folder }}/built-${{ steps.plan.outputs.source }}
         key: ${{ steps.built.outputs.cache-primary-key }}
 
     - id: sources
       if: inputs.cache == 'true'
       uses: actions/cache/restore@v5
       with:
-        path: ${{ runner.temp }}/careen/cache
+        path: ${{ steps.plan.outputs.folder }}/cache
         key: careen-cache-${{ steps.plan.outputs.id }}-${{ github.run_id }}-${{ github.run_attempt }}
         restore-keys: careen-cache-${{ steps.plan.outputs.id }}-
 
@@ -100,13 +100,15 @@ runs:
         INPUT_PATH: ${{ inputs.path }}
         INPUT_RESTRICT_EGRESS: ${{ inputs.restrict-egress }}
         INPUT_TEST: ${{ inputs.test }}
+        INPUT_TOKEN: ${{ inputs.token }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
       run: bash "$GITHUB_ACTION_PATH/action/review.sh"
 
     - if: inputs.cache == 'true'
       uses: actions/cache/save@v5
       with:
-        path: ${{ runner.temp }}/careen/cache
+        path: ${{ steps.plan.outputs.folder }}/cache
         key: ${{ steps.sources.outputs.cache-primary-key }}
 
     - shell: bash

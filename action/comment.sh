@@ -3,6 +3,11 @@
 set -euo pipefail
 [[ $INPUT_COMMENT == true && -n $PULL_REQUEST && -n $REPORT ]] || exit 0
 
+if ! hash curl jq 2>/dev/null; then
+  echo "::warning::The comment was not written, so the diff is only in the job's summary. It needs curl and jq, which this job lacks."
+  exit 0
+fi
+
 # The token goes through standard input, where other processes cannot list it.
 api() {
   curl --fail --silent --show-error --header @- --header 'Accept: application/vnd.github+json' \

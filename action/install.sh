@@ -15,7 +15,10 @@ if [[ -z $INPUT_ARCHIVE ]]; then
   folder=$root/bin
   # In the workspace, cargo would obey the settings of the repository under review.
   cd "$GITHUB_ACTION_PATH"
-  [[ -x $folder/careen ]] || cargo install --locked --path crates/careen --root "$root"
+  if [[ ! -x $folder/careen ]]; then
+    hash cargo 2>/dev/null || fail "careen is built with cargo, which this job lacks: install Rust, or set the input archive"
+    cargo install --locked --path crates/careen --root "$root"
+  fi
 else
   folder=$(mktemp -d "$RUNNER_TEMP/careen/unpacked-XXXXXX")
   archive=$INPUT_ARCHIVE

@@ -2,6 +2,11 @@
 # Runs `careen test` and `careen diff`, and writes the report. The job fails later, once the comment is up.
 set -euo pipefail
 
+# shellcheck source=action/base.sh
+source "$(dirname "${BASH_SOURCE[0]}")/base.sh"
+# In a container job another user owns the checkout, and actions/checkout trusts it only for itself.
+configure_git safe.directory '*'
+
 export CAREEN_CACHE_DIR=$RUNNER_TEMP/careen/cache
 mkdir -p "$CAREEN_CACHE_DIR"
 scratch=$(mktemp -d "$RUNNER_TEMP/careen/review-XXXXXX")
@@ -23,26 +28,40 @@ failures=()
 
 changed=false report=
 if [[ $INPUT_DIFF == true && -n $INPUT_BASE$PULL_REQUEST ]]; then
-  base=$INPUT_BASE
-  # The first parent of GitHub's merge commit is the exact base, and even a shallow clone knows its id.
-  if [[ -z $base && $GITHUB_REF == refs/pull/*/merge && $(git rev-parse HEAD) == "$GITHUB_SHA" ]]; then
-    base=$(git cat-file commit HEAD | awk '$1 == "parent" && !seen++ { print $2 }')
+  base=${INPUT_BASE:-$(base_of_merge_commit)}
+  if [[ -n $base ]]; then
+    base=$(at_hand "$base")
+    flags+=("--base=$base")
   fi
-  [[ -z $base ]] || flags+=("--base=$base")
   status=0
   : >"$scratch/diff.md"
   # A comment holds 65,536 characters, and the lines below need some.
   run diff --output=markdown --limit-bytes=64000 --exit-code "--output-file=$scratch/diff.md" || status=$?
+  # With a status of 1 there is a report if the change makes a render fail, and none if nothing was compared.
+  [[ $status == 0 || ! -s $scratch/diff.md ]] || changed=true
+  if [[ $status != 2 && ! -s $scratch/diff.md ]] && is_own_base "$base"; then
+    advice="The checkout is the base itself, so no change was compared."
+    if [[ -n $PULL_REQUEST ]]; then
+      advice+=" Give actions/checkout the pull request, as with \`ref: refs/pull/$PULL_REQUEST/merge\`."
+      status=1
+      echo "::error::$advice"
+    else
+      echo "::warning::$advice"
+    fi
+    echo "$advice" >"$scratch/diff.md"
+  fi
   case $status in
     0) [[ -s $scratch/diff.md ]] || echo "No object changes." >"$scratch/diff.md" ;;
-    2) changed=true ;;
+    2) ;;
     *) failures+=(diff) ;;
   esac
 
   report=$scratch/report.md
   {
     echo "<!-- careen $ID -->"
-    jq -rn 'env.INPUT_NAME[:200] | gsub("\\s"; " ") | "<h3>careen" + if . == "" then "" else @html " <code>\(.)</code>" end + "</h3>\n"'
+    title=${INPUT_NAME:-}
+    title=$(printf %s "${title:0:200}" | tr '[:space:]' ' ' | sed 's/&/\&amp;/g; s/</\&lt;/g; s/>/\&gt;/g')
+    printf '<h3>careen%s</h3>\n\n' "${title:+ <code>$title</code>}"
     for command in ${failures[@]+"${failures[@]}"}; do
       printf "❌ \`careen %s\` failed. The job's log says why.\n\n" "$command"
     done

@@ -1,11 +1,15 @@
-//! The part of GitHub's API that the action uses, and a place to download an archive from.
+//! The part of GitHub's API that the action uses, a private repository, and a place to download an archive from.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use careen_yaml::{Dialect, Map, Value, json};
-use loopback::{Reply, Request, Server};
+use loopback::{Reply, Request, Server, git_http_backend};
 
 pub(super) const TOKEN: &str = "token-that-writes";
+pub(super) const FORKS_TOKEN: &str = "token-of-a-fork";
 const PAGE: usize = 100;
 
 pub(super) struct Forge {
@@ -15,11 +19,14 @@ pub(super) struct Forge {
 }
 
 impl Forge {
-    pub(super) fn start(archive: Vec<u8>) -> Self {
+    /// The repository is `origin`, under `folder`.
+    pub(super) fn start(archive: Vec<u8>, folder: PathBuf) -> Self {
         let comments = Arc::new(Mutex::default());
         let held = Arc::clone(&comments);
         let server = Server::start(move |request| match &*request.path {
             "/careen.tar.gz" => Reply::ok(archive.clone()),
+            path if path.starts_with("/origin/") && may_read(request) => git_http_backend(&folder, request),
+            path if path.starts_with("/origin/") => Reply::status(401).with("www-authenticate", "Basic"),
             _ => answer(request, &mut held.lock().unwrap()).unwrap_or(Reply::status(404)),
         });
         Self { server, comments }
@@ -33,6 +40,15 @@ impl Forge {
         let comments = self.comments.lock().unwrap();
         comments.iter().filter(|(is_bot, _)| *is_bot == of_bots).map(|(_, text)| text.clone()).collect()
     }
+}
+
+/// The Authorization header with which git presents `token`.
+pub(super) fn git_login(token: &str) -> String {
+    format!("Basic {}", BASE64_STANDARD.encode(format!("x-access-token:{token}")))
+}
+
+fn may_read(request: &Request) -> bool {
+    [TOKEN, FORKS_TOKEN].iter().any(|token| request.header("authorization") == Some(&git_login(token)))
 }
 
 fn answer(request: &Request, comments: &mut Vec<(bool, String)>) -> Option<Reply> {

@@ -14,6 +14,8 @@ pub(super) struct Job {
     pub passed: bool,
     pub log: String,
     pub summary: String,
+    /// The `NAME=VALUE` lines of every step.
+    pub outputs: String,
 }
 
 /// `context` answers expressions such as `inputs.path`, and `variables` are the runner's own.
@@ -29,7 +31,7 @@ pub(super) fn run(workspace: &Path, context: &[(&str, &str)], variables: &[(&str
     let temporary = tempfile::tempdir()?;
     let file = |name: &str| temporary.path().join(name);
     let read = |name: &str| fs::read_to_string(file(name)).unwrap_or_default();
-    let (mut passed, mut log) = (true, String::new());
+    let (mut passed, mut log, mut outputs) = (true, String::new(), String::new());
     for step in action["runs"]["steps"].as_list().unwrap_or_default() {
         let Some(script) = step["run"].as_str().filter(|_| passed) else { continue };
         if script.contains("${{") {
@@ -59,6 +61,7 @@ pub(super) fn run(workspace: &Path, context: &[(&str, &str)], variables: &[(&str
             .output()?;
         passed = ran.status.success();
         log += &String::from_utf8_lossy(&ran.stdout);
+        outputs += &read("output");
         for (name, text) in read("output").lines().filter_map(|line| line.split_once('=')) {
             context.insert(
                 format!("steps.{}.outputs.{name}", step["id"].as_str().unwrap_or_default()),
@@ -66,7 +69,7 @@ pub(super) fn run(workspace: &Path, context: &[(&str, &str)], variables: &[(&str
             );
         }
     }
-    Ok(Job { passed, log, summary: read("summary") })
+    Ok(Job { passed, log, summary: read("summary"), outputs })
 }
 
 fn expanded(text: &Value, context: &BTreeMap<String, String>) -> String {
