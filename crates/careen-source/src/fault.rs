@@ -14,7 +14,14 @@ pub(crate) enum Fault {
         reason: String,
         wait: Option<Duration>,
     },
+    /// As passing, because the server has had too many requests.
+    Throttled {
+        reason: String,
+        wait: Option<Duration>,
+    },
     Unauthorized(String),
+    /// As lasting, because the server's certificate was refused.
+    Untrusted(String),
     Lasting(String),
     /// As lasting, and it is the source's own fault, which any client would meet.
     Broken(String),
@@ -46,35 +53,45 @@ impl Fault {
     }
 
     pub(crate) fn is_passing(&self) -> bool {
-        matches!(self, Self::Passing { .. })
+        matches!(self, Self::Passing { .. } | Self::Throttled { .. })
     }
 
     /// Says which part of a source the fault is in.
-    pub(crate) fn within(mut self, part: impl Display) -> Self {
-        if let Self::Passing { reason, .. }
-        | Self::Unauthorized(reason)
-        | Self::Lasting(reason)
-        | Self::Broken(reason)
-        | Self::Limit(reason) = &mut self
-        {
-            *reason = format!("{part}: {reason}");
+    pub(crate) fn within(self, part: impl Display) -> Self {
+        self.reworded(|reason| format!("{part}: {reason}"))
+    }
+
+    pub(crate) fn and(self, circumstance: impl Display) -> Self {
+        self.reworded(|reason| format!("{reason}; {circumstance}"))
+    }
+
+    fn reworded(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        if let Some(reason) = self.words() {
+            *reason = reword(reason);
         }
         self
     }
 
-    pub(crate) fn reason(&self) -> String {
-        let reason = match self {
+    fn words(&mut self) -> Option<&mut String> {
+        match self {
             Self::Passing { reason, .. }
+            | Self::Throttled { reason, .. }
             | Self::Unauthorized(reason)
+            | Self::Untrusted(reason)
             | Self::Lasting(reason)
             | Self::Broken(reason)
-            | Self::Limit(reason) => reason,
-            Self::NotCached => {
-                "is not in the cache; `careen fetch`, or one run without `--offline`, puts it there"
-            }
-        };
-        // Part of it may be a server's words, which must not steer a terminal.
-        reason.replace(char::is_control, " ")
+            | Self::Limit(reason) => Some(reason),
+            Self::NotCached => None,
+        }
+    }
+
+    pub(crate) fn reason(&self) -> String {
+        match self.clone().words() {
+            // Part of it may be a server's words, which must not steer a terminal.
+            Some(reason) => reason.replace(char::is_control, " "),
+            None => "is not in the cache; `careen fetch`, or one run without `--offline`, puts it there"
+                .to_owned(),
+        }
     }
 
     pub(crate) fn of(&self, source: &Source) -> ResolveError {

@@ -8,10 +8,12 @@ use careen_files::source::{
 use careen_files::{Error, Fetch, without_credentials};
 
 use crate::credentials::{Login, UserCredentials};
+use crate::document::AnyFile;
 use crate::fault::{Fault, Result};
 use crate::freshness::OncePerRun;
 use crate::helm::Indexes;
 use crate::http::{Call, Client, Route, Url};
+use crate::oci::ReadAs;
 use crate::{Cache, Settings, bucket, git, helm, oci};
 
 /// Fetches each source once, however many threads ask. Make another to see a branch or a tag move.
@@ -55,14 +57,16 @@ impl Fetcher {
                 git::fetch(self, url, reference, *submodules, access)
             }
             Source::Oci { url, reference, media_type, insecure } => {
-                oci::Repository::new(self, url, *insecure, access)?.artifact(reference, media_type.as_deref())
+                oci::Repository::new(self, url, ReadAs::Artifact, *insecure, access)?
+                    .artifact(reference, media_type.as_deref())
             }
             Source::Tags { url, insecure, filter } => {
-                oci::Repository::new(self, url, *insecure, access)?.tags_with_digests(filter)
+                oci::Repository::new(self, url, ReadAs::Artifact, *insecure, access)?
+                    .tags_with_digests(filter)
             }
             Source::Chart { repository, name, version, insecure, .. } if repository.starts_with("oci://") => {
                 let url = format!("{}/{name}", repository.trim_end_matches('/'));
-                oci::Repository::new(self, &url, *insecure, access)?.chart(version)
+                oci::Repository::new(self, &url, ReadAs::Chart, *insecure, access)?.chart(version)
             }
             Source::Chart { repository, name, version, insecure, pass_credentials } => {
                 helm::Repository::new(self, repository, access, *pass_credentials)?
@@ -75,7 +79,7 @@ impl Fetcher {
                 bucket::Bucket::new(self, endpoint, name, region, *insecure, access)?.artifact(prefix)
             }
             Source::File { url } => {
-                let file = self.download(file_call(url, access)?)?;
+                let (file, AnyFile) = self.download(file_call(url, access)?)?;
                 let revision = Revision { name: None, digest: Some(file.digest.hex().to_owned()) };
                 Ok(Artifact::new(Content::File(file.contents), revision))
             }
@@ -85,16 +89,15 @@ impl Fetcher {
     fn signature(&self, request: &Request, keys: &[String]) -> Result<Signature> {
         let mirrored = self.settings.mirrors.for_source(&request.source);
         let Request { source, access } = mirrored.as_ref().unwrap_or(request);
-        let insecure = match source {
-            Source::Oci { insecure, .. } | Source::Chart { insecure, .. }
-                if source.url().starts_with("oci://") =>
-            {
-                *insecure
+        let (read_as, insecure) = match source {
+            Source::Oci { insecure, .. } => (ReadAs::Artifact, *insecure),
+            Source::Chart { repository, insecure, .. } if repository.starts_with("oci://") => {
+                (ReadAs::Chart, *insecure)
             }
             _ => return Err(Fault::lasting("is not in an OCI registry")),
         };
         let digest = self.artifact(request)?.revision.digest.unwrap_or_default();
-        oci::Repository::new(self, &source.url(), insecure, access)?.verify(&digest, keys)
+        oci::Repository::new(self, &source.url(), read_as, insecure, access)?.verify(&digest, keys)
     }
 
     pub(crate) fn artifact(&self, request: &Request) -> Result<Artifact> {
@@ -112,7 +115,7 @@ impl Fetcher {
 fn file_call(url: &str, access: &Access) -> Result<Call> {
     let url = Url::parse(url)?;
     let login = Login::in_secret(&access.credentials).or(url.login.clone());
-    Ok(Call::get(url, Route::of(access)?).with_login(login.as_ref()))
+    Ok(Call::get(url, Route::of(access)?).with_login(login.as_ref()).accepting_gzip())
 }
 
 fn unreadable(url: &str, fault: &Fault) -> Error {
@@ -143,6 +146,6 @@ pub struct Uncached(pub Arc<Fetcher>);
 impl Fetch for Uncached {
     fn get(&self, url: &str) -> std::result::Result<Vec<u8>, Error> {
         let response = file_call(url, &Access::default()).and_then(|call| self.0.http.send(&call)?.success());
-        response.map(|response| response.body).map_err(|fault| unreadable(url, &fault))
+        response.map(|response| Arc::unwrap_or_clone(response.body)).map_err(|fault| unreadable(url, &fault))
     }
 }

@@ -9,6 +9,7 @@ use careen_files::{Contents, Memo};
 
 use crate::Fetcher;
 use crate::cache::{Entry, Validators};
+use crate::document::{Document, is_web_page};
 use crate::fault::{Fault, Result};
 use crate::http::{Call, Response};
 
@@ -18,7 +19,7 @@ impl Fetcher {
         match self.cache.recall(key) {
             Some(entry) => Ok(entry.contents),
             None if self.settings.offline => Err(Fault::NotCached),
-            None => Ok(self.cache.remember(key, fetch()?, Validators::default()).contents),
+            None => Ok(self.cache.remember(key, fetch()?.into(), Validators::default()).contents),
         }
     }
 
@@ -27,32 +28,42 @@ impl Fetcher {
         if self.settings.offline {
             return self.cache.recall(key).map(|entry| entry.contents).ok_or(Fault::NotCached);
         }
-        Ok(self.cache.remember(key, fetch()?, Validators::default()).contents)
+        Ok(self.cache.remember(key, fetch()?.into(), Validators::default()).contents)
     }
 
     /// A document that can change. `send` makes its request on the conditions that it is given.
-    pub(crate) fn revalidated(
+    pub(crate) fn revalidated<D: Document>(
         &self,
         key: &[&str],
-        send: impl FnOnce(&Validators) -> Result<Response>,
-    ) -> Result<Entry> {
-        let earlier = self.cache.recall(key);
+        send: impl Fn(&Validators) -> Result<Response>,
+    ) -> Result<(Entry, D)> {
+        let mut earlier = self.cache.recall(key);
         if self.settings.offline {
-            return earlier.ok_or(Fault::NotCached);
+            let entry = earlier.ok_or(Fault::NotCached)?;
+            return D::read(&entry.contents).map(|document| (entry, document));
         }
-        let response = send(&earlier.as_ref().map(|entry| entry.validators.clone()).unwrap_or_default())?;
-        match earlier {
-            Some(entry) if response.status == 304 => Ok(entry),
-            _ => {
-                let validators = response.validators();
-                Ok(self.cache.remember(key, response.success()?.body, validators))
+        let mut response = send(&earlier.as_ref().map(|entry| entry.validators.clone()).unwrap_or_default())?;
+        if let Some(entry) = earlier.take_if(|_| response.status == 304) {
+            match D::read(&entry.contents) {
+                Ok(document) => return Ok((entry, document)),
+                // The server vouches for what it sent, and that is not what arrived.
+                Err(_) => response = send(&Validators::default())?,
             }
         }
+        let response = response.success()?;
+        let document = D::read(&response.body)?;
+        if let Some(earlier) = earlier.filter(|earlier| earlier.contents != response.body) {
+            D::check_after(&response, &earlier.contents)?;
+        }
+        // What may be cut short, or a portal's, must not be confirmed by the next 304.
+        let is_sure = response.states_its_length() && !is_web_page(&response.body);
+        let validators = if is_sure { response.validators() } else { Validators::default() };
+        Ok((self.cache.remember(key, response.body, validators), document))
     }
 
-    pub(crate) fn download(&self, call: Call) -> Result<Entry> {
+    pub(crate) fn download<D: Document>(&self, call: Call) -> Result<(Entry, D)> {
         let key = ["file", &call.route.cache_name(call.url.with_query())];
-        self.revalidated(&key, |validators| self.http.send(&call.unless_unchanged(validators)))
+        self.revalidated(&key, |validators| self.http.send(&call.clone().unless_unchanged(validators)))
     }
 }
 

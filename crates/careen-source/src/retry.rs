@@ -22,19 +22,23 @@ impl Default for Retries {
 }
 
 impl Retries {
+    /// A 429 is not tried again here, but in its host's queue.
     pub(crate) fn run<T>(self, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
-        let mut back_off = self.first_wait;
-        for _ in 0..self.count {
-            match attempt() {
-                Err(Fault::Passing { wait, .. }) if wait.is_none_or(|wait| wait <= LONGEST_WAIT) => {
-                    // The jitter keeps fetches that failed together from coming back together.
-                    let jitter = back_off.mul_f32(fastrand::f32() / 2.0);
-                    std::thread::sleep(wait.unwrap_or(back_off) + jitter);
-                }
-                outcome => return outcome,
-            }
-            back_off = (back_off * 2).min(LONGEST_WAIT);
+        for retry in 0..self.count {
+            let outcome = attempt();
+            let Err(Fault::Passing { wait, .. }) = &outcome else { return outcome };
+            let Some(wait) = self.wait_before(retry, *wait) else { return outcome };
+            std::thread::sleep(wait);
         }
         attempt()
+    }
+
+    /// Retries count from 0. `None` if the server has asked for too long a wait.
+    pub(crate) fn wait_before(self, retry: u32, asked: Option<Duration>) -> Option<Duration> {
+        let back_off = self.first_wait.saturating_mul(2_u32.saturating_pow(retry)).min(LONGEST_WAIT);
+        // The jitter keeps fetches that failed together from coming back together.
+        let jitter = back_off.mul_f32(fastrand::f32() / 2.0);
+        let wait = asked.unwrap_or(back_off);
+        (wait <= LONGEST_WAIT).then(|| wait + jitter)
     }
 }

@@ -47,13 +47,25 @@ pub enum BaselineError {
     Git(#[from] git::Error),
     #[error("{} is not in a git repository\nhint: name the folder to compare it with in --path-orig", .0.display())]
     NoRepository(PathBuf),
-    #[error("cannot read the revision `{0}`: {reason}\nhint: check its spelling, or fetch it first, as with `git fetch origin {0}`", reason = .1.to_string().lines().next().unwrap_or_default())]
+    #[error(
+        "cannot read the revision `{0}`: {1}\nhint: {advice}, as with `git fetch origin {0}`", advice = advice_after(.1)
+    )]
     UnknownRevision(String, git::Error),
     #[error(
         "HEAD has no merge base with the remote's default branch, nor with a local main or master\n\
          hint: run `git fetch --unshallow origin main:refs/remotes/origin/main` (without --unshallow in a full clone), or pass --base"
     )]
     NoMergeBase,
+}
+
+/// A server that cannot be reached, or wants a login, has said nothing of the name.
+fn advice_after(error: &git::Error) -> &'static str {
+    let is_unreached = ["could not read", "unable to access", "Authentication failed", "Could not read from"];
+    if is_unreached.iter().any(|words| error.to_string().contains(words)) {
+        "git cannot fetch from origin, so fetch the revision first where it can"
+    } else {
+        "check its spelling, or fetch it first"
+    }
 }
 
 fn real(path: &Path) -> Result<PathBuf, careen_files::Error> {
@@ -91,7 +103,11 @@ impl Baseline {
         at_hand(revision)
             .or_else(|unknown| at_hand(&format!("origin/{revision}")).map_err(|_| unknown))
             .or_else(fetched)
-            .map_err(|error| BaselineError::UnknownRevision(revision.to_owned(), error))
+            .map_err(|error| match git::run(git::command(&root).args(["rev-parse", "--git-dir"])) {
+                Ok(_) => BaselineError::UnknownRevision(revision.to_owned(), error),
+                // git refuses the repository itself, as it does one that another user owns.
+                Err(refusal) => refusal.into(),
+            })
     }
 
     fn of_commit(root: &Path, revision: Revision) -> Result<Self, git::Error> {

@@ -25,7 +25,7 @@ impl Server {
         let serve = move |stream: TcpStream| -> io::Result<()> {
             let request = Request::read(&mut BufReader::new(&stream))?;
             requests.lock().unwrap().push(request.clone());
-            answer(&request).write(&stream)
+            answer(&request).write(&request, &stream)
         };
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {

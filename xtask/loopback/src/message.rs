@@ -1,4 +1,4 @@
-//! As much of HTTP/1.1 as the tests need: one exchange a connection, and bodies of a stated length.
+//! As much of HTTP/1.1 as the tests need: one exchange a connection, and no chunks.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufRead, BufReader, Write};
@@ -21,6 +21,7 @@ pub struct Reply {
     headers: Headers,
     body: Vec<u8>,
     is_cut: bool,
+    states_length: bool,
 }
 
 fn read_headers(reader: &mut impl BufRead) -> io::Result<Headers> {
@@ -39,12 +40,13 @@ fn write_message(
     mut stream: &TcpStream,
     first_line: &str,
     headers: &Headers,
-    length: usize,
+    length: Option<usize>,
     body: &[u8],
 ) -> io::Result<()> {
     let passed = headers.iter().filter(|(name, _)| !matches!(&**name, "connection" | "content-length"));
     let lines: String = passed.map(|(name, value)| format!("{name}: {value}\r\n")).collect();
-    let head = format!("{first_line}\r\n{lines}connection: close\r\ncontent-length: {length}\r\n\r\n");
+    let length = length.map(|length| format!("content-length: {length}\r\n")).unwrap_or_default();
+    let head = format!("{first_line}\r\n{lines}connection: close\r\n{length}\r\n");
     stream.write_all(&[head.as_bytes(), body].concat())
 }
 
@@ -75,7 +77,7 @@ impl Request {
         let stream = TcpStream::connect(to)?;
         // Version 1.0 keeps the answer from coming in chunks.
         let line = format!("{} {}?{} HTTP/1.0", self.method, self.path, self.query);
-        write_message(&stream, &line, &self.headers, self.body.len(), &self.body)?;
+        write_message(&stream, &line, &self.headers, Some(self.body.len()), &self.body)?;
         let (mut reader, mut line) = (BufReader::new(stream), String::new());
         reader.read_line(&mut line)?;
         let status = line.split(' ').nth(1).and_then(|code| code.parse().ok());
@@ -85,7 +87,7 @@ impl Request {
 
 impl Reply {
     pub fn status(status: u16) -> Self {
-        Self { status, headers: Vec::new(), body: Vec::new(), is_cut: false }
+        Self { status, headers: Vec::new(), body: Vec::new(), is_cut: false, states_length: true }
     }
 
     pub fn ok(body: impl Into<Vec<u8>>) -> Self {
@@ -111,6 +113,11 @@ impl Reply {
         Self { is_cut: true, ..self }
     }
 
+    /// The body then ends where the connection does.
+    pub fn without_length(self) -> Self {
+        Self { states_length: false, ..self }
+    }
+
     pub(crate) fn read(status: u16, reader: &mut impl BufRead) -> io::Result<Self> {
         let mut reply = Self { headers: read_headers(reader)?, ..Self::status(status) };
         if let Some((_, stated)) = reply.headers.iter().find(|(name, _)| name == "status") {
@@ -120,8 +127,13 @@ impl Reply {
         Ok(reply)
     }
 
-    pub(crate) fn write(&self, stream: &TcpStream) -> io::Result<()> {
-        let sent = &self.body[..self.body.len() / if self.is_cut { 2 } else { 1 }];
-        write_message(stream, &format!("HTTP/1.1 {} -", self.status), &self.headers, self.body.len(), sent)
+    pub(crate) fn write(&self, request: &Request, stream: &TcpStream) -> io::Result<()> {
+        let sent = match &*request.method {
+            "HEAD" => &[],
+            _ if self.is_cut => &self.body[..self.body.len() / 2],
+            _ => &self.body[..],
+        };
+        let length = self.states_length.then_some(self.body.len());
+        write_message(stream, &format!("HTTP/1.1 {} -", self.status), &self.headers, length, sent)
     }
 }

@@ -42,9 +42,10 @@ impl E2e {
                 Ok(())
             }
         };
-        let all: [(&str, Check); 5] = [
+        let all: [(&str, Check); 6] = [
             ("sources", &checks::sources),
             ("commands", &checks::commands),
+            ("certificates", &checks::certificates),
             ("cache", &checks::cache),
             ("signatures", &checks::signatures),
             ("fleet", &fleet),

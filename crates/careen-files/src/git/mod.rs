@@ -9,5 +9,5 @@ mod revision;
 pub use commit::Commit;
 pub use folder::GitFolder;
 pub(crate) use ignored::IgnoreRules;
-pub use program::{Error, command, run, stop_all};
+pub use program::{Error, NO_PROMPTS, command, run, stop_all};
 pub use revision::working_revision;

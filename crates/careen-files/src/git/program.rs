@@ -23,13 +23,24 @@ pub enum Error {
     Limit(#[from] Exceeded),
 }
 
+/// The variables under which neither git, nor ssh, nor Git Credential Manager asks the user anything.
+pub const NO_PROMPTS: [(&str, &str); 5] = [
+    ("GIT_TERMINAL_PROMPT", "0"),
+    // When it is empty, git looks for no other program to ask with.
+    ("GIT_ASKPASS", ""),
+    // ssh puts its questions to this program, which gives no answer.
+    ("SSH_ASKPASS", "false"),
+    ("SSH_ASKPASS_REQUIRE", "force"),
+    ("GCM_INTERACTIVE", "never"),
+];
+
 /// git in `repository`, whatever repository the environment names, and with no prompts.
 pub fn command(repository: &Path) -> Command {
     let mut git = Command::new("git");
     for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"] {
         git.env_remove(variable);
     }
-    git.arg("-C").arg(repository).env("GIT_TERMINAL_PROMPT", "0").stdin(Stdio::null());
+    git.arg("-C").arg(repository).envs(NO_PROMPTS).stdin(Stdio::null());
     git
 }
 

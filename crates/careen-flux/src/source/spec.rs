@@ -13,6 +13,9 @@ use crate::plan::Planner;
 use crate::resource::Data;
 use crate::{Key, Kind, Resource, Unmet};
 
+/// The keys of a Secret that make one login. A part of one would be sent as a wrong login.
+const LOGIN_KEYS: [&str; 3] = ["username", "password", "identity"];
+
 /// The fields of all source kinds. No two kinds give one name different meanings.
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]
@@ -241,7 +244,13 @@ impl Planner<'_> {
         let find = |kind, name: &str| self.find(&source.sibling(kind, name));
         let secret = |name: Option<&str>| match name.and_then(|name| find(Kind::Secret, name)).as_deref() {
             Some(Resource { data: Data::Known(data), .. }) => {
-                let readable = data.iter().filter(|(_, value)| !crate::sops::holds_placeholder(value));
+                let is_login = |key: &str| LOGIN_KEYS.contains(&key);
+                let is_login_unknown = data.iter().any(|(key, value)| {
+                    (is_login(key) || key == "bearerToken") && crate::sops::holds_placeholder(value)
+                });
+                let readable = data.iter().filter(|(key, value)| {
+                    !(crate::sops::holds_placeholder(value) || (is_login_unknown && is_login(key)))
+                });
                 readable.filter_map(|(key, value)| Some((key.as_str(), value.as_str()?))).collect()
             }
             _ => SecretData::default(),

@@ -21,10 +21,18 @@ use crate::http::{Call, Response, Route, Url, escape, query_of};
 const DOWNLOADS_AT_ONCE: usize = 16;
 /// Flux reads it at the bucket's root, whatever the prefix, and leaves it out of the revision.
 const IGNORE_FILE: &str = ".sourceignore";
+/// How the stores of Alibaba, Tencent, Huawei and Volcengine ask for the bucket's name in the host's.
+const PATH_STYLE_REFUSALS: [&str; 4] = [
+    "SecondLevelDomainForbidden",
+    "PathStyleDomainForbidden",
+    "VirtualHostDomainRequired",
+    "InvalidPathAccess",
+];
 
 pub(crate) struct Bucket<'a> {
     fetcher: &'a Fetcher,
-    /// In path style, which every implementation takes.
+    name: String,
+    /// In path style, unless the server has refused that.
     url: Url,
     route: Route,
     region: String,
@@ -46,7 +54,7 @@ impl<'a> Bucket<'a> {
         let users = || AwsKeys::of_user(&url).filter(|_| route.is_users_own());
         let keys = AwsKeys::in_secret(&access.credentials).or_else(users);
         let region = if region.is_empty() { "us-east-1" } else { region }.to_owned();
-        Ok(Self { fetcher, url, route, region, keys })
+        Ok(Self { fetcher, name: name.to_owned(), url, route, region, keys })
     }
 
     pub(crate) fn artifact(mut self, prefix: &str) -> Result<Artifact> {
@@ -88,6 +96,12 @@ impl<'a> Bucket<'a> {
             // In the order that the signature needs.
             let query = query_of(&[("continuation-token", &token), ("list-type", "2"), ("prefix", prefix)]);
             let mut response = self.get(&format!("?{query}"))?;
+            if response.error_code().is_some_and(|code| PATH_STYLE_REFUSALS.contains(&code))
+                && self.url.path != "/"
+            {
+                self.url = self.url.join(&format!("//{}.{}/", escape(&self.name), self.url.authority()))?;
+                response = self.get(&format!("?{query}"))?;
+            }
             if let Some(region) = region_in_refusal(&response) {
                 self.move_to(&region)?;
                 response = self.get(&format!("?{query}"))?;
@@ -121,12 +135,18 @@ impl<'a> Bucket<'a> {
         if self.fetcher.settings.offline {
             return cache.recall(&key("")).map(|entry| Some(entry.contents)).ok_or(Fault::NotCached);
         }
-        Ok(self.download(&object.key)?.map(|response| {
-            // New content must not be cached under the old ETag.
-            let etag =
-                if etag_of(&response).is_none_or(|etag| etag == object.etag) { &object.etag } else { "" };
-            cache.remember(&key(etag), response.body, Validators::default()).contents
-        }))
+        let Some(response) = self.download(&object.key)? else { return Ok(None) };
+        let etag = etag_of(&response);
+        let is_vouched_for = etag.is_some() && response.states_its_length();
+        if !is_vouched_for && response.body.len() != object.size {
+            return Err(Fault::lasting(format_args!(
+                "{}: the answer is not of the listed size",
+                response.url
+            )));
+        }
+        // New content must not be cached under the old ETag.
+        let etag = if etag.is_none_or(|etag| etag == object.etag) { &object.etag } else { "" };
+        Ok(Some(cache.remember(&key(etag), response.body, Validators::default()).contents))
     }
 
     /// A login may be allowed to list nothing but the prefix.

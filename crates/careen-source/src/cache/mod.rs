@@ -8,11 +8,10 @@
 mod renders;
 mod upkeep;
 
-use std::fs::{DirBuilder, File};
-use std::io::{self, Read, Write};
+use std::fs::DirBuilder;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::time::SystemTime;
 
 use careen_files::Contents;
 use serde::{Deserialize, Serialize};
@@ -85,20 +84,19 @@ impl Cache {
         Some(Entry { contents: self.blob(&digest)?, digest, validators: note.validators })
     }
 
-    pub(crate) fn remember(&self, key: &[&str], bytes: Vec<u8>, validators: Validators) -> Entry {
+    pub(crate) fn remember(&self, key: &[&str], bytes: Contents, validators: Validators) -> Entry {
         let digest = Digest::of(&bytes);
         self.keep(&digest, &bytes);
         let note = Note { question: question(key), blob: digest.to_string(), validators };
         self.write(NOTES, &note.question, &serde_json::to_vec(&note).unwrap_or_default());
-        Entry { contents: bytes.into(), digest, validators: note.validators }
+        Entry { contents: bytes, digest, validators: note.validators }
     }
 
     fn read(&self, folder: &str, name: &str) -> Option<Vec<u8>> {
-        let mut file = File::open(self.root.as_ref()?.join(folder).join(name)).ok()?;
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).ok()?;
+        let path = self.root.as_ref()?.join(folder).join(name);
+        let bytes = std::fs::read(&path).ok()?;
         // A file's age is the time since its last use. In a read-only cache nothing is pruned anyway.
-        let _ = file.set_modified(SystemTime::now());
+        let _ = filetime::set_file_mtime(&path, filetime::FileTime::now());
         Some(bytes)
     }
 

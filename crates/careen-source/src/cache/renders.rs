@@ -30,6 +30,6 @@ impl Store for RenderStore {
     fn put(&self, key: &str, bytes: Vec<u8>) {
         // Like any failure to write, one to prune costs only the caching.
         self.shrunk.call_once(|| drop(self.cache.shrink_to(self.capacity)));
-        self.cache.remember(&[&self.build, key], bytes, Validators::default());
+        self.cache.remember(&[&self.build, key], bytes.into(), Validators::default());
     }
 }

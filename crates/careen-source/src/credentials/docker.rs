@@ -13,6 +13,7 @@ use serde::Deserialize;
 
 use super::{Login, in_home, variable};
 use crate::fault::{Fault, Result};
+use crate::json;
 
 const DOCKER_HUB: &str = "https://index.docker.io/v1/";
 
@@ -67,9 +68,11 @@ impl RegistryLogin {
             return Ok(None);
         };
         // The parser's own message could quote a password.
-        let config: Config = serde_json::from_slice(&text).map_err(|error| {
-            Fault::lasting(format_args!("{}:{}: is not a valid file of logins", file.display(), error.line()))
-        })?;
+        let config: Config =
+            json::read(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text)).map_err(|error| {
+                let line = if error.line() > 0 { format!(":{}", error.line()) } else { String::new() };
+                Fault::lasting(format_args!("{}{line}: is not a valid file of logins", file.display()))
+            })?;
         let own_helper = config.cred_helpers.iter().find(|(key, _)| server(key) == server(host));
         let helper = own_helper.map(|(_, helper)| helper).or(config.creds_store.as_ref());
         Ok(helper.and_then(|helper| Self::from_helper(helper, host)).or_else(|| config.stored(host)))
@@ -77,9 +80,12 @@ impl RegistryLogin {
 
     /// A helper that is missing or fails has no login, and a public artifact needs none.
     fn from_helper(helper: &str, host: &str) -> Option<Self> {
-        let mut command = Command::new(format!("docker-credential-{helper}"));
-        command.arg("get").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut child = command.spawn().ok()?;
+        // Windows finds only an .exe by itself, and Google's helper is a .cmd.
+        let endings: &[&str] = if cfg!(windows) { &["", ".cmd", ".bat"] } else { &[""] };
+        let mut child = endings.iter().find_map(|ending| {
+            let mut command = Command::new(format!("docker-credential-{helper}{ending}"));
+            command.arg("get").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()
+        })?;
         let asked = child.stdin.take()?.write_all(server(host).as_bytes());
         let output = child.wait_with_output().ok().filter(|_| asked.is_ok())?;
         let HelperAnswer { username, secret } = serde_json::from_slice(&output.stdout).ok()?;
@@ -111,8 +117,8 @@ impl Auth {
 /// The older kind of pull secret has no `auths` around its entries.
 fn auths_in(secret: &SecretData) -> Option<BTreeMap<String, Auth>> {
     match secret.get(".dockerconfigjson") {
-        Some(text) => serde_json::from_str::<Config>(text).ok().map(|config| config.auths),
-        None => serde_json::from_str(secret.get(".dockercfg")?).ok(),
+        Some(text) => json::read::<Config>(text.as_bytes()).ok().map(|config| config.auths),
+        None => json::read(secret.get(".dockercfg")?.as_bytes()).ok(),
     }
 }
 

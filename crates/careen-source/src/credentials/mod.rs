@@ -46,7 +46,7 @@ impl Login {
 pub(crate) struct UserCredentials {
     registry_config: Option<PathBuf>,
     repository_config: Option<PathBuf>,
-    registries: Memo<String, Result<Option<RegistryLogin>>>,
+    registries: Memo<String, Result<Vec<(PathBuf, RegistryLogin)>>>,
     repositories: OnceLock<Result<Vec<HelmRepository>>>,
 }
 
@@ -60,13 +60,20 @@ impl UserCredentials {
         }
     }
 
-    pub(crate) fn registry(&self, host: &str) -> Result<Option<RegistryLogin>> {
+    /// Each login for `host` with its file, in the order in which helm looks.
+    pub(crate) fn registry(&self, host: &str) -> Result<Vec<(PathBuf, RegistryLogin)>> {
         self.registries.get_or_make(host, || {
             let files = match &self.registry_config {
                 Some(named) => vec![named.clone()],
-                None => docker::config_file().into_iter().chain(helm::registry_file()).collect(),
+                None => helm::registry_file().into_iter().chain(docker::config_file()).collect(),
             };
-            files.iter().find_map(|file| RegistryLogin::in_file(file, host).transpose()).transpose()
+            let mut logins = Vec::new();
+            for file in files {
+                if let Some(login) = RegistryLogin::in_file(&file, host)? {
+                    logins.push((file, login));
+                }
+            }
+            Ok(logins)
         })
     }
 
@@ -77,7 +84,7 @@ impl UserCredentials {
     }
 }
 
-fn variable(name: &str) -> Option<String> {
+pub(crate) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 

@@ -22,13 +22,12 @@ const DENIALS: [&str; 6] = [
     "error: 401",
     "error: 403",
 ];
-const PASSING: [&str; 9] = [
+const PASSING: [&str; 8] = [
     "Could not resolve host",
     "Failed to connect",
     "Connection re",
     "Empty reply",
     "timed out",
-    "error: 429",
     "error: 50",
     "early EOF",
     "RPC failed",
@@ -69,7 +68,7 @@ impl<'a> Remote<'a> {
 
     /// Credentials are for this repository's own server.
     fn with_access(&self, mut other: Address) -> (Address, Access) {
-        if !other.url.has_origin_of(&self.address.url) {
+        if !self.address.url.shares_logins_with(&other.url) {
             return (other, Access { proxy: self.access.proxy.clone(), ..Access::default() });
         }
         other.url.login = self.address.url.login.clone().or(other.url.login);
@@ -111,16 +110,18 @@ impl<'a> Remote<'a> {
     }
 
     fn ask(&self, folder: &Path, command: &[&str], operands: &[&str]) -> Result<Vec<u8>> {
-        let attempt = || {
+        let http = &self.fetcher.http;
+        let once = || {
             let moved = self.moved.borrow();
             let (address, access) = moved.as_ref().map_or((&self.address, &self.access), |(a, b)| (a, b));
-            let transport = Transport::new(folder, &address.url, access, self.fetcher.http.guard.as_ref())?;
+            let transport = Transport::new(folder, &address.url, access, http)?;
             let answer = transport.run(&[command, &["--", &address.for_git()], operands].concat());
             answer.map_err(|error| match error {
                 git::Error::Limit(why) => why.into(),
                 other => classify(&other.to_string(), address),
             })
         };
+        let attempt = || http.pacer.run(&self.address.url.authority(), once);
         match self.fetcher.settings.retries.run(attempt) {
             Err(Fault::Lasting(reason)) if reason.contains("error: 30") && self.moved.borrow().is_none() => {
                 self.moved.replace(Some(self.follow_redirects()?));
@@ -144,8 +145,7 @@ impl<'a> Remote<'a> {
 }
 
 fn classify(complaint: &str, address: &Address) -> Fault {
-    // git's first lines give the cause, and the rest is advice.
-    let mut reason = complaint.lines().take(2).collect::<Vec<_>>().join(" ");
+    let mut reason = Vec::from_iter(complaint.split_whitespace()).join(" ");
     if let Some(login) = address.url.login.as_ref().filter(|_| address.url.scheme != "ssh") {
         // A token is often written as the user's name.
         reason = reason.replace(&format!("{}@", escape(&login.name)), "");
@@ -153,6 +153,8 @@ fn classify(complaint: &str, address: &Address) -> Fault {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| complaint.contains(phrase));
     if says(&DENIALS) {
         Fault::Unauthorized(reason)
+    } else if says(&["error: 429", "HTTP 429"]) {
+        Fault::Throttled { reason, wait: None }
     } else if says(&PASSING) {
         Fault::passing(reason)
     } else if complaint.contains("fatal: repository '") && complaint.contains("' not found") {

@@ -10,9 +10,9 @@ use careen_files::git;
 use careen_files::source::{Access, SecretData};
 
 use super::temporary::Temporary;
-use crate::credentials::Login;
+use crate::credentials::{Login, variable};
 use crate::fault::Result;
-use crate::http::{EgressGuard, Route, Url};
+use crate::http::{Client, EgressGuard, Route, Url};
 
 pub(super) struct Transport {
     command: Command,
@@ -30,12 +30,7 @@ pub(super) fn authorization(url: &Url, access: &Access) -> Option<String> {
 }
 
 impl Transport {
-    pub(super) fn new(
-        folder: &Path,
-        url: &Url,
-        access: &Access,
-        guard: Option<&EgressGuard>,
-    ) -> Result<Self> {
+    pub(super) fn new(folder: &Path, url: &Url, access: &Access, http: &Client) -> Result<Self> {
         let settings =
             std::env::var("GIT_CONFIG_COUNT").ok().and_then(|count| count.parse().ok()).unwrap_or(0);
         let mut transport = Self { command: git::command(folder), settings, files: Vec::new() };
@@ -46,12 +41,9 @@ impl Transport {
         // Faults are told apart by their words.
         transport.set_variable("LC_ALL", "C");
         transport.set_variable("GIT_ALLOW_PROTOCOL", "http:https:ssh");
-        // ssh puts its questions to this program, which gives no answer.
-        transport.set_variable("SSH_ASKPASS", "false");
-        transport.set_variable("SSH_ASKPASS_REQUIRE", "force");
         match &*url.scheme {
-            "ssh" => transport.over_ssh(url, &access.credentials, guard)?,
-            _ => transport.over_http(url, access, guard)?,
+            "ssh" => transport.over_ssh(folder, url, &access.credentials, http.guard.as_ref())?,
+            _ => transport.over_http(url, access, http)?,
         }
         Ok(transport)
     }
@@ -77,11 +69,12 @@ impl Transport {
         let kept =
             ["PATH", "SYSTEMROOT"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
         self.command.env_clear().envs(kept).env("HOME", folder);
-        self.command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_TERMINAL_PROMPT", "0");
+        self.command.env("GIT_CONFIG_NOSYSTEM", "1").envs(git::NO_PROMPTS);
         self.settings = 0;
     }
 
-    fn over_http(&mut self, url: &Url, access: &Access, guard: Option<&EgressGuard>) -> Result<()> {
+    fn over_http(&mut self, url: &Url, access: &Access, http: &Client) -> Result<()> {
+        let guard = http.guard.as_ref();
         let (route, authorization) = (Route::of(access)?, authorization(url, access));
         self.configure("http.lowSpeedLimit", "1");
         self.configure("http.lowSpeedTime", "60");
@@ -99,6 +92,13 @@ impl Transport {
             let pin = format!("{}:{}:{}", server.host, server.port(), addresses.join(","));
             self.configure("http.curloptResolve", pin);
         }
+        // git reads NO_PROXY by curl's rules, which exempt less.
+        if route.proxy.is_none() && http.proxies.exempts(url) {
+            let others = variable("no_proxy").or_else(|| variable("NO_PROXY")).unwrap_or_default();
+            if others != "*" {
+                self.set_variable("no_proxy", format!("{},{others}", url.host.trim_matches(['[', ']'])));
+            }
+        }
         route.proxy.into_iter().for_each(|proxy| self.configure("http.proxy", proxy));
         let (certificate, key) = route.identity.unzip();
         for (variable, pem) in
@@ -109,7 +109,13 @@ impl Transport {
         Ok(())
     }
 
-    fn over_ssh(&mut self, url: &Url, secret: &SecretData, guard: Option<&EgressGuard>) -> Result<()> {
+    fn over_ssh(
+        &mut self,
+        folder: &Path,
+        url: &Url,
+        secret: &SecretData,
+        guard: Option<&EgressGuard>,
+    ) -> Result<()> {
         // git runs the command in a shell, so paths come in through variables.
         let mut options = Vec::new();
         if let Some(identity) = secret.get("identity") {
@@ -136,7 +142,10 @@ impl Transport {
             options.push(format!("-o HostName={} -o 'HostKeyAlias={alias}'", address.ip()));
         }
         if !options.is_empty() {
-            self.set_variable("GIT_SSH_COMMAND", format!("ssh -o ConnectTimeout=20 {}", options.join(" ")));
+            // A key in the user's command would be offered first, and a server takes the first that it knows.
+            let users = secret.get("identity").is_none().then(|| users_ssh_command(folder)).flatten();
+            let ssh = users.as_deref().unwrap_or("ssh");
+            self.set_variable("GIT_SSH_COMMAND", format!("{ssh} -o ConnectTimeout=20 {}", options.join(" ")));
         }
         Ok(())
     }
@@ -153,6 +162,16 @@ impl Transport {
         self.files.push(folder);
         Ok(())
     }
+}
+
+/// The shell command that git would run for ssh, from the places where it looks, in their order.
+fn users_ssh_command(folder: &Path) -> Option<String> {
+    let configured = || {
+        let said = git::run(git::command(folder).args(["config", "--get", "core.sshCommand"])).ok()?;
+        Some(String::from_utf8_lossy(&said).trim().to_owned()).filter(|command| !command.is_empty())
+    };
+    let program = || variable("GIT_SSH").map(|path| format!("'{}'", path.replace('\'', r"'\''")));
+    variable("GIT_SSH_COMMAND").or_else(configured).or_else(program)
 }
 
 fn bracketed(address: &SocketAddr) -> String {

@@ -11,11 +11,13 @@ use careen_go::semver::Version;
 use careen_yaml::Node;
 use serde::Deserialize;
 
+use crate::document::{Document, check_not_cut, is_web_page};
 use crate::fault::{Fault, Result};
+use crate::http::Response;
 use crate::versions;
 
 pub(crate) enum Index {
-    Yaml(String),
+    Yaml(Contents),
     Json(HashMap<String, Vec<Entry>>),
 }
 
@@ -50,19 +52,41 @@ fn malformed(error: impl std::fmt::Display) -> Fault {
     Fault::lasting(error).within("index.yaml")
 }
 
-impl Index {
-    pub(super) fn new(contents: Contents) -> Result<Self> {
-        if let Ok(JsonIndex { entries }) = serde_json::from_slice(&contents) {
+fn text_of(contents: &[u8]) -> Result<&str> {
+    Ok(str::from_utf8(contents).map_err(malformed)?.trim_start_matches('\u{feff}'))
+}
+
+impl Document for Index {
+    fn read(contents: &Contents) -> Result<Self> {
+        if let Ok(JsonIndex { entries }) = serde_json::from_slice(contents) {
             return Ok(Self::Json(entries));
         }
-        String::from_utf8(Arc::unwrap_or_clone(contents)).map(Self::Yaml).map_err(malformed)
+        if is_web_page(contents) {
+            return Err(malformed("the answer is a web page, such as a network's login page"));
+        }
+        let text = text_of(contents)?;
+        if !text.lines().any(|line| line.starts_with("entries:")) {
+            all_charts(text)?;
+        }
+        Ok(Self::Yaml(Arc::clone(contents)))
     }
 
+    /// Helm writes the time at which it made an index after the entries.
+    fn check_after(answer: &Response, earlier: &[u8]) -> Result<()> {
+        let has_its_end = |index: &[u8]| {
+            index.rsplit(|byte| *byte == b'\n').take(5).any(|line| line.starts_with(b"generated:"))
+        };
+        let has_lost_its_end = has_its_end(earlier) && !has_its_end(&answer.body);
+        check_not_cut(answer, has_lost_its_end || earlier.starts_with(&answer.body))
+    }
+}
+
+impl Index {
     /// The entry with exactly this version, else the highest in this range, and of those the newest.
     pub(super) fn find(&self, chart: &str, version: &str) -> Result<Entry> {
         let entries = match self {
             Self::Json(charts) => charts.get(chart).cloned(),
-            Self::Yaml(text) => entries_in(text.trim_start_matches('\u{feff}'), chart)?,
+            Self::Yaml(contents) => entries_in(text_of(contents)?, chart)?,
         };
         let mut entries = entries.ok_or_else(|| Fault::broken("the repository's index has no such chart"))?;
         entries.retain(Entry::is_valid);
@@ -86,13 +110,16 @@ fn entries_in(text: &str, chart: &str) -> Result<Option<Vec<Entry>>> {
     let list = match own_lines.map(careen_yaml::parse_first) {
         Some(Ok(list)) => list,
         // Flow style, or an alias of something in another chart, needs the whole document.
-        _ => {
-            let document = careen_yaml::parse_first(text).map_err(malformed)?;
-            let charts = document.as_ref().and_then(|document| document.get("entries"));
-            charts.ok_or_else(|| malformed("has no `entries`"))?.get(chart).cloned()
-        }
+        _ => all_charts(text)?.get(chart).cloned(),
     };
     Ok(list.as_ref().and_then(Node::items).map(|items| items.iter().map(entry).collect()))
+}
+
+fn all_charts(text: &str) -> Result<Node> {
+    let document = careen_yaml::parse_first(text).map_err(malformed)?;
+    document
+        .and_then(|document| document.get("entries").cloned())
+        .ok_or_else(|| malformed("has no `entries`"))
 }
 
 /// The lines under `key` in a block map.
@@ -117,7 +144,9 @@ fn section<'t>(map: &'t str, key: &str) -> Option<&'t str> {
 }
 
 fn entry(node: &Node) -> Entry {
-    let text = |name| node.get(name).and_then(Node::text).unwrap_or_default().to_owned();
+    let text = |name| {
+        node.get(name).filter(|field| !field.is_null()).and_then(Node::text).unwrap_or_default().to_owned()
+    };
     let urls = node.get("urls").and_then(Node::items).unwrap_or_default();
     Entry {
         version: text("version"),
@@ -134,7 +163,7 @@ mod tests {
     use super::*;
 
     fn address(index: &str, version: &str) -> Result<String> {
-        Ok(Index::new(Arc::new(index.into()))?.find("web", version)?.urls.concat())
+        Ok(Index::read(&Arc::new(index.into()))?.find("web", version)?.urls.concat())
     }
 
     #[test]

@@ -10,6 +10,7 @@ use careen_limits::Limit;
 use self::index::Index;
 use crate::Fetcher;
 use crate::credentials::Login;
+use crate::document::AnyFile;
 use crate::fault::{Fault, Result};
 use crate::freshness::OncePerRun;
 use crate::http::{Call, Route, Url};
@@ -59,7 +60,7 @@ impl<'a> Repository<'a> {
             return self.fetcher.artifact(&in_registry(address, &entry.version, insecure).into());
         }
         // Flux does not check the index's digest, so it pins nothing, and the archive is revalidated.
-        let archive = self.fetcher.download(self.call(address)?.with_limit(Limit::ChartBytes))?;
+        let (archive, AnyFile) = self.fetcher.download(self.call(address)?.with_limit(Limit::ChartBytes))?;
 
         let digest = archive.digest.hex().to_owned();
         let listed = entry.digest.trim_start_matches("sha256:");
@@ -75,8 +76,8 @@ impl<'a> Repository<'a> {
 
     fn index(&self) -> Result<Arc<Index>> {
         self.fetcher.indexes.get(&(self.url.clone(), self.route.clone(), self.login.clone()), || {
-            let call = self.call("index.yaml")?.with_header("accept-encoding", "gzip");
-            Index::new(self.fetcher.download(call.with_limit(Limit::FileBytes))?.contents).map(Arc::new)
+            let call = self.call("index.yaml")?.accepting_gzip().with_limit(Limit::FileBytes);
+            self.fetcher.download(call).map(|(_, index)| Arc::new(index))
         })
     }
 

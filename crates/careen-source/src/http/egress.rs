@@ -5,11 +5,6 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 
-use ureq::config::Config;
-use ureq::http::Uri;
-use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
-use ureq::unversioned::transport::NextTimeout;
-
 use super::Url;
 use crate::fault::{Fault, Result};
 
@@ -24,7 +19,7 @@ pub(crate) struct EgressGuard {
 pub(super) struct Refusal(String);
 
 impl EgressGuard {
-    fn check(&self, host: &str, addresses: &[SocketAddr]) -> std::result::Result<(), Refusal> {
+    pub(super) fn check(&self, host: &str, addresses: &[SocketAddr]) -> std::result::Result<(), Refusal> {
         let is_trusted = |port| self.trusted.iter().any(|server| server.0 == host && server.1 == port);
         let is_allowed = |address: &SocketAddr| is_public(address.ip()) || is_trusted(address.port());
         if addresses.iter().all(is_allowed) { Ok(()) } else { Err(Refusal(host.to_owned())) }
@@ -37,19 +32,6 @@ impl EgressGuard {
         let addresses = Vec::from_iter(found.map_err(|error| Fault::passing(error).within(&url.host))?);
         self.check(&url.host, &addresses).map_err(Fault::lasting)?;
         Ok(addresses)
-    }
-}
-
-impl Resolver for EgressGuard {
-    fn resolve(
-        &self,
-        uri: &Uri,
-        config: &Config,
-        timeout: NextTimeout,
-    ) -> std::result::Result<ResolvedSocketAddrs, ureq::Error> {
-        let addresses = DefaultResolver::default().resolve(uri, config, timeout)?;
-        let checked = self.check(uri.host().unwrap_or_default(), &addresses);
-        checked.map(|()| addresses).map_err(|refusal| ureq::Error::Other(refusal.into()))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use careen_files::Contents;
 use careen_limits::Limit;
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
@@ -17,10 +18,12 @@ pub(crate) struct Call {
     pub url: Url,
     pub route: Route,
     pub headers: Vec<(&'static str, String)>,
-    /// Headers that go only to the origin of `url`, wherever it redirects.
+    /// Headers that follow a redirect only to where `url` shares its logins.
     pub credentials: Vec<(&'static str, String)>,
     /// Makes the call a POST. It counts as credentials.
     pub form: Option<String>,
+    /// Asks for the headers alone.
+    pub is_head: bool,
     /// On the bytes in the answer's body.
     pub limit: Limit,
 }
@@ -33,6 +36,7 @@ impl Call {
             headers: Vec::new(),
             credentials: Vec::new(),
             form: None,
+            is_head: false,
             limit: Limit::SourceBytes,
         }
     }
@@ -40,6 +44,11 @@ impl Call {
     pub(crate) fn with_header(mut self, name: &'static str, value: &str) -> Self {
         self.headers.push((name, value.to_owned()));
         self
+    }
+
+    /// The answer is then inflated, also if the server would have compressed it unasked.
+    pub(crate) fn accepting_gzip(self) -> Self {
+        self.with_header("accept-encoding", "gzip")
     }
 
     pub(crate) fn with_authorization(mut self, value: Option<String>) -> Self {
@@ -69,7 +78,7 @@ pub(crate) struct Response {
     pub url: Url,
     pub status: StatusCode,
     pub(super) headers: HeaderMap,
-    pub body: Vec<u8>,
+    pub body: Contents,
 }
 
 impl Response {
@@ -80,6 +89,11 @@ impl Response {
     /// The values of a header that may be repeated.
     pub(crate) fn headers(&self, name: &str) -> impl Iterator<Item = &str> {
         self.headers.get_all(name).into_iter().filter_map(|value| value.to_str().ok())
+    }
+
+    /// Whether a connection that was cut would have been noticed.
+    pub(crate) fn states_its_length(&self) -> bool {
+        self.header("content-length").is_some() || self.header("transfer-encoding").is_some()
     }
 
     /// Where a Link header says that a listing goes on.
@@ -96,12 +110,13 @@ impl Response {
         if self.status.is_success() { Ok(self) } else { Err(self.fault()) }
     }
 
-    pub(super) fn fault(&self) -> Fault {
+    pub(crate) fn fault(&self) -> Fault {
         let code = self.error_code().map(|code| format!(" ({code})")).unwrap_or_default();
         let reason = format!("{} answered {}{code}", self.url, self.status);
         match self.status.as_u16() {
             401 | 403 | 407 => Fault::Unauthorized(reason),
-            408 | 429 | 500 | 502..=504 | 520..=524 => Fault::Passing { reason, wait: self.retry_after() },
+            429 => Fault::Throttled { reason, wait: self.retry_after() },
+            408 | 500 | 502..=504 | 520..=524 => Fault::Passing { reason, wait: self.retry_after() },
             404 | 410 => Fault::Broken(reason),
             _ => Fault::Lasting(reason),
         }

@@ -1,21 +1,11 @@
 //! How a source's server is reached: its certificates and its proxy.
 
 use std::fmt::Display;
-use std::sync::{Arc, LazyLock};
 
 use careen_files::source::{Access, SecretData};
-use rustls::crypto::CryptoProvider;
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use rustls::sign::CertifiedKey;
-use ureq::Proxy;
-use ureq::tls::{Certificate, ClientCert, PrivateKey, RootCerts, TlsConfig};
 
 use super::{Url, escape};
-use crate::fault::{Fault, Result};
-
-static SYSTEM_ROOTS: LazyLock<Vec<Certificate<'static>>> =
-    LazyLock::new(|| owned(&rustls_native_certs::load_native_certs().certs));
+use crate::fault::Result;
 
 /// The default one trusts the system's roots, and obeys the proxy variables.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -57,28 +47,6 @@ impl Route {
             None => place.to_string(),
         }
     }
-
-    pub(super) fn proxy(&self) -> Result<Option<Proxy>> {
-        let Some(address) = &self.proxy else { return Ok(Proxy::try_from_env()) };
-        Proxy::new(address).map(Some).map_err(|_| Fault::lasting("the proxy's address is not valid"))
-    }
-
-    pub(super) fn tls(&self, skip_verification: bool) -> Result<TlsConfig> {
-        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
-        let roots = match &self.authorities {
-            Some(pem) => SYSTEM_ROOTS.iter().cloned().chain(owned(&certificates(pem)?)).into(),
-            // Linux's verifier would read the same files again for each of the first connections.
-            None if cfg!(target_os = "linux") => RootCerts::new_with_certs(&SYSTEM_ROOTS),
-            None => RootCerts::PlatformVerifier,
-        };
-        let identity = self.identity.as_ref().map(|(chain, key)| client_certificate(chain, key, &provider));
-        Ok(TlsConfig::builder()
-            .root_certs(roots)
-            .client_cert(identity.transpose()?)
-            .disable_verification(skip_verification || self.skip_verification)
-            .unversioned_rustls_crypto_provider(provider)
-            .build())
-    }
 }
 
 fn proxy_in(secret: &SecretData) -> Result<Option<String>> {
@@ -87,25 +55,4 @@ fn proxy_in(secret: &SecretData) -> Result<Option<String>> {
     let login = crate::credentials::Login::in_secret(secret).or(url.login.clone());
     let login = login.map(|login| format!("{}:{}@", escape(&login.name), escape(&login.password)));
     Ok(Some(format!("{}://{}{}:{}", url.scheme, login.unwrap_or_default(), url.host, url.port())))
-}
-
-fn certificates(pem: &str) -> Result<Vec<CertificateDer<'static>>> {
-    let all: Option<Vec<_>> = CertificateDer::pem_slice_iter(pem.as_bytes()).map(|item| item.ok()).collect();
-    all.filter(|all| !all.is_empty()).ok_or_else(|| Fault::lasting("its certificate is not valid PEM"))
-}
-
-fn owned(certificates: &[CertificateDer<'_>]) -> Vec<Certificate<'static>> {
-    certificates.iter().map(|der| Certificate::from_der(der).to_owned()).collect()
-}
-
-fn client_certificate(chain: &str, key: &str, provider: &CryptoProvider) -> Result<ClientCert> {
-    let unusable = || Fault::lasting("its client key is not valid PEM, or is not its certificate's");
-    let chain = certificates(chain)?;
-    // ureq panics on a pair that rustls refuses, so rustls is asked first.
-    let der = PrivateKeyDer::from_pem_slice(key.as_bytes()).map_err(|_| unusable())?;
-    CertifiedKey::from_der(chain.clone(), der, provider).map_err(|_| unusable())?;
-    Ok(ClientCert::new_with_certs(
-        &owned(&chain),
-        PrivateKey::from_pem(key.as_bytes()).map_err(|_| unusable())?,
-    ))
 }

@@ -1,7 +1,7 @@
 //! Addresses, with their escapes kept as written: a signature or a server may depend on them.
 
 use std::fmt;
-use std::net::Ipv6Addr;
+use std::net::{IpAddr, Ipv6Addr};
 
 use careen_files::without_credentials;
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
@@ -102,6 +102,22 @@ impl Url {
 
     pub(crate) fn has_origin_of(&self, other: &Self) -> bool {
         (&self.scheme, &self.host, self.port()) == (&other.scheme, &other.host, other.port())
+    }
+
+    /// Whether a login for this address may follow a redirect to `other`: at its own origin, or from
+    /// plain HTTP to HTTPS on its own host.
+    pub(crate) fn shares_logins_with(&self, other: &Self) -> bool {
+        self.has_origin_of(other)
+            || (self.host == other.host && self.scheme == "http" && other.scheme == "https")
+    }
+
+    /// `None` if the host is a name.
+    pub(crate) fn ip(&self) -> Option<IpAddr> {
+        self.host.trim_matches(['[', ']']).parse().ok()
+    }
+
+    pub(crate) fn is_loopback(&self) -> bool {
+        self.host == "localhost" || self.ip().is_some_and(|address| address.is_loopback())
     }
 
     pub(crate) fn with_query(&self) -> String {

@@ -1,6 +1,8 @@
 //! The WWW-Authenticate header, in which a registry says how to log in.
 
-#[derive(Debug, PartialEq, Eq)]
+use crate::http::Response;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Challenge {
     Basic,
     /// A token is to be had from the service at `realm`.
@@ -13,8 +15,12 @@ pub(super) enum Challenge {
 }
 
 impl Challenge {
+    pub(super) fn in_answer(response: &Response) -> Option<Self> {
+        Self::among(response.headers("www-authenticate")).filter(|_| response.status == 401)
+    }
+
     /// A server may offer several schemes, in one header or in one each. A token needs no login, so it wins.
-    pub(super) fn among<'h>(headers: impl Iterator<Item = &'h str>) -> Option<Self> {
+    fn among<'h>(headers: impl Iterator<Item = &'h str>) -> Option<Self> {
         headers
             .flat_map(after_each_comma)
             .filter_map(Self::parse)

@@ -135,7 +135,7 @@ impl Repository<'_> {
 }
 
 fn read(bytes: &[u8]) -> Result<Listing> {
-    serde_json::from_slice(bytes).map_err(|error| Fault::lasting(error).within("the list of signatures"))
+    crate::json::read(bytes).map_err(|error| Fault::lasting(error).within("the list of signatures"))
 }
 
 fn p256_key(pem: &str) -> Option<VerifyingKey> {

@@ -1,10 +1,13 @@
 //! The document that lists an artifact's layers, or an index of such documents.
 
+use careen_files::Contents;
 use careen_limits::Limit;
 use serde::Deserialize;
 
+use crate::document::Document;
 use crate::fault::{Fault, Result};
-use crate::http::Call;
+use crate::http::{Call, Response};
+use crate::json;
 
 const MEDIA_TYPES: &str = "application/vnd.oci.image.manifest.v1+json, \
     application/vnd.oci.image.index.v1+json, \
@@ -12,7 +15,9 @@ const MEDIA_TYPES: &str = "application/vnd.oci.image.manifest.v1+json, \
     application/vnd.docker.distribution.manifest.list.v2+json";
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Manifest {
+    schema_version: Option<u32>,
     layers: Option<Vec<Descriptor>>,
     manifests: Option<Vec<Descriptor>>,
 }
@@ -37,11 +42,23 @@ pub(super) fn accepting(call: Call) -> Call {
     call.with_header("accept", MEDIA_TYPES).with_limit(Limit::FileBytes)
 }
 
-impl Manifest {
-    pub(super) fn read(bytes: &[u8]) -> Result<Self> {
-        serde_json::from_slice(bytes).map_err(|error| Fault::lasting(error).within("the manifest"))
+impl Document for Manifest {
+    fn read(contents: &Contents) -> Result<Self> {
+        match json::read(contents) {
+            Ok(Self { schema_version: None, layers: None, manifests: None }) => {
+                Err(Fault::lasting("the registry's answer is not a manifest"))
+            }
+            read => read.map_err(|error| Fault::lasting(error).within("the manifest")),
+        }
     }
 
+    /// JSON that can be read is whole.
+    fn check_after(_: &Response, _: &[u8]) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Manifest {
     /// Of an index, Flux takes the member for linux/amd64 on every machine.
     pub(super) fn default_member(&self) -> Option<&Descriptor> {
         let is_default = |platform: &Platform| platform.os == "linux" && platform.architecture == "amd64";

@@ -3,8 +3,10 @@
 mod challenge;
 mod cosign;
 mod manifest;
+mod registry;
 mod session;
 mod tags;
+mod token;
 
 use careen_files::Contents;
 use careen_files::source::{Access, Artifact, Content, OciReference, Revision};
@@ -12,9 +14,11 @@ use careen_go::semver::Version;
 use careen_limits::Limit;
 
 use self::manifest::{Descriptor, Manifest};
+pub(crate) use self::registry::ReadAs;
 use self::session::Session;
-use crate::cache::Entry;
+use crate::cache::{Entry, Validators};
 use crate::digest::Digest;
+use crate::document::Document;
 use crate::fault::{Fault, Result};
 use crate::http::{Call, escape};
 use crate::{Fetcher, versions};
@@ -29,8 +33,14 @@ pub(crate) struct Repository<'a> {
 }
 
 impl<'a> Repository<'a> {
-    pub(crate) fn new(fetcher: &'a Fetcher, url: &str, insecure: bool, access: &'a Access) -> Result<Self> {
-        Ok(Self { fetcher, session: Session::new(fetcher, url, insecure, access)? })
+    pub(crate) fn new(
+        fetcher: &'a Fetcher,
+        url: &str,
+        read_as: ReadAs,
+        insecure: bool,
+        access: &'a Access,
+    ) -> Result<Self> {
+        Ok(Self { fetcher, session: Session::new(fetcher, url, read_as, insecure, access)? })
     }
 
     /// As for an OCIRepository.
@@ -97,10 +107,40 @@ impl<'a> Repository<'a> {
         Ok(Artifact::new(Content::File(layer), revision))
     }
 
+    /// Docker Hub counts each GET of a manifest as a pull, so a tag that is known is asked about with HEAD.
     fn tagged_manifest(&self, tag: &str) -> Result<Entry> {
-        let call = manifest::accepting(self.session.call(&format!("manifests/{}", escape(tag)))?);
-        let key = ["manifest", &self.session.cache_name(), tag];
-        self.fetcher.revalidated(&key, |seen| self.session.send(call.unless_unchanged(seen)))
+        let (cache, key) = (&self.fetcher.cache, ["manifest", &self.session.cache_name(), tag]);
+        if !self.fetcher.settings.offline
+            && let Some(earlier) = cache.recall(&key)
+            && Manifest::read(&earlier.contents).is_ok()
+            && self
+                .digest_by_head(tag, Some(&earlier))?
+                .is_some_and(|digest| digest.matches(&earlier.contents))
+        {
+            return Ok(earlier);
+        }
+        let send = |seen: &Validators| self.session.send(self.manifest_call(tag)?.unless_unchanged(seen));
+        Ok(self.fetcher.revalidated::<Manifest>(&key, send)?.0)
+    }
+
+    /// `None` where the registry does not say. A GET then gives the manifest, or a fuller refusal.
+    fn digest_by_head(&self, tag: &str, earlier: Option<&Entry>) -> Result<Option<Digest>> {
+        let mut call = Call { is_head: true, ..self.manifest_call(tag)? };
+        if let Some(earlier) = earlier {
+            call = call.unless_unchanged(&earlier.validators);
+        }
+        match self.session.send(call) {
+            Ok(response) if response.status == 304 => Ok(earlier.map(|earlier| earlier.digest.clone())),
+            Ok(response) if response.status.is_success() => {
+                Ok(response.header("docker-content-digest").and_then(|digest| Digest::parse(digest).ok()))
+            }
+            Err(fault) if fault.is_passing() => Err(fault),
+            _ => Ok(None),
+        }
+    }
+
+    fn manifest_call(&self, tag: &str) -> Result<Call> {
+        Ok(manifest::accepting(self.session.call(&format!("manifests/{}", escape(tag)))?))
     }
 
     fn by_digest(&self, kind: &str, digest: &Digest, prepare: fn(Call) -> Call) -> Result<Contents> {
@@ -117,7 +157,7 @@ impl<'a> Repository<'a> {
             )));
         }
         self.fetcher.cache.keep(digest, &body);
-        Ok(body.into())
+        Ok(body)
     }
 }
 

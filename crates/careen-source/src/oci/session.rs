@@ -1,35 +1,42 @@
 //! Requests to one repository of a registry, logging in whenever it asks.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 use careen_files::source::Access;
 use careen_limits::Limit;
-use serde::Deserialize;
 
 use super::challenge::Challenge;
+use super::registry::{ReadAs, Registry};
+use super::token::{TokenRequest, scopes_for_reading};
 use crate::Fetcher;
 use crate::credentials::RegistryLogin;
 use crate::fault::{Fault, Result};
-use crate::http::{Call, Response, Route, Url, query_of};
+use crate::http::{Call, Response, Url};
 
 pub(super) struct Session<'a> {
     fetcher: &'a Fetcher,
     access: &'a Access,
-    route: Route,
-    host: String,
+    registry: Registry<'a>,
     repository: String,
-    is_plain: Cell<bool>,
-    authorization: RefCell<Option<String>>,
+    /// The latest challenge, and the Authorization header that answered it.
+    granted: RefCell<Option<(Challenge, String)>>,
 }
 
-#[derive(Deserialize)]
-struct Grant {
-    token: Option<String>,
-    access_token: Option<String>,
+/// One way to answer a challenge.
+struct Candidate {
+    login: Option<RegistryLogin>,
+    /// What a message calls it.
+    name: String,
 }
 
 impl<'a> Session<'a> {
-    pub(super) fn new(fetcher: &'a Fetcher, url: &str, insecure: bool, access: &'a Access) -> Result<Self> {
+    pub(super) fn new(
+        fetcher: &'a Fetcher,
+        url: &str,
+        read_as: ReadAs,
+        insecure: bool,
+        access: &'a Access,
+    ) -> Result<Self> {
         let url = Url::parse(url)?;
         let path = url.path.trim_matches('/');
         let is_step = |step: &str| {
@@ -46,110 +53,123 @@ impl<'a> Session<'a> {
             }
             host => (host.to_owned(), path.to_owned()),
         };
-        let (route, is_plain) = (Route::of(access)?, Cell::new(insecure));
-        Ok(Self { fetcher, access, route, host, repository, is_plain, authorization: RefCell::default() })
+        let registry = Registry::new(&fetcher.http, &host, read_as, insecure, access)?;
+        Ok(Self { fetcher, access, registry, repository, granted: RefCell::default() })
     }
 
     pub(super) fn cache_name(&self) -> String {
-        self.route.cache_name(format_args!("{}/{}", self.host, self.repository))
-    }
-
-    fn url(&self, path: &str) -> Result<Url> {
-        let scheme = if self.is_plain.get() { "http" } else { "https" };
-        Url::parse(&format!("{scheme}://{}/v2/{}/{path}", self.host, self.repository))
+        self.registry.route.cache_name(format_args!("{}/{}", self.registry.host, self.repository))
     }
 
     pub(super) fn call(&self, path: &str) -> Result<Call> {
-        Ok(Call::get(self.url(path)?, self.route.clone()))
+        self.registry.call(&format!("{}/{path}", self.repository))
     }
 
-    pub(super) fn send(&self, mut call: Call) -> Result<Response> {
-        let answer = self.send_logging_in(&call);
-        let wants_tls = answer.as_ref().map_or_else(Fault::is_passing, |response| {
-            response.status == 400 || (response.status == 401 && response.url.scheme == "https")
-        });
-        if !(self.is_plain.get() && wants_tls) {
-            return answer;
+    /// A token that has expired is refused, so it is renewed as the first one was got.
+    pub(super) fn send(&self, call: Call) -> Result<Response> {
+        let response = self.send_as_granted(&call)?;
+        if !self.registry.is_at(&response.url) {
+            return self.elsewhere(call, response);
         }
-        // `insecure` allows plain HTTP, and Flux still reaches a registry that has only HTTPS.
-        self.is_plain.set(false);
-        call.url.scheme = "https".to_owned();
-        self.send_logging_in(&call).or(answer)
+        match self.challenge_after(&response)? {
+            Some(challenge) => self.log_in(&challenge, call, response),
+            None => Ok(response),
+        }
     }
 
-    /// A token that has expired gets a new challenge, so it is renewed as the first one was got.
-    fn send_logging_in(&self, call: &Call) -> Result<Response> {
-        let home = self.url("")?;
-        let send = || {
-            let authorization = self.authorization.borrow().clone().filter(|_| call.url.has_origin_of(&home));
-            self.fetcher.http.send(&call.clone().with_authorization(authorization))
-        };
-        let response = send()?;
-        let is_asked = response.status == 401 && response.url.has_origin_of(&home);
-        match Challenge::among(response.headers("www-authenticate")).filter(|_| is_asked) {
-            Some(challenge) => self.authorization.replace(self.answer(&challenge)?),
-            None => return Ok(response),
-        };
-        send()
+    /// A gateway may send a request on to another registry, which gets no login.
+    fn elsewhere(&self, call: Call, response: Response) -> Result<Response> {
+        let Some(challenge) = Challenge::in_answer(&response) else { return Ok(response) };
+        let authorization = self.answer(&challenge, None)?;
+        self.fetcher.http.send(&Call { url: response.url, ..call }.with_authorization(authorization))
     }
 
-    fn answer(&self, challenge: &Challenge) -> Result<Option<String>> {
-        let own = RegistryLogin::in_secrets(self.access, &self.host, &self.repository);
-        let is_users = own.is_none() && self.route.is_users_own();
-        let login = if is_users { self.fetcher.user.registry(&self.host)? } else { own };
-        match (challenge, &login) {
-            (Challenge::Basic, Some(RegistryLogin::Password(login))) => Ok(Some(login.basic())),
-            (Challenge::Basic, _) => Ok(None),
-            (Challenge::Bearer { realm, service, scope }, _) => {
-                match self.token(realm, service, scope, login.as_ref()) {
-                    // The cluster does not have the user's lapsed login, and would be let in without it.
-                    Err(Fault::Unauthorized(_)) if is_users && login.is_some() => {
-                        self.token(realm, service, scope, None)
+    fn send_as_granted(&self, call: &Call) -> Result<Response> {
+        let Some((_, authorization)) = self.granted.borrow().clone() else { return self.registry.send(call) };
+        let call = self.registry.on_its_scheme(call);
+        let authorization = self.registry.is_at(&call.url).then_some(authorization);
+        self.fetcher.http.send(&call.with_authorization(authorization))
+    }
+
+    /// `None` if logging in would change nothing.
+    fn challenge_after(&self, response: &Response) -> Result<Option<Challenge>> {
+        if let Some(challenge) = Challenge::in_answer(response) {
+            return Ok(Some(challenge));
+        }
+        if let Some((challenge, _)) = &*self.granted.borrow() {
+            return Ok(is_refusal(response).then(|| challenge.clone()));
+        }
+        if !is_refusal(response) && response.status != 404 {
+            return Ok(None);
+        }
+        // Flux asks at the root first, so a registry may challenge only there, and hide what is private.
+        let root = self.registry.send(&self.registry.call("")?.with_limit(Limit::FileBytes)).ok();
+        Ok(root.filter(|root| self.registry.is_at(&root.url)).as_ref().and_then(Challenge::in_answer))
+    }
+
+    /// A login that has lapsed may be refused by the token service, or only when its token is used.
+    fn log_in(&self, challenge: &Challenge, call: Call, unanswered: Response) -> Result<Response> {
+        let (mut refusal, mut tried) = (None, Vec::new());
+        for Candidate { login, name } in self.candidates()? {
+            let outcome = match self.answer(challenge, login.as_ref()) {
+                Ok(None) => continue,
+                Ok(Some(authorization)) => {
+                    self.granted.replace(Some((challenge.clone(), authorization)));
+                    match self.send_as_granted(&call)? {
+                        response if !self.registry.is_at(&response.url) => {
+                            return self.elsewhere(call, response);
+                        }
+                        response if is_refusal(&response) => response.fault(),
+                        response => return Ok(response),
                     }
-                    token => token,
                 }
-                .map(|token| Some(format!("Bearer {token}")))
-            }
+                Err(fault) if fault.is_passing() => return Err(fault),
+                Err(fault) => fault,
+            };
+            refusal.get_or_insert(outcome);
+            tried.push(name);
+        }
+        match refusal {
+            Some(refusal) => Err(refusal.and(format_args!("asked with {}", tried.join(", then ")))),
+            None => Ok(unanswered),
         }
     }
 
-    fn token(
-        &self,
-        realm: &str,
-        service: &str,
-        scope: &str,
-        login: Option<&RegistryLogin>,
-    ) -> Result<String> {
-        let mut call = Call::get(Url::parse(realm)?, self.route.clone()).with_limit(Limit::FileBytes);
-        if call.url.scheme != "https" && !self.is_plain.get() && login.is_some() {
-            return Err(Fault::Unauthorized(format!("its token service {} does not use HTTPS", call.url)));
+    fn candidates(&self) -> Result<Vec<Candidate>> {
+        let host = &self.registry.host;
+        if let Some(login) = RegistryLogin::in_secrets(self.access, host, &self.repository) {
+            return Ok(vec![Candidate { login: Some(login), name: "the source's login".to_owned() }]);
         }
-        // The token is only ever for reading, whatever the challenge asks for.
-        let named =
-            scope.strip_prefix("repository:").and_then(|rest| rest.split(' ').next()?.rsplit_once(':'));
-        let repository = named.map_or(&*self.repository, |(name, _)| name);
-        let wanted = query_of(&[("service", service), ("scope", &format!("repository:{repository}:pull"))]);
-        match login {
-            Some(RegistryLogin::IdentityToken(token)) => {
-                let grant =
-                    [("grant_type", "refresh_token"), ("client_id", "careen"), ("refresh_token", token)];
-                call.form = Some(format!("{wanted}&{}", query_of(&grant)));
-            }
-            _ => {
-                call.url.query = format!("{}&{wanted}", call.url.query).trim_start_matches('&').to_owned();
-                if let Some(RegistryLogin::Password(login)) = login {
-                    call = call.with_login(Some(login));
-                }
+        let mut candidates = Vec::new();
+        if self.registry.may_get_users_login() {
+            for (file, login) in self.fetcher.user.registry(host)? {
+                candidates.push(Candidate {
+                    login: Some(login),
+                    name: format!("your login from {}", file.display()),
+                });
             }
         }
-        let response = self.fetcher.http.send(&call)?;
-        // A service need not know OAuth, and then it takes only a GET.
-        if call.form.is_some() && response.status == 404 {
-            return self.token(realm, service, scope, None);
-        }
-        let grant = serde_json::from_slice::<Grant>(&response.success()?.body).ok();
-        let token =
-            grant.and_then(|grant| grant.token.filter(|token| !token.is_empty()).or(grant.access_token));
-        token.ok_or_else(|| Fault::lasting(format_args!("{} gave no token", call.url)))
+        // The cluster does not have the user's logins, and may be let in without one.
+        candidates.push(Candidate { login: None, name: "no login".to_owned() });
+        Ok(candidates)
     }
+
+    /// The Authorization header, or `None` if `login` cannot answer such a challenge.
+    fn answer(&self, challenge: &Challenge, login: Option<&RegistryLogin>) -> Result<Option<String>> {
+        let (realm, service, scope) = match (challenge, login) {
+            (Challenge::Basic, Some(RegistryLogin::Password(login))) => return Ok(Some(login.basic())),
+            (Challenge::Basic, _) => return Ok(None),
+            (Challenge::Bearer { realm, service, scope }, _) => (Url::parse(realm)?, service, scope),
+        };
+        if realm.scheme != "https" && !self.registry.is_plain() && login.is_some() {
+            return Err(Fault::Unauthorized(format!("its token service {realm} does not use HTTPS")));
+        }
+        let scopes = scopes_for_reading(scope, &self.repository);
+        let request = TokenRequest { realm, service, scopes, route: &self.registry.route };
+        request.send(&self.fetcher.http, login).map(Some)
+    }
+}
+
+fn is_refusal(response: &Response) -> bool {
+    matches!(response.status.as_u16(), 401 | 403)
 }

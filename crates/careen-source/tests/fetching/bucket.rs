@@ -84,3 +84,28 @@ fn a_refusal_may_name_the_region_in_its_body() {
     request.access.credentials = [("accesskey", "me"), ("secretkey", "secret")].into_iter().collect();
     assert_eq!(files(User::new().fetch(&request)), ["a=one"]);
 }
+
+#[test]
+fn a_store_that_refuses_path_style_is_asked_by_the_buckets_own_host() {
+    let site = Site::behind(|request| {
+        let is_own_host = request.header("host")?.starts_with("b.localhost:");
+        (!is_own_host).then(|| error(403, "<Code>SecondLevelDomainForbidden</Code>"))
+    });
+    site.put("/", "<ListBucketResult><Contents><Key>a</Key><Size>3</Size></Contents></ListBucketResult>");
+    site.put("/a", "one");
+    let (mut request, user) = (bucket(&site, ""), User::new());
+    if let Source::Bucket { endpoint, .. } = &mut request.source {
+        *endpoint = format!("localhost:{}", site.server.address.port());
+    }
+    assert_eq!(files(user.fetch(&request)), ["a=one"]);
+    assert_eq!(files(user.fetch_offline(&request)), ["a=one"]);
+}
+
+#[test]
+fn a_page_in_place_of_an_object_is_not_kept_under_its_etag() {
+    let site = Site::behind(|request| (request.path == "/b/a").then(|| Reply::ok("<html>Log in</html>")));
+    let user = User::new();
+    list(&site, &[("a", "e1")]);
+    assert_refused(user.fetch(&bucket(&site, "")), "not of the listed size");
+    assert_refused(user.fetch_offline(&bucket(&site, "")), "not in the cache");
+}

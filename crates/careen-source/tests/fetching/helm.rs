@@ -4,12 +4,12 @@ use loopback::Reply;
 
 use crate::site::{BASIC, Site, User, assert_refused, logged_in, sha256, text};
 
-fn chart(repository: &str, version: &str, pass_credentials: bool) -> Request {
+pub(crate) fn chart(repository: &str, version: &str, pass_credentials: bool) -> Request {
     let (repository, name, version) = (repository.into(), "web".into(), version.into());
     Source::Chart { repository, name, version, insecure: false, pass_credentials }.into()
 }
 
-fn index(address: &str, digest: &str) -> String {
+pub(crate) fn index(address: &str, digest: &str) -> String {
     format!(
         "entries:\n  web:\n  - name: web\n    version: 1.2.0\n    digest: '{digest}'\n    urls:\n    - {address}\n"
     )
@@ -102,4 +102,13 @@ fn only_the_servers_own_answer_shows_that_a_chart_is_not_there() {
     assert!(is_broken(false, "2.x"), "no such version");
     assert!(is_broken(false, "1.x"), "no such archive");
     assert!(!is_broken(true, "2.x"), "the cached index may be stale");
+}
+
+#[test]
+fn a_null_digest_is_no_digest() {
+    let site = Site::start();
+    let entry = r#"{"name": "web", "version": "1.2.0", "digest": null, "urls": ["web.tgz"]}"#;
+    site.put("/index.yaml", &format!(r#"{{"entries": {{"web": [{entry}]}}}}"#));
+    site.put("/web.tgz", "archive");
+    assert!(User::new().fetch(&chart(&site.server.url(), "*", false)).unwrap().warnings.is_empty());
 }

@@ -4,7 +4,7 @@ use careen_files::source::{Access, Request, Resolver, Source};
 use careen_source::{Fetcher, Mirrors, Settings};
 use loopback::Reply;
 
-use crate::site::{BASIC, Site, User, assert_refused, logged_in, text};
+use crate::site::{BASIC, Site, User, assert_refused, gzip, logged_in, text};
 
 /// Gives `faults` in turn, and then serves `/a`.
 fn faulty(faults: Vec<Reply>) -> Site {
@@ -113,4 +113,15 @@ fn a_proxy_secret_routes_the_request() {
     assert_refused(User::new().fetch(&request), "407");
     assert_eq!(proxy.server.take_requests()[0].header("proxy-authorization"), Some(BASIC));
     assert!(site.asked().is_empty());
+}
+
+#[test]
+fn a_file_that_is_stored_gzipped_is_inflated_and_an_archive_is_not() {
+    let mut archive = tar::Builder::new(Vec::new());
+    archive.append_data(&mut tar::Header::new_gnu(), "web/Chart.yaml", std::io::empty()).unwrap();
+    let archive = gzip(&archive.into_inner().unwrap());
+    for (sent, expected) in [(gzip(b"a: b"), b"a: b".to_vec()), (archive.clone(), archive)] {
+        let site = faulty(vec![Reply::ok(sent).with("content-encoding", "gzip")]);
+        assert_eq!(*User::new().fetch(&site.file("/a")).unwrap().content.into_file("").unwrap(), expected);
+    }
 }

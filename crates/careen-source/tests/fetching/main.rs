@@ -2,10 +2,13 @@
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod bad_answers;
 mod bucket;
 mod cache;
 mod git;
 mod helm;
 mod http;
 mod oci;
+mod pacing;
+mod registries;
 mod site;

@@ -11,11 +11,11 @@ use p256::pkcs8::EncodePublicKey;
 
 use crate::site::{BASIC, Site, User, assert_refused, logged_in, sha256, text};
 
-const CHART: &str = "application/vnd.cncf.helm.chart.content.v1.tar+gzip";
+pub(crate) const CHART: &str = "application/vnd.cncf.helm.chart.content.v1.tar+gzip";
 const PROVENANCE: &str = "application/vnd.cncf.helm.chart.provenance.v1.prov";
 
 /// Gives the manifest's digest.
-fn push(registry: &Site, tag: &str, layers: &[(&str, &str)]) -> String {
+pub(crate) fn push(registry: &Site, tag: &str, layers: &[(&str, &str)]) -> String {
     let descriptors = layers.iter().map(|(media_type, contents)| {
         registry.put(&format!("/v2/web/blobs/sha256:{}", sha256(contents)), contents);
         serde_json::json!({"mediaType": media_type, "digest": format!("sha256:{}", sha256(contents))})
@@ -33,11 +33,11 @@ fn artifact(registry: &Site, reference: OciReference, media_type: Option<&str>) 
     Source::Oci { url, reference, media_type: media_type.map(Into::into), insecure: true }.into()
 }
 
-fn tagged(registry: &Site, tag: &str) -> Request {
+pub(crate) fn tagged(registry: &Site, tag: &str) -> Request {
     artifact(registry, OciReference::Tag(tag.into()), None)
 }
 
-fn chart(registry: &Site, version: &str) -> Request {
+pub(crate) fn chart(registry: &Site, version: &str) -> Request {
     let (repository, name) = (format!("oci://{}", registry.server.address), "web".into());
     Source::Chart { repository, name, version: version.into(), insecure: true, pass_credentials: false }
         .into()

@@ -78,6 +78,18 @@ impl User {
     }
 }
 
+pub(crate) fn reply(status: u16, body: &str) -> Reply {
+    let mut reply = Reply::ok(body);
+    reply.status = status;
+    reply
+}
+
+pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut encoder, bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
 pub(crate) fn logged_in(request: Request) -> Request {
     let credentials = [("username", "me"), ("password", "secret")].into_iter().collect();
     Request { access: Access { credentials, ..Access::default() }, ..request }

@@ -2,12 +2,14 @@
 
 mod artifacts;
 mod cache;
+mod certificates;
 mod commands;
 mod fleet;
 mod signatures;
 mod sources;
 
 pub use self::cache::check as cache;
+pub use self::certificates::check as certificates;
 pub use self::commands::check as commands;
 pub use self::fleet::check as fleet;
 pub use self::signatures::check as signatures;

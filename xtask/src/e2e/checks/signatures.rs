@@ -60,7 +60,7 @@ fn test(lab: &Lab, registry: &Daemon, tag: &str, key: &str, flags: &str) -> Resu
     lab.write(
         "fleet/cluster/sync.yaml",
         "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: sources, namespace: ns},
-          spec: {path: sources, targetNamespace: ns, sourceRef: {kind: GitRepository, name: fleet}}}",
+          spec: {interval: 1m, prune: true, path: sources, targetNamespace: ns, sourceRef: {kind: GitRepository, name: fleet}}}",
     )?;
     let (address, pem) = (registry.address(), lab.read(&format!("{key}.pub"))?);
     lab.write(
@@ -68,7 +68,7 @@ fn test(lab: &Lab, registry: &Daemon, tag: &str, key: &str, flags: &str) -> Resu
         format!(
             "{{apiVersion: v1, kind: Secret, metadata: {{name: keys}}, stringData: {{cosign.pub: {pem:?}}}}}\n---\n\
              {{apiVersion: source.toolkit.fluxcd.io/v1, kind: OCIRepository, metadata: {{name: app}}, spec: {{
-               url: 'oci://{address}/app', ref: {{tag: {tag}}}, insecure: true,
+               interval: 1m, url: 'oci://{address}/app', ref: {{tag: {tag}}}, insecure: true,
                verify: {{provider: cosign, secretRef: {{name: keys}}}}}}}}"
         ),
     )?;

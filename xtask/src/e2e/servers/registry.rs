@@ -29,6 +29,11 @@ pub fn open(lab: &Lab) -> Result<Daemon> {
     start(lab, "", "")
 }
 
+/// TLS, and no login.
+pub fn encrypted(lab: &Lab) -> Result<Daemon> {
+    start(lab, TLS, "")
+}
+
 pub fn with_password(lab: &Lab) -> Result<Daemon> {
     let hash = bcrypt::hash_with_salt(PASSWORD, 4, [0; 16]).map_err(|error| error.to_string())?;
     lab.write("htpasswd", format!("{USER}:{}", hash))?;

@@ -17,9 +17,21 @@ pub fn issue_certificates(lab: &Lab) -> Result<()> {
 }
 
 pub fn in_front_of(lab: &Lab, server: &Server, wants_client_certificate: bool) -> Result<Daemon> {
-    let options = "bind=127.0.0.1,fork,reuseaddr,backlog=128,cert=tls.crt,key=tls.key,cafile=ca.crt";
-    let (verify, address) = (u8::from(wants_client_certificate), server.address);
+    start(
+        lab,
+        server,
+        &format!("cert=tls.crt,key=tls.key,cafile=ca.crt,verify={}", u8::from(wants_client_certificate)),
+    )
+}
+
+/// With `NAME.crt` and `NAME.key` in place of the lab's own certificate.
+pub fn presenting(lab: &Lab, server: &Server, name: &str) -> Result<Daemon> {
+    start(lab, server, &format!("cert={name}.crt,key={name}.key,verify=0"))
+}
+
+fn start(lab: &Lab, server: &Server, options: &str) -> Result<Daemon> {
+    let (listening, address) = ("bind=127.0.0.1,fork,reuseaddr,backlog=128", server.address);
     lab.start(|port| {
-        Ok(lab.command(&format!("socat OPENSSL-LISTEN:{port},{options},verify={verify} TCP:{address}")))
+        Ok(lab.command(&format!("socat OPENSSL-LISTEN:{port},{listening},{options} TCP:{address}")))
     })
 }
