@@ -501,3 +501,25 @@ fn a_secret_that_may_be_out_of_sight_fails_neither_its_reader_nor_what_waits_for
     let verdict = |name: &str| &test.producers.iter().find(|tested| tested.key.name == name).unwrap().verdict;
     assert_eq!([verdict("app"), verdict("reader")], [&Verdict::Passed, &Verdict::Unknown]);
 }
+
+#[test]
+fn what_the_servers_flags_may_allow_fails_only_in_a_self_contained_cluster() {
+    let node_port = |number: u32| {
+        object(
+            "v1 Service",
+            "a",
+            &format!("spec: {{type: NodePort, ports: [{{port: 80, nodePort: {number}}}]}}"),
+        )
+    };
+    let scaler = object(
+        "autoscaling/v2 HorizontalPodAutoscaler",
+        "a",
+        "spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}, minReplicas: 0, maxReplicas: 1}",
+    );
+    for doubtful in [node_port(25565), scaler] {
+        let shop = || Shop::new(std::slice::from_ref(&doubtful));
+        assert_eq!(shop().warnings(Code::Unconfirmed).len(), 1);
+        assert!(shop().with(|settings| settings.self_contained = true).test().has_failed());
+    }
+    assert!(Shop::new(&[node_port(70000)]).test().has_failed());
+}

@@ -30,6 +30,8 @@ pub enum Code {
     MissingField,
     /// A value of the right type that the field, or a rule across fields, does not take.
     InvalidValue,
+    /// The same, where a flag or feature gate of the server can allow the value.
+    InvalidByDefault,
     /// An update changes what cannot be changed.
     Immutable,
     /// A value is not of its field's type, so the object cannot be decoded.
@@ -71,6 +73,7 @@ impl Code {
     pub fn is_invalid(self) -> bool {
         use Code::{Immutable, InvalidLabel, InvalidName, InvalidValue, MissingField, PolicyDenied};
         matches!(self, InvalidName | InvalidLabel | MissingField | InvalidValue | Immutable | PolicyDenied)
+            || self == Self::InvalidByDefault
     }
 
     /// The stable name that reports print.
@@ -79,7 +82,7 @@ impl Code {
             Self::InvalidName => "invalid-name",
             Self::InvalidLabel => "invalid-label",
             Self::MissingField => "missing-field",
-            Self::InvalidValue => "invalid-value",
+            Self::InvalidValue | Self::InvalidByDefault => "invalid-value",
             Self::Immutable => "immutable",
             Self::WrongType => "wrong-type",
             Self::UnknownField => "unknown-field",

@@ -133,6 +133,11 @@ impl Simulation<'_> {
             || (sender.may_substitute && code.refuses() && any_text(&item.sent, &|text| text.contains("${")));
         let problem = if is_doubtful {
             Problem::warning(ProblemKind::Unconfirmed, message)
+        } else if code == Code::InvalidByDefault && !self.is_complete(&item.address.cluster) {
+            Problem::warning(
+                ProblemKind::Unconfirmed,
+                format!("{message}, unless the server's flags allow it"),
+            )
         } else if code == Code::MissingField && self.may_add_to_anothers(item) {
             let message =
                 format!("{message}, unless another producer has applied its copy of the object first");

@@ -1,9 +1,9 @@
 //! HorizontalPodAutoscalers.
 
 use super::{Rules, resources};
-use crate::Quantity;
 use crate::built_in::field::Field;
 use crate::built_in::syntax::Syntax;
+use crate::{Code, Quantity};
 
 /// Each type of metric, and the field that describes it.
 const SOURCES: [(&str, &str); 5] = [
@@ -45,8 +45,11 @@ fn replicas(spec: Field<'_>) {
     if most.number() < least.number() {
         most.invalid("must be greater than or equal to `minReplicas`");
     }
-    if spec.release() < 37 || least.number() != Some(0) {
+    if least.number() != Some(0) {
         least.at_least(1);
+    } else if spec.release() < 37 {
+        // The gate `HPAScaleToZero` allows it.
+        least.fault(Code::InvalidByDefault, "must be greater than or equal to 1");
     } else if !spec
         .get("metrics")
         .items()

@@ -62,8 +62,11 @@ fn ports(spec: Field<'_>) {
 }
 
 fn node_port(node_port: Field<'_>) {
-    if node_port.number().is_some_and(|number| !NODE_PORTS.contains(&number)) {
-        node_port.invalid("provided port is not in the valid range. The range of valid ports is 30000-32767");
+    if let Some(number) = node_port.number().filter(|number| !NODE_PORTS.contains(number)) {
+        // `--service-node-port-range` can allow any port.
+        let code = if (1..=65535).contains(&number) { Code::InvalidByDefault } else { Code::InvalidValue };
+        node_port
+            .fault(code, "provided port is not in the valid range. The range of valid ports is 30000-32767");
     }
 }
 
