@@ -111,7 +111,8 @@ impl<'a> Registry<'a> {
 /// As against that of an ingress, which answers on both ports for hosts that it does not know.
 fn is_a_registrys(response: &Response) -> bool {
     let status = response.status;
-    status.is_success()
+    let is_page = response.header("content-type").is_some_and(|kind| kind.starts_with("text/html"));
+    (status.is_success() && !is_page)
         || matches!(status.as_u16(), 304 | 401)
         || response.error_code().is_some()
         || response.header("docker-distribution-api-version").is_some()
@@ -127,8 +128,11 @@ fn most_telling(answers: Vec<Result<(&str, Response)>>) -> Result<(&str, Respons
             Ok(answer) => responses.push(answer),
         }
     }
-    // 400 is how a server with TLS answers plain HTTP.
-    if let Some(answer) = responses.into_iter().min_by_key(|(_, response)| response.status == 400) {
+    // 400 is how a server with TLS answers plain HTTP, and a success here is a web page.
+    if let Some(answer) = responses
+        .into_iter()
+        .min_by_key(|(_, response)| (response.status == 400, response.status.is_success()))
+    {
         return Ok(answer);
     }
     let reasons = Vec::from_iter(faults.iter().map(Fault::reason)).join("; and ");

@@ -1,4 +1,4 @@
-//! Which certificates are trusted, what `insecure` allows, and the step from HTTP to HTTPS.
+//! Which certificates are trusted, what `insecure` allows, the step from HTTP to HTTPS, and tunnels.
 
 use loopback::{Reply, Server};
 
@@ -6,7 +6,7 @@ use super::artifacts;
 use super::ensure;
 use crate::Result;
 use crate::e2e::lab::{Daemon, Lab};
-use crate::e2e::servers::{PASSWORD, USER, registry, tls, web};
+use crate::e2e::servers::{PASSWORD, USER, proxy, registry, tls, web};
 
 const RENDERED: &str = "says: chart 1.1.0";
 
@@ -19,6 +19,7 @@ pub fn check(lab: &Lab) -> Result<()> {
     self_signed(lab, &site)?;
     system_roots(lab, &secure)?;
     upgrade_to_https(lab, &secure)?;
+    through_a_proxy(lab, &site)?;
     insecure(lab, &plain_registry)
 }
 
@@ -88,6 +89,19 @@ fn upgrade_to_https(lab: &Lab, server: &Daemon) -> Result<()> {
     let base = format!("http://{USER}:{PASSWORD}@{}/private/git/app//deploy", front.address);
     let script = format!("SSL_CERT_FILE=ca.crt GIT_SSL_CAINFO=$PWD/ca.crt $careen kustomize {base}");
     expect(lab, "for git too", &script, artifacts::PLAIN)
+}
+
+/// Only the proxy knows where the host is.
+fn through_a_proxy(lab: &Lab, site: &Server) -> Result<()> {
+    lab.run(
+        "openssl req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=far -keyout far.key -out far.crt
+         -addext subjectAltName=DNS:charts.invalid",
+    )?;
+    let server = tls::presenting(lab, site, "far")?;
+    let proxy = proxy::start(server.address().parse()?)?;
+    let script = format!("HTTPS_PROXY={proxy} $careen template app web --repo https://charts.invalid/charts");
+    expect(lab, "HTTPS goes through a proxy", &format!("{script} --ca-file far.crt"), RENDERED)?;
+    expect(lab, "and is verified there too", &script, "invalid peer certificate")
 }
 
 fn insecure(lab: &Lab, plain: &Daemon) -> Result<()> {

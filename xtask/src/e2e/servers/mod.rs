@@ -1,5 +1,6 @@
 //! The servers, each as a function that starts one in the lab. All that have a login take this one.
 
+pub mod proxy;
 pub mod registry;
 pub mod s3;
 pub mod ssh;
