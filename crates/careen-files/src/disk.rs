@@ -8,68 +8,30 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use careen_go::path;
 use foldhash::HashMap;
 
-use crate::git::IgnoreRules;
-use crate::host::{list_folder, read_file};
-use crate::tree::{confined, kind_in};
+use crate::host::{list_folder, place_of, read_file};
+use crate::tree::{confined, kind_by_listing};
 use crate::{Contents, Entry, Error, Files, Kind, Memo};
 
-/// Files up to this size are kept, since a component or a base is read by many builds.
 const SMALL_FILE_BYTES: usize = 16 << 10;
 
 pub struct Disk {
     root: PathBuf,
-    hides_ignored: bool,
-    listings: Memo<String, Result<Listing, Error>>,
-    small_files: Mutex<HashMap<String, Contents>>,
-}
-
-#[derive(Clone)]
-struct Listing {
-    entries: Arc<[Entry]>,
-    /// What the folders in it inherit, if git's rules hold there.
-    rules: Option<Arc<IgnoreRules>>,
+    listings: Memo<String, Result<Arc<[Entry]>, Error>>,
+    small_files: SmallFiles,
 }
 
 impl Disk {
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self {
-            root: root.into(),
-            hides_ignored: false,
-            listings: Memo::default(),
-            small_files: Mutex::default(),
-        }
+        Self { root: root.into(), listings: Memo::default(), small_files: SmallFiles::default() }
     }
 
-    /// Without what git ignores, in each checkout at or under `root`. A tracked file is never ignored.
-    pub fn without_ignored(root: impl Into<PathBuf>) -> Self {
-        Self { hides_ignored: true, ..Self::new(root) }
-    }
-
-    /// `folder` is a clean path.
-    fn listing(&self, folder: &str) -> Result<Listing, Error> {
-        self.listings.get_or_make(folder, || match self.kind(folder)? {
-            Some(Kind::Folder) => self.read_folder(folder),
-            Some(Kind::File) => Err(Error::NotFolder(folder.to_owned())),
-            None => Err(Error::NotFound(folder.to_owned())),
-        })
-    }
-
-    fn read_folder(&self, folder: &str) -> Result<Listing, Error> {
-        let place = self.root.join(folder);
-        let mut entries = list_folder(&place, |_| None).map_err(|error| Error::from_io(folder, &error))?;
-        let mut rules = None;
-        if self.hides_ignored {
-            let above = if folder == "." { None } else { self.listing(&path::dir(folder))?.rules };
-            rules = IgnoreRules::of(&place, &entries, above.as_deref());
-        }
+    fn read_folder(&self, folder: &str) -> Result<Arc<[Entry]>, Error> {
+        let listed = list_folder(&place_of(&self.root, folder), |_| None);
+        let mut entries = listed.map_err(|error| Error::from_io(folder, &error))?;
         entries.retain(|entry| entry.name != ".git");
-        if let Some(rules) = &rules {
-            entries = rules.filter(entries)?;
-        }
-        Ok(Listing { entries: entries.into(), rules: rules.map(Arc::new) })
+        Ok(entries.into())
     }
 }
 
@@ -81,36 +43,49 @@ impl std::fmt::Debug for Disk {
 
 impl Files for Disk {
     fn read(&self, path: &str) -> Result<Contents, Error> {
-        let small_files = || self.small_files.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(kept) = small_files().get(path) {
-            return Ok(Arc::clone(kept));
+        self.small_files.get_or_read(self, path, || read_file(&place_of(&self.root, &confined(path)?), path))
+    }
+
+    fn kind(&self, path: &str) -> Result<Option<Kind>, Error> {
+        kind_by_listing(self, path)
+    }
+
+    fn list(&self, folder: &str) -> Result<Arc<[Entry]>, Error> {
+        let folder = &*confined(folder)?;
+        self.listings.get_or_make(folder, || match self.kind(folder)? {
+            Some(Kind::Folder) => self.read_folder(folder),
+            Some(Kind::File) => Err(Error::NotFolder(folder.to_owned())),
+            None => Err(Error::NotFound(folder.to_owned())),
+        })
+    }
+}
+
+/// The small files that have been read. They are kept, since a component or a base is read by many builds.
+#[derive(Default)]
+pub(crate) struct SmallFiles(Mutex<HashMap<String, Contents>>);
+
+impl SmallFiles {
+    /// `read` is called only if `tree` lists a file at `path`.
+    pub(crate) fn get_or_read(
+        &self,
+        tree: &impl Files,
+        path: &str,
+        read: impl FnOnce() -> Result<Contents, Error>,
+    ) -> Result<Contents, Error> {
+        let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(contents) = kept().get(path) {
+            return Ok(Arc::clone(contents));
         }
-        match self.kind(path)? {
+        match tree.kind(path)? {
             Some(Kind::File) => {
-                let contents = read_file(&self.root.join(&*confined(path)?), path)?;
+                let contents = read()?;
                 if contents.len() <= SMALL_FILE_BYTES {
-                    small_files().insert(path.to_owned(), Arc::clone(&contents));
+                    kept().insert(path.to_owned(), Arc::clone(&contents));
                 }
                 Ok(contents)
             }
             Some(Kind::Folder) => Err(Error::IsFolder(path.to_owned())),
             None => Err(Error::NotFound(path.to_owned())),
         }
-    }
-
-    fn kind(&self, path: &str) -> Result<Option<Kind>, Error> {
-        let path = confined(path)?;
-        if path == "." {
-            return Ok(Some(Kind::Folder));
-        }
-        match self.list(&path::dir(&path)) {
-            Ok(listing) => Ok(kind_in(&listing, path::base(&path))),
-            Err(Error::NotFound(_) | Error::NotFolder(_)) => Ok(None),
-            Err(error) => Err(error),
-        }
-    }
-
-    fn list(&self, folder: &str) -> Result<Arc<[Entry]>, Error> {
-        Ok(self.listing(&confined(folder)?)?.entries)
     }
 }

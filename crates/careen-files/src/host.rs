@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use careen_limits::Limit;
@@ -69,6 +69,23 @@ pub(crate) fn read_file(file: &Path, shown: &str) -> Result<Contents, Error> {
     let most = (Limit::FileBytes.get() as u64).saturating_add(1);
     admit(file.take(most).read_to_end(&mut contents).map_err(unreadable)?)?;
     Ok(Arc::new(contents))
+}
+
+/// Where `path`, which is made of listed names, lies under `root`. A listing has U+FFFD for what is not UTF-8.
+pub(crate) fn place_of(root: &Path, path: &str) -> PathBuf {
+    if !path.contains(char::REPLACEMENT_CHARACTER) {
+        return root.join(path);
+    }
+    let mut place = root.to_owned();
+    for step in path.split('/') {
+        let entries = fs::read_dir(&place).into_iter().flatten().flatten();
+        // A link was not listed, even if its name reads the same.
+        let listed =
+            entries.filter(|entry| entry.file_type().is_ok_and(|found| found.is_file() || found.is_dir()));
+        let real = listed.map(|entry| entry.file_name()).find(|name| name.to_string_lossy() == step);
+        place.push(real.unwrap_or_else(|| step.into()));
+    }
+    place
 }
 
 /// A sorted listing. `irregular` says what a link, pipe or device counts as.

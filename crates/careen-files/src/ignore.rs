@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use careen_go::path::{self, Pattern};
 
 use crate::tree::confined;
-use crate::{Contents, Entry, Error, Files, Kind, Memo};
+use crate::{Contents, Entry, Error, Files, Kind, Memo, Submodule};
 
 const RULES_FILE: &str = ".sourceignore";
 
@@ -65,7 +65,7 @@ impl Ignoring {
             return Ok(true);
         }
         for entry in self.inner.list(folder)?.iter().filter(|entry| entry.kind == Kind::Folder) {
-            if entry.name != ".git" && self.has_rules_under(&path::join(folder, &entry.name))? {
+            if entry.name != ".git" && or_nothing(self.has_rules_under(&path::join(folder, &entry.name)))? {
                 return Ok(true);
             }
         }
@@ -98,7 +98,7 @@ impl Ignoring {
         }
         Ok(path == "."
             || !self.is_ignored(path, kind)?
-            || (kind == Kind::Folder && !self.kept_in(path)?.is_empty()))
+            || (kind == Kind::Folder && !or_nothing(self.kept_in(path))?.is_empty()))
     }
 
     fn kept_in(&self, folder: &str) -> Result<Vec<Entry>, Error> {
@@ -129,6 +129,18 @@ impl Files for Ignoring {
     fn list(&self, folder: &str) -> Result<Arc<[Entry]>, Error> {
         self.kind(folder)?.ok_or_else(|| Error::NotFound(folder.to_owned()))?;
         Ok(self.kept_in(&confined(folder)?)?.into())
+    }
+
+    fn submodule(&self, folder: &str) -> Option<Submodule> {
+        self.inner.submodule(folder)
+    }
+}
+
+/// A submodule that is not at hand fails only those who ask for its files.
+fn or_nothing<T: Default>(found: Result<T, Error>) -> Result<T, Error> {
+    match found {
+        Err(Error::Unknown { .. }) => Ok(T::default()),
+        found => found,
     }
 }
 

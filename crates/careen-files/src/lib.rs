@@ -1,5 +1,6 @@
 //! Read-only, confined trees of files, and records of what was read from them.
 
+mod address;
 mod archive;
 mod digest;
 mod disk;
@@ -16,6 +17,7 @@ pub mod source;
 mod store;
 mod tree;
 
+pub use address::Address;
 pub use archive::{ArchiveLimits, unpack};
 pub use digest::digest_of;
 pub use disk::Disk;
@@ -28,4 +30,4 @@ pub use memory::Memory;
 pub use overlay::{Overlay, inside};
 pub use record::{Question, Recorded};
 pub use store::Store;
-pub use tree::{Contents, Entry, Error, Files, Kind};
+pub use tree::{Contents, Entry, Error, Files, Kind, Submodule};

@@ -39,6 +39,15 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).get(key)?.get().cloned()
     }
 
+    /// Whether any finished result is one that `picks`.
+    pub fn has_any(&self, picks: impl Fn(&V) -> bool) -> bool {
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .values()
+            .any(|cell| cell.get().is_some_and(&picks))
+    }
+
     /// Drops the finished results that `stale` picks, so that they are made again when asked for.
     pub fn forget(&self, stale: impl Fn(&V) -> bool) {
         self.0

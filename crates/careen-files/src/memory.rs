@@ -22,7 +22,22 @@ impl Memory {
     /// Adds or replaces a file, with the folders above it. A leading `/` or `..` is dropped.
     pub fn insert(&mut self, path: &str, contents: impl Into<Vec<u8>>) {
         let path = path::join("/", path).split_off(1);
-        let (mut child, mut kind) = (path.as_str(), Kind::File);
+        self.add_to_listings(&path, Kind::File);
+        let contents = contents.into();
+        self.bytes += contents.len();
+        if self.files.insert(path.clone(), Arc::new(contents)).is_none() {
+            self.order.push(path);
+        }
+    }
+
+    /// Adds a folder, which may stay empty.
+    pub(crate) fn insert_folder(&mut self, path: &str) {
+        let path = crate::inside(path);
+        self.add_to_listings(&path, Kind::Folder);
+        self.folders.entry(path).or_default();
+    }
+
+    fn add_to_listings(&mut self, mut child: &str, mut kind: Kind) {
         while child != "." {
             let (parent, name) = child.rsplit_once('/').unwrap_or((".", child));
             self.bytes += parent.len();
@@ -31,11 +46,6 @@ impl Memory {
                 break;
             }
             (child, kind) = (parent, Kind::Folder);
-        }
-        let contents = contents.into();
-        self.bytes += contents.len();
-        if self.files.insert(path.clone(), Arc::new(contents)).is_none() {
-            self.order.push(path);
         }
     }
 

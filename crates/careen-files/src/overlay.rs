@@ -6,7 +6,7 @@ use std::sync::Arc;
 use careen_go::path;
 
 use crate::tree::confined;
-use crate::{Contents, Entry, Error, Files, Kind};
+use crate::{Contents, Entry, Error, Files, Kind, Submodule};
 
 /// Files and folders of other trees, each shown at a path of this one. Folders that meet are
 /// joined, and of two files the later hides the earlier.
@@ -97,5 +97,10 @@ impl Files for Overlay {
             }
         }
         Ok(entries.into_iter().map(|(name, kind)| Entry { name, kind }).collect())
+    }
+
+    fn submodule(&self, folder: &str) -> Option<Submodule> {
+        let folder = confined(folder).ok()?;
+        self.mounts.iter().rev().find_map(|mount| mount.files.submodule(&mount.source_of(&folder)?))
     }
 }

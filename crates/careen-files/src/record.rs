@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashSet;
 
-use crate::{Contents, Entry, Error, Files, Kind};
+use crate::{Contents, Entry, Error, Files, Kind, Submodule};
 
 /// A tree that notes every question put to it: reads, listings, and paths found or absent.
 ///
@@ -63,6 +63,11 @@ impl Files for Recorded {
     fn list(&self, folder: &str) -> Result<Arc<[Entry]>, Error> {
         self.note(Question::Listing(folder.to_owned()));
         self.inner.list(folder)
+    }
+
+    fn submodule(&self, folder: &str) -> Option<Submodule> {
+        self.note(Question::Kind(folder.to_owned()));
+        self.inner.submodule(folder)
     }
 
     fn real_path(&self, path: &str) -> Result<String, Error> {

@@ -20,6 +20,11 @@ pub trait Files: Send + Sync {
     /// A folder's entries, in bytewise order of their names.
     fn list(&self, folder: &str) -> Result<Arc<[Entry]>, Error>;
 
+    /// Whether the folder is a git submodule.
+    fn submodule(&self, _folder: &str) -> Option<Submodule> {
+        None
+    }
+
     /// The path of every file at any depth under `folder`.
     fn files_under(&self, folder: &str) -> Result<Vec<String>, Error> {
         let mut files = Vec::new();
@@ -53,6 +58,12 @@ pub enum Kind {
     Folder,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Submodule {
+    Present,
+    NotCheckedOut,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Entry {
     pub name: String,
@@ -74,9 +85,17 @@ pub enum Error {
     TooLarge { path: String, why: Exceeded },
     #[error("{path}: {reason}")]
     Unreadable { path: String, reason: String },
+    /// The checkout does not show what a commit holds here. A search of a whole tree passes over it.
+    #[error("{path}: {reason}")]
+    Unknown { path: String, reason: String },
 }
 
 impl Error {
+    pub(crate) fn not_checked_out(submodule: &str) -> Self {
+        let reason = "this submodule is not checked out; run `git submodule update --init --recursive`";
+        Self::Unknown { path: submodule.to_owned(), reason: reason.to_owned() }
+    }
+
     pub(crate) fn from_io(path: &str, error: &std::io::Error) -> Self {
         let path = path.to_owned();
         match error.kind() {
@@ -100,4 +119,17 @@ pub(crate) fn confined(path: &str) -> Result<std::borrow::Cow<'_, str>, Error> {
 /// The kind of the entry called `name` in a sorted listing.
 pub(crate) fn kind_in(listing: &[Entry], name: &str) -> Option<Kind> {
     listing.binary_search_by(|entry| entry.name.as_str().cmp(name)).ok().map(|index| listing[index].kind)
+}
+
+/// What is at `path` of a confined tree in which a path exists only if its parent lists it.
+pub(crate) fn kind_by_listing(tree: &impl Files, path: &str) -> Result<Option<Kind>, Error> {
+    let path = confined(path)?;
+    if path == "." {
+        return Ok(Some(Kind::Folder));
+    }
+    match tree.list(&careen_go::path::dir(&path)) {
+        Ok(listing) => Ok(kind_in(&listing, careen_go::path::base(&path))),
+        Err(Error::NotFound(_) | Error::NotFolder(_)) => Ok(None),
+        Err(error) => Err(error),
+    }
 }

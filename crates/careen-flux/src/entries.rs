@@ -30,7 +30,7 @@ pub struct Survey {
 pub struct Ambiguous(pub Vec<String>);
 
 impl Survey {
-    /// Hidden folders are passed over.
+    /// Hidden folders and submodules are passed over.
     pub fn of(files: &dyn Files, folder: &str) -> Result<Self, careen_files::Error> {
         let mut survey = Self::default();
         survey.walk(files, folder)?;
@@ -43,9 +43,13 @@ impl Survey {
             let is_list = is_kustomization_file(&entry.name);
             match entry.kind {
                 FileKind::Folder if entry.name.starts_with('.') || entry.name == "node_modules" => {}
+                FileKind::Folder if files.submodule(&child).is_some() => {}
                 FileKind::Folder => self.walk(files, &child)?,
                 FileKind::File if is_list || matches!(path::ext(&child), ".yaml" | ".yml") => {
-                    let contents = files.read(&child)?;
+                    let contents = match files.read(&child) {
+                        Err(careen_files::Error::Unknown { .. }) => continue,
+                        contents => contents?,
+                    };
                     let mentions = |word: &str| memchr::memmem::find(&contents, word.as_bytes()).is_some();
                     let has_syncs = mentions("kustomize.toolkit.fluxcd.io/v");
                     if !is_list && !has_syncs && !mentions("sync:") {

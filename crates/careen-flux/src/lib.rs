@@ -51,7 +51,7 @@ pub use metadata::Metadata;
 pub use object::{Object, read_objects};
 pub use output::Output;
 pub use remark::{Remark, RemarkKind};
-pub use renderer::Renderer;
+pub use renderer::{Handover, Renderer};
 pub use repository::{Repository, StandIn};
 pub use resource::{Resource, Resources};
 pub use secrets::{ObjectMask, Secrets};

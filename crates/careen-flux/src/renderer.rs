@@ -32,7 +32,17 @@ pub struct Renderer {
     pub(crate) outcomes: RenderCache,
     pub(crate) store: Option<Arc<dyn Store>>,
     pub(crate) secrets: Arc<Secrets>,
-    pool: OnceLock<Result<ThreadPool, Cause>>,
+    pool: Arc<OnceLock<Result<ThreadPool, Cause>>>,
+}
+
+/// What one [`Renderer`] can hand to the next: its fetched sources, threads, seed and clock. It holds no
+/// render and no local file.
+#[derive(Clone)]
+pub struct Handover {
+    fetches: Arc<Fetches>,
+    pool: Arc<OnceLock<Result<ThreadPool, Cause>>>,
+    seed: [u8; 32],
+    started: SystemTime,
 }
 
 impl Renderer {
@@ -54,7 +64,7 @@ impl Renderer {
             values_documents: Memo::default(),
             outcomes: RenderCache::default(),
             store: None,
-            pool: OnceLock::new(),
+            pool: Arc::default(),
         })
     }
 
@@ -75,6 +85,22 @@ impl Renderer {
     #[must_use]
     pub fn with_store(self, store: Option<Arc<dyn Store>>) -> Self {
         Self { store, ..self }
+    }
+
+    /// Goes on from an earlier renderer, and with its resolver, so that no source is resolved again.
+    #[must_use]
+    pub fn with_handover(self, Handover { fetches, pool, seed, started }: Handover) -> Self {
+        Self { fetches, pool, seed, started, ..self }
+    }
+
+    pub fn handover(&self) -> Handover {
+        let (fetches, pool) = (Arc::clone(&self.fetches), Arc::clone(&self.pool));
+        Handover { fetches, pool, seed: self.seed, started: self.started }
+    }
+
+    /// Whether the latest build asked for a source that could not be had.
+    pub fn has_failed_to_fetch(&self) -> bool {
+        self.fetches.has_failures()
     }
 
     pub fn settings(&self) -> &Settings {

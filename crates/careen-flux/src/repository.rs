@@ -1,20 +1,18 @@
 //! The repository under review, and where its sources are found.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
-use careen_files::Files;
+use careen_files::{Address, Files};
 
-use crate::source::{History, Opened};
+use crate::source::{History, LocalSources, Opened};
 
 /// One state of a repository: its working tree, or a revision.
 pub struct Repository {
     pub(crate) files: Arc<dyn Files>,
     revision: LazyLock<String, Box<dyn FnOnce() -> String + Send>>,
-    remotes: Vec<String>,
-    pub(crate) history: Option<Arc<dyn History>>,
-    stand_ins: BTreeMap<String, StandIn>,
+    pub(crate) local: Arc<LocalSources>,
     named_sources: BTreeMap<String, StandIn>,
     pub(crate) opened: Opened,
 }
@@ -26,17 +24,39 @@ pub enum StandIn {
     Inside(String),
     /// A path on this machine, which only the user can name.
     Outside(PathBuf),
+    /// A folder of another git checkout. Like the repository's own files, it can differ between states.
+    InCheckout { top: PathBuf, folder: String },
+}
+
+impl StandIn {
+    /// The whole repository or checkout that holds it, and its path there.
+    pub(crate) fn in_its_checkout(&self) -> Option<(Self, &str)> {
+        match self {
+            Self::Inside(path) => Some((Self::Inside(".".to_owned()), path)),
+            Self::InCheckout { top, folder } => {
+                Some((Self::InCheckout { top: top.clone(), folder: ".".to_owned() }, folder))
+            }
+            Self::Outside(_) => None,
+        }
+    }
+
+    /// What messages call it.
+    pub(crate) fn shown(&self) -> String {
+        match self {
+            Self::Inside(path) => path.clone(),
+            Self::Outside(path) => path.to_string_lossy().into_owned(),
+            Self::InCheckout { top, folder } => careen_go::path::join(&top.to_string_lossy(), folder),
+        }
+    }
 }
 
 impl Repository {
     pub fn new(files: Arc<dyn Files>) -> Self {
         let own = Arc::clone(&files);
         Self {
+            local: Arc::new(LocalSources::new(Arc::clone(&files))),
             files,
             revision: LazyLock::new(Box::new(move || careen_files::digest_of(&*own))),
-            remotes: Vec::new(),
-            history: None,
-            stand_ins: BTreeMap::new(),
             named_sources: BTreeMap::new(),
             opened: Opened::default(),
         }
@@ -58,21 +78,29 @@ impl Repository {
     /// A GitRepository that follows a branch of one of these, however it spells the URL, is this repository.
     #[must_use]
     pub fn with_remotes(mut self, urls: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        self.remotes.extend(urls.into_iter().map(|url| git_identity(url.as_ref())));
+        Arc::make_mut(&mut self.local).remotes.extend(urls.into_iter().map(|url| Address::new(url.as_ref())));
         self
     }
 
     /// Says which branches are these files, and has the others. Without it, every branch is.
     #[must_use]
-    pub fn with_history(self, history: Arc<dyn History>) -> Self {
-        Self { history: Some(history), ..self }
+    pub fn with_history(mut self, history: Arc<dyn History>) -> Self {
+        Arc::make_mut(&mut self.local).history = Some(history);
+        self
     }
 
-    /// A HelmRepository's chart is keyed by the repository's URL, `/`, and the chart's name.
+    /// A URL matches in any spelling. A HelmRepository's chart is keyed by the repository's URL, `/`, and the chart's name.
     #[must_use]
     pub fn with_stand_ins(mut self, by_url: impl IntoIterator<Item = (String, StandIn)>) -> Self {
-        self.stand_ins
-            .extend(by_url.into_iter().map(|(url, path)| (url.trim_end_matches('/').to_owned(), path)));
+        let local = Arc::make_mut(&mut self.local);
+        by_url.into_iter().for_each(|(url, stand_in)| local.map(url, stand_in));
+        self
+    }
+
+    /// The files that this state has for each [`StandIn::InCheckout`], by the top of its checkout.
+    #[must_use]
+    pub fn with_checkouts(mut self, by_top: impl IntoIterator<Item = (PathBuf, Arc<dyn Files>)>) -> Self {
+        Arc::make_mut(&mut self.local).checkouts.extend(by_top);
         self
     }
 
@@ -99,41 +127,8 @@ impl Repository {
         &self.files
     }
 
-    pub(crate) fn stand_in(&self, url: &str) -> Option<&StandIn> {
-        self.stand_ins.get(url)
-    }
-
-    pub(crate) fn has_remote(&self, url: &str) -> bool {
-        self.remotes.contains(&git_identity(url))
-    }
-}
-
-/// Host and path: what is left of a git URL without its scheme, user, port, case and `.git`.
-fn git_identity(url: &str) -> String {
-    let (authority, path) = match url.split_once("://") {
-        Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
-        None => url.split_once(':').unwrap_or(("", url)),
-    };
-    let host = authority.rsplit('@').next().and_then(|host| host.split(':').next()).unwrap_or_default();
-    let path = path.trim_matches('/');
-    // Forges offer SSH on port 443 under a second name.
-    let host = host.strip_prefix("ssh.").or(host.strip_prefix("altssh.")).unwrap_or(host);
-    format!("{host}/{}", path.strip_suffix(".git").unwrap_or(path)).to_lowercase()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::git_identity;
-
-    #[test]
-    fn spellings_of_one_remote_agree() {
-        for url in [
-            "https://example.com/Team/fleet",
-            "https://token@example.com/team/fleet.git/",
-            "git@example.com:team/fleet.git",
-            "ssh://git@ssh.example.com:443/team/fleet",
-        ] {
-            assert_eq!(git_identity(url), "example.com/team/fleet", "{url}");
-        }
+    /// The URLs of the stand-ins that no render of this state has asked for so far.
+    pub fn unused_stand_ins(&self) -> BTreeSet<&str> {
+        self.local.unused().collect()
     }
 }

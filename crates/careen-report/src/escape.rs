@@ -4,8 +4,10 @@ use std::borrow::Cow;
 
 /// One line, with control characters and overrides of the writing direction spelled out.
 pub fn line(text: &str) -> Cow<'_, str> {
+    // XML has no way to hold the last two.
     let is_active = |c: char| {
-        (c.is_control() && c != '\t') || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        (c.is_control() && c != '\t')
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
     };
     if !text.contains(is_active) {
         return text.into();
@@ -53,6 +55,7 @@ mod tests {
     fn nothing_breaks_out() {
         assert_eq!(line("a\u{1b}[31m\n\u{202e}"), r"a\u{1b}[31m\n\u{202e}");
         assert_eq!(html("<a href='x'>&"), "&lt;a href=&#39;x&#39;&gt;&amp;");
+        assert_eq!(html("a\u{ffff}"), r"a\u{ffff}");
         assert_eq!(code_span("a `` @b"), "``` a `` @b ```");
         assert_eq!(inside_fence("  ```".into()), "    ```");
     }

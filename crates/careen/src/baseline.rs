@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use careen_files::git::{self, Commit};
-use careen_files::{Disk, Files, Host, Overlay};
+use careen_files::git::{self, Commit, GitFolder, top_of};
+use careen_files::{Disk, Files, Overlay};
 
-use crate::checkout::{files_in, git_root, relative};
+use crate::checkout::{files_in, real, relative};
 use crate::history::is_commit_id;
 
 /// Where the default branch may be, most telling first.
@@ -28,13 +28,24 @@ enum Place {
 struct Revision {
     /// What git found it by.
     name: String,
+    choice: Choice,
     /// The branch that the user named, if that was one. It is looked up when it is first needed.
     branch: OnceLock<Option<String>>,
 }
 
+/// How a commit came to be the baseline.
+#[derive(Clone, PartialEq)]
+enum Choice {
+    /// As the user wrote it.
+    Asked(String),
+    MergeBase,
+    /// `HEAD`, in a checkout that has nothing better.
+    LastResort,
+}
+
 impl Revision {
-    fn named(name: &str) -> Self {
-        Self { name: name.to_owned(), branch: OnceLock::new() }
+    fn named(name: &str, choice: Choice) -> Self {
+        Self { name: name.to_owned(), choice, branch: OnceLock::new() }
     }
 }
 
@@ -68,12 +79,8 @@ fn advice_after(error: &git::Error) -> &'static str {
     }
 }
 
-fn real(path: &Path) -> Result<PathBuf, careen_files::Error> {
-    Host.real_path(&path.to_string_lossy()).map(PathBuf::from)
-}
-
 fn root_of(path: &Path) -> Result<PathBuf, BaselineError> {
-    git_root(&real(path)?).map(Path::to_owned).ok_or_else(|| BaselineError::NoRepository(path.to_owned()))
+    top_of(&real(path)?).map(Path::to_owned).ok_or_else(|| BaselineError::NoRepository(path.to_owned()))
 }
 
 impl Baseline {
@@ -81,12 +88,14 @@ impl Baseline {
     /// is fetched if `may_fetch`.
     pub fn of_revision(path: &Path, revision: &str, may_fetch: bool) -> Result<Self, BaselineError> {
         let root = root_of(path)?;
+        let asked = || Choice::Asked(revision.to_owned());
         let fetched = |unknown| {
             // With a colon or a plus it would be an order to change a local branch.
             if !may_fetch || revision.starts_with('-') || revision.contains([':', '+', '*']) {
                 return Err(unknown);
             }
-            let depth = root.join(".git/shallow").exists().then_some("--depth=1");
+            let depth =
+                GitFolder::of(&root).filter(|git| git.common().join("shallow").exists()).map(|_| "--depth=1");
             let name = revision.strip_prefix("origin/").unwrap_or(revision);
             git::run(
                 git::command(&root)
@@ -97,9 +106,9 @@ impl Baseline {
             let branch = name.strip_prefix("refs/heads/").unwrap_or(name);
             let is_branch = !is_commit_id(branch) && !branch.starts_with("refs/");
             let branch = OnceLock::from(is_branch.then(|| branch.to_owned()));
-            Self::of_commit(&root, Revision { name: "FETCH_HEAD".to_owned(), branch })
+            Self::of_commit(&root, Revision { name: "FETCH_HEAD".to_owned(), choice: asked(), branch })
         };
-        let at_hand = |name: &str| Self::of_commit(&root, Revision::named(name));
+        let at_hand = |name: &str| Self::of_commit(&root, Revision::named(name, asked()));
         at_hand(revision)
             .or_else(|unknown| at_hand(&format!("origin/{revision}")).map_err(|_| unknown))
             .or_else(fetched)
@@ -111,7 +120,8 @@ impl Baseline {
     }
 
     fn of_commit(root: &Path, revision: Revision) -> Result<Self, git::Error> {
-        let files = files_of(root, &revision.name)?;
+        let commit = Commit::open(root, &revision.name)?.with_submodules();
+        let files = Arc::new(commit.mostly_like(Arc::new(Disk::new(root))));
         Ok(Self(Place::Commit { root: root.to_owned(), files, revision: Arc::new(revision) }))
     }
 
@@ -127,7 +137,7 @@ impl Baseline {
                 .concat();
         let branch = first_line(&existing)?.ok_or(BaselineError::NoMergeBase)?;
         match first_line(&["merge-base", "HEAD", &branch]) {
-            Ok(Some(base)) => Ok(Self::of_commit(&root, Revision::named(&base))?),
+            Ok(Some(base)) => Ok(Self::of_commit(&root, Revision::named(&base, Choice::MergeBase))?),
             Err(error @ git::Error::NotRun(_)) => Err(error.into()),
             // The branch is there, but a shallow clone lacks the history that joins them.
             _ => Err(BaselineError::NoMergeBase),
@@ -141,7 +151,7 @@ impl Baseline {
             path.strip_prefix(above)
                 .is_ok_and(|rest| !original.ends_with(rest) && original.join(rest).is_dir())
         };
-        let working = git_root(&path).filter(has_path).unwrap_or(&path).to_owned();
+        let working = top_of(&path).filter(has_path).unwrap_or(&path).to_owned();
         Ok(Self(Place::Folder { working, original }))
     }
 
@@ -151,15 +161,41 @@ impl Baseline {
             Place::Commit { root, files, .. } if folder == root => Some(Arc::clone(files)),
             Place::Commit { root, files, .. } => relative(folder, root)
                 .map(|inside| Arc::new(Overlay::default().with(Arc::clone(files), &inside, ".")) as _),
-            Place::Folder { working, original } => {
-                let above = working
-                    .ancestors()
-                    .zip(original.ancestors())
-                    .find_map(|(ours, theirs)| Some(theirs.join(folder.strip_prefix(ours).ok()?)));
-                above.map(|theirs| files_in(&theirs))
-            }
+            Place::Folder { .. } => self.copy_of(folder).map(|copy| files_in(&copy)),
         };
         found.unwrap_or_else(|| Arc::new(Overlay::default()))
+    }
+
+    /// Where the copy has `folder`, if this baseline is a copy.
+    pub(crate) fn copy_of(&self, folder: &Path) -> Option<PathBuf> {
+        let Place::Folder { working, original } = &self.0 else { return None };
+        let mut pairs = working.ancestors().zip(original.ancestors());
+        pairs.find_map(|(ours, theirs)| Some(theirs.join(folder.strip_prefix(ours).ok()?)))
+    }
+
+    /// The like of this baseline in the checkout at `top`: where its `HEAD` left the revision that was asked
+    /// for, or else its default branch. Nothing is fetched. `None` if it has no commit.
+    pub(crate) fn in_checkout(&self, top: &Path) -> Option<Self> {
+        let revision = match &self.0 {
+            Place::Commit { root, revision, .. } if root != top => revision,
+            _ => return Some(self.clone()),
+        };
+        GitFolder::of(top)?;
+        if let Choice::Asked(asked) = &revision.choice
+            && let Some(id) =
+                [asked, &format!("origin/{asked}")].into_iter().find_map(|name| commit_of(top, name))
+        {
+            // A shallow clone lacks the history that joins them.
+            let joint = git::run(git::command(top).args(["merge-base", "HEAD", &id]));
+            let base = joint.map_or(id, |said| String::from_utf8_lossy(&said).trim().to_owned());
+            return Self::of_commit(top, Revision::named(&base, revision.choice.clone())).ok();
+        }
+        let head = || Self::of_commit(top, Revision::named("HEAD", Choice::LastResort)).ok();
+        Self::of_merge_base(top).ok().or_else(head)
+    }
+
+    pub(crate) fn is_last_resort(&self) -> bool {
+        matches!(&self.0, Place::Commit { revision, .. } if revision.choice == Choice::LastResort)
     }
 
     /// Whether it was named `branch` or `origin/branch`, which is known without asking git.
@@ -185,26 +221,16 @@ impl Baseline {
     /// `None` for a folder.
     pub(crate) fn commit_id(&self) -> Option<String> {
         let Place::Commit { root, revision, .. } = &self.0 else { return None };
-        rev_parse(root, &[], &format!("{}^{{commit}}", revision.name))
+        commit_of(root, &revision.name)
     }
+}
+
+fn commit_of(root: &Path, revision: &str) -> Option<String> {
+    rev_parse(root, &[], &format!("{revision}^{{commit}}"))
 }
 
 fn rev_parse(root: &Path, options: &[&str], revision: &str) -> Option<String> {
     let mut git = git::command(root);
     git.args(["rev-parse", "--verify"]).args(options).args(["--end-of-options", revision]);
     Some(String::from_utf8_lossy(&git::run(&mut git).ok()?).trim().to_owned())
-}
-
-/// With the submodules that are checked out, since the working tree has those.
-fn files_of(root: &Path, revision: &str) -> Result<Arc<dyn Files>, git::Error> {
-    let commit = Arc::new(Commit::open(root, revision)?.mostly_like(Arc::new(Disk::new(root))));
-    let mut files: Arc<dyn Files> = commit.clone();
-    for (path, id) in commit.submodules().iter().filter(|(path, _)| root.join(path).join(".git").exists()) {
-        files = Arc::new(Overlay::default().with(files, ".", ".").with(
-            files_of(&root.join(path), id)?,
-            ".",
-            path,
-        ));
-    }
-    Ok(files)
 }

@@ -1,14 +1,16 @@
 //! A repository on this machine: its root, the files that count, and the sources that lie in it.
 
 use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use careen_files::git::{GitFolder, working_revision};
-use careen_files::{Disk, Files, Host, Overlay, digest_of};
+use careen_files::git::{GitFolder, Tracking, WorkingTree, top_of, working_revision};
+use careen_files::{Disk, Files, Host, Kind, Memo, Overlay, digest_of};
 use careen_flux::{Ambiguous, Repository, StandIn, Survey};
 
 use crate::history::Branches;
+use crate::ssh_aliases::unaliased;
 use crate::{Baseline, Config, ConfigError, SourceTarget};
 
 /// A repository on this machine, and the folder of it that was asked for.
@@ -22,6 +24,8 @@ pub struct Checkout {
     stand_ins: Vec<(String, StandIn)>,
     named_stand_ins: Vec<(String, StandIn)>,
     baseline: Option<Baseline>,
+    /// What the baseline comes to in each checkout that has been asked about, by its top.
+    baselines: Arc<Memo<PathBuf, Option<Baseline>>>,
 }
 
 impl std::fmt::Debug for Checkout {
@@ -50,7 +54,7 @@ impl Checkout {
     /// `path` is a cluster's entry folder, or the root of a repository. The root above an entry
     /// folder is the deepest one under `[sources]` that holds it, or else that of its git repository.
     pub fn open(path: &Path, config: Option<&Config>) -> Result<Self, CheckoutError> {
-        let path = PathBuf::from(Host.real_path(&path.to_string_lossy())?);
+        let path = real(path)?;
         let sources = config.iter().flat_map(|config| &config.sources);
         let local: Vec<_> = sources
             .filter_map(
@@ -58,7 +62,7 @@ impl Checkout {
             )
             .collect();
         let mapped = local.iter().map(|(_, to)| to.as_path()).filter(|to| path.starts_with(to)).max();
-        let root = match mapped.or_else(|| git_root(&path)) {
+        let root = match mapped.or_else(|| top_of(&path)) {
             Some(root) => root,
             None => root_by_paths(&path)?,
         };
@@ -70,6 +74,7 @@ impl Checkout {
             stand_ins: Vec::new(),
             named_stand_ins: Vec::new(),
             baseline: None,
+            baselines: Arc::default(),
         };
         let files = LazyCell::new(|| checkout.files());
         let mut stand_ins = Vec::new();
@@ -81,7 +86,7 @@ impl Checkout {
                     (None, Some(config)) if !config.is_trusted => {
                         return Err(config.outside(&to.to_string_lossy()).into());
                     }
-                    (None, _) => StandIn::Outside(to.clone()),
+                    (None, _) => outside(to.clone()),
                 },
             ));
         }
@@ -102,21 +107,26 @@ impl Checkout {
     /// Sets what [`Self::base`] gives. If `baseline` was named by a branch, the change is taken to land on that.
     #[must_use]
     pub fn with_baseline(self, baseline: Option<&Baseline>) -> Self {
-        Self { baseline: baseline.cloned(), ..self }
+        Self { baseline: baseline.cloned(), baselines: Arc::default(), ..self }
     }
 
-    /// The files as they are now, without those that git ignores. Call it again to see later edits.
+    /// The files as a commit would hold them now. Call it again to see later edits.
     pub fn working_tree(&self) -> Repository {
         let (checkout, files) = (self.clone(), self.files());
         self.with_files(Arc::clone(&files)).with_revision(move || checkout.revision_of(&*files))
     }
 
-    /// The repository as the baseline has it, if there is one.
+    /// The repository as the baseline has it, if there is one. So are the sources that are mapped to other checkouts.
     pub fn base(&self) -> Option<Repository> {
-        let (checkout, baseline) = (self.clone(), self.baseline.clone()?);
-        let files = baseline.files_at(&self.root);
-        Some(self.with_files(Arc::clone(&files)).with_revision(move || {
-            baseline.commit_id().unwrap_or_else(|| {
+        self.baseline.as_ref()?;
+        let (checkout, baseline) = (self.clone(), self.own_baseline());
+        let files = baseline.as_ref().map_or_else(|| self.files(), |baseline| baseline.files_at(&self.root));
+        let others = self
+            .other_checkouts()
+            .into_iter()
+            .map(|(top, folders)| (top.to_owned(), self.base_of(top, folders)));
+        Some(self.with_files(Arc::clone(&files)).with_checkouts(others).with_revision(move || {
+            baseline.and_then(|baseline| baseline.commit_id()).unwrap_or_else(|| {
                 // A copy that has the working tree's files is at its revision.
                 let (own, working) = (digest_of(&*files), checkout.files());
                 if own == digest_of(&*working) { checkout.revision_of(&*working) } else { own }
@@ -128,10 +138,71 @@ impl Checkout {
     pub fn with_files(&self, files: Arc<dyn Files>) -> Repository {
         let repository = Repository::new(files)
             .with_stand_ins(self.stand_ins.clone())
-            .with_named_stand_ins(self.named_stand_ins.clone());
+            .with_named_stand_ins(self.named_stand_ins.clone())
+            .with_checkouts(self.other_checkouts().into_keys().map(|top| (top.to_owned(), files_in(top))));
         let Some(git) = GitFolder::of(&self.root) else { return repository };
-        let branches = Branches::new(&self.root, &git, self.baseline.clone());
-        repository.with_remotes(git.remotes()).with_history(Arc::new(branches))
+        let branches = Branches::new(&self.root, &git, self.own_baseline());
+        let real_hosts = git.remotes().iter().filter_map(|url| unaliased(url));
+        repository.with_remotes(git.remotes()).with_remotes(real_hosts).with_history(Arc::new(branches))
+    }
+
+    /// The tops of the checkouts that lack the history for a base, and so are compared with their own `HEAD`.
+    pub fn compared_with_head(&self) -> Vec<&Path> {
+        let tops = BTreeSet::from_iter(self.other_checkouts().into_keys().chain(top_of(&self.root)));
+        let has_no_base =
+            |top: &&Path| self.baseline_in(top).is_some_and(|baseline| baseline.is_last_resort());
+        tops.into_iter().filter(has_no_base).collect()
+    }
+
+    /// The folders and files on this machine that [`Self::working_tree`] and [`Self::base`] read.
+    pub fn places(&self) -> Vec<PathBuf> {
+        let mut places = vec![self.root.clone(), self.root.join(&self.folder)];
+        places.extend(self.baseline.as_ref().and_then(|baseline| baseline.copy_of(&self.root)));
+        for (_, stand_in) in self.stand_ins.iter().chain(&self.named_stand_ins) {
+            match stand_in {
+                StandIn::Inside(_) => {}
+                StandIn::Outside(path) => places.push(path.clone()),
+                StandIn::InCheckout { top, folder } => places.push(top.join(folder)),
+            }
+        }
+        places
+    }
+
+    /// The mapped folders of each other checkout, by its top.
+    fn other_checkouts(&self) -> BTreeMap<&Path, Vec<&str>> {
+        let mut checkouts = BTreeMap::<_, Vec<_>>::new();
+        for (_, stand_in) in self.stand_ins.iter().chain(&self.named_stand_ins) {
+            if let StandIn::InCheckout { top, folder } = stand_in {
+                checkouts.entry(top.as_path()).or_default().push(&**folder);
+            }
+        }
+        checkouts
+    }
+
+    fn baseline_in(&self, top: &Path) -> Option<Baseline> {
+        let baseline = self.baseline.as_ref()?;
+        self.baselines.get_or_make(top, || baseline.in_checkout(top))
+    }
+
+    fn own_baseline(&self) -> Option<Baseline> {
+        self.baseline.as_ref()?;
+        self.baseline_in(top_of(&self.root).unwrap_or(&self.root))
+    }
+
+    /// The base of the other checkout at `top`. A mapped folder that it lacks serves both sides.
+    fn base_of(&self, top: &Path, folders: Vec<&str>) -> Arc<dyn Files> {
+        // A copy of the repository says nothing of what lies outside it.
+        let covers = |baseline: &Baseline| baseline.copy_of(top).is_none() || top.starts_with(&self.root);
+        let Some(baseline) = self.baseline_in(top).filter(covers) else { return files_in(top) };
+        let mut files = baseline.files_at(top);
+        for folder in folders {
+            if !files.list(folder).is_ok_and(|entries| !entries.is_empty()) {
+                let with_folder =
+                    Overlay::default().with(files, ".", ".").with(files_in(top), folder, folder);
+                files = Arc::new(with_folder);
+            }
+        }
+        files
     }
 
     /// Who asks for a folder that git ignores means it to be read.
@@ -140,26 +211,49 @@ impl Checkout {
         if files.kind(&self.folder) == Ok(None) { Arc::new(Disk::new(&self.root)) } else { files }
     }
 
-    /// What stands at `path` of the repository. What git ignores is in no revision, so it serves them all.
+    /// What stands at `path` of the repository. What git ignores is in no revision, and neither is a clone
+    /// that is no submodule.
     fn stand_in(&self, path: String, files: &dyn Files) -> StandIn {
+        let place = self.root.join(&path).components().collect::<PathBuf>();
         let is_ignored =
             files.kind(&path) == Ok(None) && matches!(Disk::new(&self.root).kind(&path), Ok(Some(_)));
-        if is_ignored { StandIn::Outside(self.root.join(path)) } else { StandIn::Inside(path) }
+        let mut ends = path.match_indices('/').map(|(slash, _)| slash).chain([path.len()]);
+        let is_in_clone = ends.any(|end| self.is_clone(&path[..end], files));
+        if is_ignored || is_in_clone { outside(place) } else { StandIn::Inside(path) }
+    }
+
+    fn is_clone(&self, folder: &str, files: &dyn Files) -> bool {
+        let place = self.root.join(folder);
+        if folder == "." || files.kind(folder) != Ok(Some(Kind::Folder)) || !place.join(".git").exists() {
+            return false;
+        }
+        let Some(top) = top_of(&self.root) else { return true };
+        let from_top = relative(&place, top).unwrap_or_default();
+        WorkingTree::new(top).tracking(&from_top, Kind::Folder) != Tracking::Tracked
     }
 
     fn revision_of(&self, working_tree: &dyn Files) -> String {
         let asked_for = self.root.join(&self.folder);
         let is_in_git = |top: &&Path| !is_ignored(&asked_for, top);
-        let revision = git_root(&self.root).filter(is_in_git).and_then(working_revision);
+        let revision = top_of(&self.root).filter(is_in_git).and_then(working_revision);
         revision.unwrap_or_else(|| digest_of(working_tree))
     }
 }
 
-/// The files under `folder` that git does not ignore. It is all of them outside a checkout, and where
-/// `folder` itself is ignored.
+/// What stands at `place`, which is not among the repository's files.
+fn outside(place: PathBuf) -> StandIn {
+    let top = place.is_dir().then(|| top_of(&place)).flatten().filter(|top| !is_ignored(&place, top));
+    match top.and_then(|top| Some((top, relative(&place, top)?))) {
+        Some((top, folder)) => StandIn::InCheckout { top: top.to_owned(), folder },
+        None => StandIn::Outside(place),
+    }
+}
+
+/// The files under `folder`, as a commit would hold them. Outside a checkout, and where `folder` itself is
+/// ignored, they are as they lie on disk.
 pub(crate) fn files_in(folder: &Path) -> Arc<dyn Files> {
-    let Some(top) = git_root(folder) else { return Arc::new(Disk::new(folder)) };
-    let (whole, inside) = (Arc::new(Disk::without_ignored(top)), relative(folder, top).unwrap_or_default());
+    let Some(top) = top_of(folder) else { return Arc::new(Disk::new(folder)) };
+    let (whole, inside) = (Arc::new(WorkingTree::new(top)), relative(folder, top).unwrap_or_default());
     match whole.kind(&inside) {
         _ if top == folder => whole,
         Ok(Some(_)) => Arc::new(Overlay::default().with(whole, &inside, ".")),
@@ -168,7 +262,7 @@ pub(crate) fn files_in(folder: &Path) -> Arc<dyn Files> {
 }
 
 fn is_ignored(path: &Path, top: &Path) -> bool {
-    relative(path, top).is_some_and(|inside| Disk::without_ignored(top).kind(&inside) == Ok(None))
+    relative(path, top).is_some_and(|inside| WorkingTree::new(top).kind(&inside) == Ok(None))
 }
 
 pub(crate) fn relative(path: &Path, root: &Path) -> Option<String> {
@@ -176,8 +270,12 @@ pub(crate) fn relative(path: &Path, root: &Path) -> Option<String> {
     Some(careen_files::inside(&steps.join("/")))
 }
 
-pub(crate) fn git_root(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|above| above.join(".git").exists())
+/// The one spelling of an existing path. Unlike [`Files::real_path`], it keeps a name that is not UTF-8.
+pub(crate) fn real(path: &Path) -> Result<PathBuf, careen_files::Error> {
+    match cfg!(unix).then(|| path.canonicalize()) {
+        Some(Ok(real)) => Ok(real),
+        _ => Host.real_path(&path.to_string_lossy()).map(PathBuf::from),
+    }
 }
 
 /// Without git, the root is the nearest folder from which the Kustomizations' paths lead somewhere.
@@ -185,7 +283,7 @@ pub(crate) fn git_root(path: &Path) -> Option<&Path> {
 /// manifests cannot pull it up to the rest of the machine.
 fn root_by_paths(path: &Path) -> Result<&Path, careen_files::Error> {
     let survey = Survey::of(&Disk::new(path), ".")?;
-    let working = PathBuf::from(Host.real_path(".")?);
+    let working = real(Path::new("."))?;
     let mut candidates =
         path.ancestors().take_while(|above| above.starts_with(&working) && above.parent().is_some());
     let leads_somewhere =

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use careen_files::{Disk, Files, Host, Kind};
 use careen_review::spelling::nearest;
 
+use crate::checkout::real;
+
 const FILE_NAME: &str = "careen.toml";
 
 /// The contents of a `careen.toml`.
@@ -56,14 +58,14 @@ impl Config {
     /// The user's own file, which may set anything.
     pub fn read(file: &Path) -> Result<Self, ConfigError> {
         let path = file.to_string_lossy();
-        let folder = Host.real_path(&careen_go::path::dir(&path))?;
-        Self::parse(&Path::new(&folder).join(file.file_name().unwrap_or_default()), &Host.read(&path)?, true)
+        let folder = real(Path::new(&*careen_go::path::dir(&path)))?;
+        Self::parse(&folder.join(file.file_name().unwrap_or_default()), &Host.read(&path)?, true)
     }
 
     /// The nearest file at or above `folder`, and never above the root of its git repository.
     /// With a baseline it is that side's file, so that a change cannot alter how it is reviewed.
     pub fn find(folder: &Path, baseline: Option<&crate::Baseline>) -> Result<Option<Self>, ConfigError> {
-        let folder = PathBuf::from(Host.real_path(&folder.to_string_lossy())?);
+        let folder = real(folder)?;
         for above in folder.ancestors() {
             // Through `Disk`, so that a link cannot make some other file the configuration.
             let files = baseline
@@ -141,8 +143,13 @@ impl Config {
         let path = joined
             .canonicalize()
             .unwrap_or_else(|_| careen_go::path::clean(&joined.to_string_lossy()).as_ref().into());
-        let root = crate::checkout::git_root(self.folder()).unwrap_or(self.folder());
+        let root = careen_files::git::top_of(self.folder()).unwrap_or(self.folder());
         if self.is_trusted || path.starts_with(root) { Ok(path) } else { Err(self.outside(text)) }
+    }
+
+    /// Whether a source is mapped to exactly this folder.
+    pub fn maps(&self, folder: &Path) -> bool {
+        self.sources.iter().any(|(_, target)| matches!(target, SourceTarget::Path(path) if path == folder))
     }
 
     fn folder(&self) -> &Path {

@@ -54,6 +54,7 @@ mod checkout;
 mod clusters;
 mod config;
 mod history;
+mod ssh_aliases;
 
 pub use baseline::{Baseline, BaselineError};
 pub use careen_files as files;

@@ -1,26 +1,28 @@
 //! A commit's files, read from git's objects as they are asked for.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdout, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use careen_limits::Limit;
 use sha1::{Digest, Sha1};
 
-use super::{Error, command, run};
+use super::objects::Objects;
+use super::{Error, GitFolder, command, run};
 use crate::tree::confined;
-use crate::{Contents, Entry, Files, Kind, Memory};
+use crate::{Contents, Disk, Entry, Files, Kind, Memo, Memory, Submodule};
 
-/// The plain files of a commit. Links are absent, as they are from Flux's artifacts.
+/// The plain files of a commit. Links are absent, as they are from Flux's artifacts, and a submodule is an
+/// empty folder.
 pub struct Commit {
-    repository: PathBuf,
+    objects: Objects,
     /// A tree in which each file holds the id of its blob.
     blobs: Memory,
     submodules: BTreeMap<String, String>,
+    /// The commits of the submodules, by path. `None` if they are left empty.
+    nested: Option<Memo<String, Result<Arc<Commit>, crate::Error>>>,
+    /// Where this commit lies in the outermost one, for messages.
+    shown: String,
     lookalike: Option<Arc<dyn Files>>,
-    reader: Mutex<Option<Reader>>,
 }
 
 impl Commit {
@@ -39,18 +41,16 @@ impl Commit {
         {
             match about.split(' ').collect::<Vec<_>>()[..] {
                 [mode, "blob", id] if mode != "120000" => blobs.insert(path, id),
-                [_, "commit", id] => _ = submodules.insert(path.to_owned(), id.to_owned()),
+                [_, "commit", id] => {
+                    blobs.insert_folder(path);
+                    submodules.insert(path.to_owned(), id.to_owned());
+                }
                 _ => {}
             }
             blobs.admit()?;
         }
-        Ok(Self {
-            repository: repository.to_owned(),
-            blobs,
-            submodules,
-            lookalike: None,
-            reader: Mutex::default(),
-        })
+        let objects = Objects::of(repository);
+        Ok(Self { objects, blobs, submodules, nested: None, shown: ".".to_owned(), lookalike: None })
     }
 
     /// Takes a file from `files` where it has the blob's id there. Hashing a file of the working
@@ -58,6 +58,12 @@ impl Commit {
     #[must_use]
     pub fn mostly_like(self, files: Arc<dyn Files>) -> Self {
         Self { lookalike: Some(files), ..self }
+    }
+
+    /// Has the files of each submodule too, from the checkout's copy of it.
+    #[must_use]
+    pub fn with_submodules(self) -> Self {
+        Self { nested: Some(Memo::default()), ..self }
     }
 
     /// The commit of each submodule, by its path.
@@ -75,19 +81,47 @@ impl Commit {
         ids
     }
 
-    fn ask_git(&self, id: &[u8]) -> io::Result<Vec<u8>> {
-        let mut idle = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
-        // A reader that fails may be in mid-answer, so only one that succeeds is kept.
-        let mut reader = idle.take().map_or_else(|| Reader::start(&self.repository), Ok)?;
-        let blob = reader.blob(id)?;
-        *idle = Some(reader);
-        Ok(blob)
+    /// Where git has the objects of the submodule at `folder`. It keeps those of one that has been removed.
+    fn repository_of(&self, folder: &str) -> Option<PathBuf> {
+        let place = self.objects.repository.join(folder);
+        if place.exists() {
+            return place.join(".git").exists().then_some(place);
+        }
+        let kept = GitFolder::of(&self.objects.repository)?.own().join("modules").join(folder);
+        kept.join("HEAD").exists().then_some(kept)
+    }
+
+    /// The commit of the submodule that `path` is or lies in, and the path within it.
+    fn submodule_at<'p>(&self, path: &'p str) -> Result<Option<(Arc<Self>, &'p str)>, crate::Error> {
+        let Some(nested) = self.nested.as_ref().filter(|_| !self.submodules.is_empty()) else {
+            return Ok(None);
+        };
+        let mut ends = path.match_indices('/').map(|(slash, _)| slash).chain([path.len()]);
+        let Some((folder, id)) = ends.find_map(|end| self.submodules.get_key_value(&path[..end])) else {
+            return Ok(None);
+        };
+        let commit = nested.get_or_make(folder, || {
+            let shown = careen_go::path::join(&self.shown, folder);
+            let place = self.repository_of(folder).ok_or_else(|| crate::Error::not_checked_out(&shown))?;
+            let commit = Self::open(&place, id).map_err(|error| crate::Error::Unknown {
+                reason: format!(
+                    "cannot read this submodule's commit {id} ({error}); fetch it with `git -C {shown} fetch origin {id}`"
+                ),
+                path: shown.clone(),
+            })?;
+            Ok(Arc::new(Self { shown, ..commit.with_submodules().mostly_like(Arc::new(Disk::new(place))) }))
+        })?;
+        Ok(Some((commit, path.get(folder.len() + 1..).unwrap_or("."))))
     }
 }
 
 impl Files for Commit {
     fn read(&self, path: &str) -> Result<Contents, crate::Error> {
-        let id = self.blobs.read(&confined(path)?)?;
+        let cleaned = confined(path)?;
+        if let Some((submodule, within)) = self.submodule_at(&cleaned)? {
+            return submodule.read(within);
+        }
+        let id = self.blobs.read(&cleaned)?;
         let is_the_blob = |contents: &Contents| {
             let digest = Sha1::new_with_prefix(format!("blob {}\0", contents.len()))
                 .chain_update(&**contents)
@@ -96,57 +130,34 @@ impl Files for Commit {
         };
         match self.lookalike.as_ref().and_then(|files| files.read(path).ok()).filter(is_the_blob) {
             Some(contents) => Ok(contents),
-            None => self
-                .ask_git(&id)
-                .map(Arc::new)
-                .map_err(|error| crate::Error::Unreadable { path: path.into(), reason: error.to_string() }),
+            None => self.objects.read(&id, path),
         }
     }
 
     fn kind(&self, path: &str) -> Result<Option<Kind>, crate::Error> {
-        self.blobs.kind(path)
+        if let Some(kind) = self.blobs.kind(path)? {
+            return Ok(Some(kind));
+        }
+        match self.submodule_at(&confined(path)?)? {
+            Some((submodule, within)) => submodule.kind(within),
+            None => Ok(None),
+        }
     }
 
     fn list(&self, folder: &str) -> Result<Arc<[Entry]>, crate::Error> {
-        self.blobs.list(folder)
-    }
-}
-
-/// A running `git cat-file --batch`.
-struct Reader {
-    git: Child,
-    answers: BufReader<ChildStdout>,
-}
-
-impl Reader {
-    fn start(repository: &Path) -> io::Result<Self> {
-        let mut git = command(repository);
-        let mut git = git
-            .args(["cat-file", "--batch"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()?;
-        let answers = BufReader::new(git.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
-        Ok(Self { git, answers })
+        match self.submodule_at(&confined(folder)?)? {
+            Some((submodule, within)) => submodule.list(within),
+            None => self.blobs.list(folder),
+        }
     }
 
-    fn blob(&mut self, id: &[u8]) -> io::Result<Vec<u8>> {
-        self.git.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(&[id, b"\n"].concat())?;
-        let mut header = String::new();
-        self.answers.read_line(&mut header)?;
-        let size = header.split_whitespace().nth(2).and_then(|size| size.parse::<usize>().ok());
-        let size = size.ok_or_else(|| io::Error::other("git does not have this file's contents"))?;
-        Limit::FileBytes.admit(size).map_err(io::Error::other)?;
-        let mut blob = vec![0; size + 1];
-        self.answers.read_exact(&mut blob)?;
-        blob.pop();
-        Ok(blob)
-    }
-}
-
-impl Drop for Reader {
-    fn drop(&mut self) {
-        let _ = self.git.kill().and_then(|()| self.git.wait());
+    fn submodule(&self, folder: &str) -> Option<Submodule> {
+        let folder = confined(folder).ok()?;
+        if self.submodules.contains_key(&*folder) {
+            let is_present = self.nested.is_some() && self.repository_of(&folder).is_some();
+            return Some(if is_present { Submodule::Present } else { Submodule::NotCheckedOut });
+        }
+        let (submodule, within) = self.submodule_at(&folder).ok()??;
+        submodule.submodule(within)
     }
 }

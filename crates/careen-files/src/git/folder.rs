@@ -4,18 +4,30 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use gix_index::hash::Kind as HashKind;
+use gix_index::hash::ObjectId;
 
-use crate::Error;
+use super::index::Index;
+use super::objects::Objects;
+use super::partial::fetch_manifests;
+use super::settings::Settings;
+use crate::{Contents, Error};
 
-/// Where git keeps what it knows of one checkout.
+/// The top of the nearest checkout that holds `path`, which is absolute.
+pub fn top_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|above| above.join(".git").exists())
+}
+
+/// Where git keeps what it knows of one checkout. Each part is read when it is first asked for.
 pub struct GitFolder {
     /// Holds `HEAD` and the index.
     own: PathBuf,
-    /// Holds the configuration. A linked worktree shares it with its main repository.
+    /// Holds the configuration and the references. A linked worktree shares it with its main repository.
     common: PathBuf,
-    config: String,
-    index: OnceLock<Result<gix_index::File, Error>>,
+    settings: OnceLock<Settings>,
+    index: OnceLock<Result<Index, Error>>,
+    objects: Objects,
+    objects_at_hand: Objects,
+    manifests_fetched: OnceLock<()>,
 }
 
 impl GitFolder {
@@ -28,13 +40,30 @@ impl GitFolder {
         let dot_git = root.join(".git");
         let own = if dot_git.is_dir() { dot_git } else { follow(root, &dot_git)? };
         let common = follow(&own, &own.join("commondir")).unwrap_or_else(|| own.clone());
-        let config = fs::read_to_string(common.join("config")).unwrap_or_default();
-        Some(Self { own, common, config, index: OnceLock::new() })
+        Some(Self {
+            own,
+            common,
+            settings: OnceLock::new(),
+            index: OnceLock::new(),
+            objects: Objects::of(root),
+            objects_at_hand: Objects::at_hand(root),
+            manifests_fetched: OnceLock::new(),
+        })
     }
 
-    /// The URL of each remote.
-    pub fn remotes(&self) -> Vec<&str> {
-        settings(&self.config, "remote", "url")
+    /// The folder with this checkout's `HEAD` and index.
+    pub fn own(&self) -> &Path {
+        &self.own
+    }
+
+    /// The folder with the references and the configuration, which is [`Self::own`] but for a linked worktree.
+    pub fn common(&self) -> &Path {
+        &self.common
+    }
+
+    /// The URLs of the remotes.
+    pub fn remotes(&self) -> &[String] {
+        &self.settings().remotes
     }
 
     /// The branch that is checked out, if one is.
@@ -50,58 +79,27 @@ impl GitFolder {
         }
     }
 
-    /// The tracked files. It is read when it is first asked for.
-    pub(super) fn index(&self) -> Result<&gix_index::File, Error> {
-        let index = self.index.get_or_init(|| {
-            let is_sha256 = settings(&self.config, "extensions", "objectformat").contains(&"sha256");
-            let hash = if is_sha256 { HashKind::Sha256 } else { HashKind::Sha1 };
-            let options = gix_index::decode::Options { thread_limit: Some(1), ..Default::default() };
-            gix_index::File::at_or_default(self.own.join("index"), hash, true, options).map_err(|error| {
-                Error::Unreadable { path: ".git/index".to_owned(), reason: error.to_string() }
-            })
-        });
+    pub(super) fn settings(&self) -> &Settings {
+        self.settings.get_or_init(|| Settings::read(&self.own, &self.common))
+    }
+
+    /// The blob or tree `id`. `path` is for messages.
+    pub(super) fn object(&self, id: ObjectId, path: &str) -> Result<Contents, Error> {
+        let id = id.to_string();
+        if let Some(remote) = &self.settings().promisor
+            && self.manifests_fetched.get().is_none()
+        {
+            if let Ok(object) = self.objects_at_hand.read(id.as_bytes(), path) {
+                return Ok(object);
+            }
+            // If this fails, so does the read, which names the file.
+            self.manifests_fetched.get_or_init(|| _ = fetch_manifests(&self.objects.repository, remote));
+        }
+        self.objects.read(id.as_bytes(), path)
+    }
+
+    pub(super) fn index(&self) -> Result<&Index, Error> {
+        let index = self.index.get_or_init(|| Index::read(&self.own.join("index"), self.settings().hash));
         index.as_ref().map_err(Error::clone)
     }
-
-    pub(super) fn ignores_case(&self) -> bool {
-        settings(&self.config, "core", "ignorecase").last() == Some(&"true")
-    }
-
-    /// The files of ignore rules that hold for the whole checkout, the weaker first.
-    pub(super) fn exclude_files(&self) -> Vec<PathBuf> {
-        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let home = std::env::home_dir().unwrap_or_default();
-        let users_folder = variable("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config")).join("git");
-        let users_configs = match variable("GIT_CONFIG_GLOBAL") {
-            Some(file) => vec![file],
-            None => vec![users_folder.join("config"), home.join(".gitconfig")],
-        };
-
-        let mut users_rules = users_folder.join("ignore");
-        let configs = users_configs.iter().filter_map(|file| fs::read_to_string(file).ok());
-        for config in configs.chain([self.config.clone()]) {
-            if let Some(file) = settings(&config, "core", "excludesfile").last() {
-                users_rules = file.strip_prefix("~/").map_or_else(|| file.into(), |rest| home.join(rest));
-            }
-        }
-        vec![users_rules, self.common.join("info/exclude")]
-    }
-}
-
-/// Each value of `key` in a git configuration, under `section` and any of its subsections.
-fn settings<'c>(config: &'c str, section: &str, key: &str) -> Vec<&'c str> {
-    let mut values = Vec::new();
-    let mut is_in_section = false;
-    for line in config.lines().map(str::trim) {
-        if let Some(header) = line.strip_prefix('[') {
-            is_in_section =
-                header.split([' ', ']']).next().is_some_and(|name| name.eq_ignore_ascii_case(section));
-        } else if is_in_section
-            && let Some((name, value)) = line.split_once('=')
-            && name.trim().eq_ignore_ascii_case(key)
-        {
-            values.push(value.trim().trim_matches('"'));
-        }
-    }
-    values
 }

@@ -4,6 +4,7 @@
 use std::io::{self, Read};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 use careen_limits::{Exceeded, Limit};
 
 static RUNNING: Mutex<Vec<Weak<Running>>> = Mutex::new(Vec::new());
+static IS_OFFLINE: AtomicBool = AtomicBool::new(false);
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -34,6 +36,10 @@ pub const NO_PROMPTS: [(&str, &str); 5] = [
     ("GCM_INTERACTIVE", "never"),
 ];
 
+/// The variables under which git fetches nothing. An older git knows only the second.
+pub(super) const NO_FETCHING: [(&str, &str); 2] =
+    [("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "none")];
+
 /// git in `repository`, whatever repository the environment names, and with no prompts.
 pub fn command(repository: &Path) -> Command {
     let mut git = Command::new("git");
@@ -41,7 +47,15 @@ pub fn command(repository: &Path) -> Command {
         git.env_remove(variable);
     }
     git.arg("-C").arg(repository).envs(NO_PROMPTS).stdin(Stdio::null());
+    if IS_OFFLINE.load(Ordering::Relaxed) {
+        git.envs(NO_FETCHING);
+    }
     git
+}
+
+/// From now on git opens no connection. In a partial clone it would, for each object that it lacks.
+pub fn stay_offline() {
+    IS_OFFLINE.store(true, Ordering::Relaxed);
 }
 
 /// Runs git to its end, and gives its standard output.

@@ -1,16 +1,18 @@
-//! The cryptography of a SOPS file: an age-wrapped data key, AES-GCM values and a MAC over them all.
+//! The cryptography of a SOPS file: an age-wrapped data key, and AES-GCM values.
+//!
+//! Like Flux, this does not check the MAC over them all, which no longer holds once kustomize has changed an object.
 
 use std::collections::BTreeMap;
 use std::io::Read;
+use std::sync::Arc;
 
 use aes_gcm::AesGcm;
 use aes_gcm::aead::consts::U32;
 use aes_gcm::aead::{Aead, KeyInit, Payload};
 use aes_gcm::aes::Aes256;
-use age::x25519::Identity;
 use base64::Engine;
-use sha2::{Digest, Sha256, Sha512};
 
+use super::coverage::{Coverage, PLAIN_VALUE};
 use super::shares;
 use crate::{Cause, Secrets};
 
@@ -19,22 +21,24 @@ pub(super) type Fault = &'static str;
 
 /// Private age keys. Printing them shows only how many there are.
 #[derive(Clone, Default)]
-pub struct AgeKeys(Vec<Identity>);
+pub struct AgeKeys(Vec<Arc<dyn age::Identity + Send + Sync>>);
 
 impl AgeKeys {
-    /// Adds the keys of a file in age-keygen's format. `name` is for messages.
+    /// Adds the keys of a file in age-keygen's format, but for those that need a plugin. `name` is for messages.
     pub fn add(&mut self, name: &str, contents: &[u8]) -> Result<(), Cause> {
         let text =
             careen_yaml::to_text(contents).map_err(|error| Cause::Yaml { what: name.to_owned(), error })?;
         for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim_start().starts_with('#'))
         {
-            for word in line.split_whitespace() {
-                let refusal = |_| {
-                    Cause::Refused(format!(
-                        "{name}:{number}: not an age key that starts with AGE-SECRET-KEY-1"
-                    ))
-                };
-                self.0.push(word.parse().map_err(refusal)?);
+            for word in line.split_whitespace().filter(|word| !word.starts_with("AGE-PLUGIN-")) {
+                if let Ok(key) = word.parse::<age::x25519::Identity>() {
+                    self.0.push(Arc::new(key));
+                } else if let Ok(post_quantum_key) = word.parse::<age::pq::Identity>() {
+                    self.0.push(Arc::new(post_quantum_key));
+                } else {
+                    let problem = "not an age key that starts with AGE-SECRET-KEY-1 or AGE-SECRET-KEY-PQ-1";
+                    return Err(Cause::Refused(format!("{name}:{number}: {problem}")));
+                }
             }
         }
         Ok(())
@@ -47,7 +51,7 @@ impl AgeKeys {
     fn unwrap_data_key(&self, armored: &str) -> Option<Vec<u8>> {
         let decryptor = age::Decryptor::new(age::armor::ArmoredReader::new(armored.as_bytes())).ok()?;
         let mut key = Vec::new();
-        decryptor.decrypt(self.0.iter().map(|identity| identity as _)).ok()?.read_to_end(&mut key).ok()?;
+        decryptor.decrypt(self.0.iter().map(|identity| &**identity as _)).ok()?.read_to_end(&mut key).ok()?;
         Some(key)
     }
 }
@@ -65,20 +69,18 @@ pub(super) struct Seal {
     pub key_groups: Vec<Vec<String>>,
     /// How many shares make the key. Zero is all of them.
     pub threshold: usize,
-    pub last_modified: String,
-    pub mac: String,
-    pub mac_only_encrypted: bool,
+    pub coverage: Option<Coverage>,
 }
 
 impl Seal {
     /// From a format without nesting, where each key spells out its path in the block.
     pub(super) fn from_flat<'t>(block: impl IntoIterator<Item = (&'t str, &'t str)>) -> Self {
         let (mut seal, mut groups) = (Self::default(), BTreeMap::<_, Vec<_>>::new());
+        let block = Vec::from_iter(block);
+        seal.coverage =
+            Coverage::stated(|name| block.iter().find(|(key, _)| *key == name).map(|(_, value)| *value));
         for (key, value) in block {
             match key {
-                "lastmodified" => seal.last_modified = value.to_owned(),
-                "mac" => seal.mac = value.to_owned(),
-                "mac_only_encrypted" => seal.mac_only_encrypted = value == "true",
                 "shamir_threshold" => seal.threshold = value.parse().unwrap_or(0),
                 _ if key.ends_with("__map_enc") => {
                     let group = key.strip_prefix("key_groups__list_").and_then(|rest| rest.split('_').next());
@@ -98,11 +100,10 @@ pub(super) struct Plain {
     pub kind: String,
 }
 
-/// Opens one file's values, which must come in written order.
+/// Opens one file's values.
 pub(super) struct Unsealer<'a> {
     cipher: AesGcm<Aes256, U32>,
-    seal: Seal,
-    mac: Sha512,
+    coverage: Option<Coverage>,
     secrets: &'a Secrets,
 }
 
@@ -118,41 +119,30 @@ impl<'a> Unsealer<'a> {
             }
             _ => shares::combine(&opened),
         };
-        let cipher = AesGcm::new_from_slice(&key);
-        let mac = if seal.mac_only_encrypted {
-            Sha512::new_with_prefix(Sha256::digest("sops"))
-        } else {
-            Sha512::new()
-        };
-        Ok(Self { cipher: cipher.map_err(|_| "its data key has the wrong size")?, seal, mac, secrets })
+        let cipher = AesGcm::new_from_slice(&key).map_err(|_| "its data key has the wrong size")?;
+        Ok(Self { cipher, coverage: seal.coverage, secrets })
     }
 
-    /// `path` is each key above the value, with a colon after it. A value that is not encrypted gives
-    /// `None`, and must be in the spelling that SOPS hashes.
-    pub(super) fn value(&mut self, text: &str, path: &str) -> Result<Option<Plain>, Fault> {
-        if !text.starts_with("ENC[AES256_GCM,") {
-            self.mac.update(if self.seal.mac_only_encrypted { "" } else { text });
-            return Ok(None);
+    /// `path` is each key above the value, with a colon after it. A value that is not encrypted gives `None`.
+    pub(super) fn value(&self, text: &str, path: &str) -> Result<Option<Plain>, Fault> {
+        let is_covered = self.coverage.as_ref().map(|coverage| coverage.covers(path.split_terminator(':')));
+        match (text.starts_with("ENC[AES256_GCM,"), is_covered) {
+            (false, Some(true)) if !text.is_empty() => return Err(PLAIN_VALUE),
+            (false, _) | (true, Some(false)) => return Ok(None),
+            (true, _) => {}
         }
         let plain = self.decrypt(text, path).ok_or("a value is damaged, or was moved to another key")?;
-        self.mac.update(&plain.text);
         self.secrets.add(&String::from_utf8_lossy(&plain.text));
         Ok(Some(plain))
     }
 
-    /// A comment with its `mark`. The MAC does not cover it, and one that does not decrypt stays as it is.
+    /// A comment with its `mark`. One that does not decrypt stays as it is.
     pub(super) fn comment(&self, mark: &str, text: &str, path: &str) -> String {
         let Some(plain) = self.decrypt(text, path) else { return [mark, text].concat() };
         let comment = [mark, &String::from_utf8_lossy(&plain.text)].concat();
         // Without its mark, `# grafana` would make a secret of every address with that word.
         self.secrets.add(&comment);
         comment
-    }
-
-    pub(super) fn finish(self) -> Result<(), Fault> {
-        let stated = self.decrypt(&self.seal.mac, &self.seal.last_modified).ok_or("its MAC is damaged")?;
-        let matches = stated.text == hex::encode_upper(self.mac.finalize()).as_bytes();
-        matches.then_some(()).ok_or("MAC mismatch: it was changed after it was encrypted")
     }
 
     fn decrypt(&self, text: &str, bound_to: &str) -> Option<Plain> {

@@ -3,9 +3,11 @@
 use careen_yaml::json::{self, Format};
 use careen_yaml::{Content, Dialect, Node, Tag, Value};
 
-use super::cipher::{AgeKeys, Fault, Seal, Unsealer};
+use super::cipher::{AgeKeys, Fault, Plain, Seal, Unsealer};
+use super::coverage::Coverage;
 use super::ini;
 use crate::Secrets;
+use crate::resource::text_of;
 
 /// The plain contents of the file called `name`, or `None` if it is no SOPS file.
 pub(super) fn decrypt(
@@ -30,7 +32,7 @@ pub(super) fn decrypt(
     else {
         return Ok(None);
     };
-    let mut unsealer =
+    let unsealer =
         Unsealer::new(seal_in(&block.decode(Dialect::Kubernetes).unwrap_or_default()), keys, secrets)?;
     let is_json = text.trim_start().starts_with('{');
     if let [only] = &documents[..]
@@ -39,7 +41,7 @@ pub(super) fn decrypt(
         && !name.ends_with(".json")
     {
         let whole = unsealer.value(data, "data:")?.map(|plain| plain.text);
-        return unsealer.finish().map(|()| Some(whole.unwrap_or_default()));
+        return Ok(Some(whole.unwrap_or_default()));
     }
 
     let mut plain = Vec::new();
@@ -48,10 +50,50 @@ pub(super) fn decrypt(
             .entries_mut()
             .into_iter()
             .for_each(|entries| entries.retain(|(key, _)| key.text() != Some("sops")));
-        open(document, "", &mut unsealer)?;
+        open(document, "", &unsealer)?;
         plain.push(if is_json { to_json(document)? } else { careen_yaml::to_yaml(&value_of(document)?) });
     }
-    unsealer.finish().map(|()| Some(plain.join("---\n").into()))
+    Ok(Some(plain.join("---\n").into()))
+}
+
+/// The plain form of an object that has a `sops` block.
+pub(super) fn decrypt_object(object: &Value, keys: &AgeKeys, secrets: &Secrets) -> Result<Value, Fault> {
+    let unsealer = Unsealer::new(seal_in(&object["sops"]), keys, secrets)?;
+    let mut plain = object.clone();
+    plain.make_map().remove("sops");
+    open_value(&mut plain, "", &unsealer)?;
+    Ok(plain)
+}
+
+fn open_value(value: &mut Value, path: &str, unsealer: &Unsealer<'_>) -> Result<(), Fault> {
+    match value {
+        Value::Map(map) => {
+            map.iter_mut().try_for_each(|(key, value)| open_value(value, &format!("{path}{key}:"), unsealer))
+        }
+        Value::List(items) => {
+            items.retain(|item| !item.as_str().is_some_and(is_comment));
+            items.make_mut().iter_mut().try_for_each(|item| open_value(item, path, unsealer))
+        }
+        Value::Null => Ok(()),
+        scalar => {
+            if let Some(plain) = unsealer.value(&text_of(scalar), path)? {
+                *scalar = value_of(&node_of(&plain))?;
+            }
+            Ok(())
+        }
+    }
+}
+
+/// A comment inside a list is stored as an item.
+fn is_comment(item: &str) -> bool {
+    item.ends_with(",type:comment]")
+}
+
+fn node_of(plain: &Plain) -> Node {
+    match &*plain.kind {
+        "int" | "float" | "bool" => Node::plain(json::lossy(&plain.text)),
+        _ => Node::string(json::lossy(&plain.text)),
+    }
 }
 
 fn value_of(node: &Node) -> Result<Value, Fault> {
@@ -95,34 +137,25 @@ fn seal_in(block: &Value) -> Seal {
     Seal {
         key_groups: groups.iter().map(wrapped).collect(),
         threshold: block["shamir_threshold"].as_i64().and_then(|count| count.try_into().ok()).unwrap_or(0),
-        last_modified: block["lastmodified"].as_str().unwrap_or_default().to_owned(),
-        mac: block["mac"].as_str().unwrap_or_default().to_owned(),
-        mac_only_encrypted: block["mac_only_encrypted"].as_bool() == Some(true),
+        coverage: Coverage::stated(|name| block[name].as_str()),
     }
 }
 
-fn open(node: &mut Node, path: &str, unsealer: &mut Unsealer<'_>) -> Result<(), Fault> {
+fn open(node: &mut Node, path: &str, unsealer: &Unsealer<'_>) -> Result<(), Fault> {
     match &mut node.content {
         Content::Map(entries) => entries.make_mut().iter_mut().try_for_each(|(key, value)| {
             open(value, &format!("{path}{}:", key.text().unwrap_or_default()), unsealer)
         }),
         Content::List(items) => {
-            // A comment inside a list is stored as an item.
-            items.retain(|item| !item.text().is_some_and(|text| text.ends_with(",type:comment]")));
+            items.retain(|item| !item.text().is_some_and(is_comment));
             items.make_mut().iter_mut().try_for_each(|item| open(item, path, unsealer))
         }
         Content::Scalar(_) => {
-            let hashed = match node.decode(Dialect::Kustomize).map_err(|_| "it holds what JSON cannot")? {
-                Value::Null => return Ok(()),
-                Value::Bool(flag) => (if flag { "True" } else { "False" }).into(),
-                Value::Float(number) => number.to_string().into(),
-                other => crate::resource::text_of(&other),
-            };
-            match unsealer.value(&hashed, path)? {
-                Some(plain) if matches!(&*plain.kind, "int" | "float" | "bool") => {
-                    *node = Node::plain(json::lossy(&plain.text))
-                }
-                Some(plain) => *node = Node::string(json::lossy(&plain.text)),
+            if node.scalar_type() == Tag::Null {
+                return Ok(());
+            }
+            match unsealer.value(node.text().unwrap_or_default(), path)? {
+                Some(plain) => *node = node_of(&plain),
                 // SOPS reads YAML 1.2, in which `yes` is a string.
                 None if node.scalar_type() == Tag::Str => node.tag = Tag::Str,
                 None => {}
@@ -134,7 +167,7 @@ fn open(node: &mut Node, path: &str, unsealer: &mut Unsealer<'_>) -> Result<(), 
 
 fn dotenv(text: &str, keys: &AgeKeys, secrets: &Secrets) -> Result<Vec<u8>, Fault> {
     let block = text.lines().filter_map(|line| line.strip_prefix("sops_")?.split_once('='));
-    let (mut unsealer, mut plain) = (Unsealer::new(Seal::from_flat(block), keys, secrets)?, String::new());
+    let (unsealer, mut plain) = (Unsealer::new(Seal::from_flat(block), keys, secrets)?, String::new());
     for line in text.lines().filter(|line| !line.starts_with("sops_")) {
         if let Some(comment) = line.strip_prefix('#') {
             plain.extend([&*unsealer.comment("#", comment, ":"), "\n"]);
@@ -145,5 +178,5 @@ fn dotenv(text: &str, keys: &AgeKeys, secrets: &Secrets) -> Result<Vec<u8>, Faul
             plain.extend([key, "=", &value, "\n"]);
         }
     }
-    unsealer.finish().map(|()| plain.into())
+    Ok(plain.into())
 }

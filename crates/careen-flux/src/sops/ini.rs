@@ -31,7 +31,7 @@ pub(super) fn decrypt(text: &str, keys: &AgeKeys, secrets: &Secrets) -> Result<V
         read(text).ok_or(MALFORMED)?.into_iter().partition(|section| section.name == "sops");
     let block =
         block.iter().flat_map(|section| &section.settings).map(|setting| (setting.key, setting.value));
-    let mut unsealer = Unsealer::new(Seal::from_flat(block), keys, secrets)?;
+    let unsealer = Unsealer::new(Seal::from_flat(block), keys, secrets)?;
     let mut plain = String::new();
     for (index, Section { comments, name, settings }) in sections.iter().enumerate() {
         let path = format!("{name}:");
@@ -52,7 +52,7 @@ pub(super) fn decrypt(text: &str, keys: &AgeKeys, secrets: &Secrets) -> Result<V
                 .map_err(|_| "its plain text is past the limit `file-bytes`")?;
         }
     }
-    unsealer.finish().map(|()| plain.into())
+    Ok(plain.into())
 }
 
 /// Adjacent comments are encrypted as one, in which each but the first keeps its mark.

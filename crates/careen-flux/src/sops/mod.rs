@@ -2,6 +2,7 @@
 
 #[cfg(feature = "sops")]
 mod cipher;
+mod coverage;
 #[cfg(feature = "sops")]
 mod decrypting;
 #[cfg(feature = "sops")]
@@ -19,12 +20,22 @@ use careen_yaml::Value;
 
 #[cfg(feature = "sops")]
 pub use self::cipher::AgeKeys;
+pub(crate) use self::coverage::undecryptable;
 #[cfg(feature = "sops")]
 pub(crate) use self::decrypting::Decrypting;
 pub(crate) use self::seals::{Seals, ciphertexts_in, hides_a_type, seal_of};
 
 pub(crate) fn is_ciphertext(text: &str) -> bool {
     text.starts_with("ENC[") && text.ends_with(']')
+}
+
+/// Whether Flux takes `object` for one that SOPS encrypted.
+fn is_sealed(object: &Value) -> bool {
+    !object["sops"]["mac"].is_null()
+}
+
+fn opts_out(object: &Value) -> bool {
+    object["metadata"]["annotations"]["kustomize.toolkit.fluxcd.io/decrypt"].as_str() == Some("disabled")
 }
 
 /// Drops a document's `sops` block, and names each encrypted value after the nearest key.

@@ -117,7 +117,7 @@ impl ChartPlan {
     pub(crate) fn path(&self) -> String {
         match (&self.package.path, &self.tree().origin) {
             (Some(path), _) | (_, Origin::Local(StandIn::Inside(path))) => inside(path),
-            (_, Origin::Local(StandIn::Outside(path))) => path.to_string_lossy().into_owned(),
+            (_, Origin::Local(stand_in)) => stand_in.shown(),
             (_, Origin::Remote(request)) => without_credentials(&request.source.url()),
             (_, Origin::Commit { .. } | Origin::Generated(_)) => ".".to_owned(),
         }

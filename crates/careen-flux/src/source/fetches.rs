@@ -41,6 +41,10 @@ impl Fetches {
             .unwrap_or_else(|| Err(ResolveError::Failed(format!("{} is not fetched", request.source))))
     }
 
+    pub(crate) fn has_failures(&self) -> bool {
+        self.results.has_any(Result::is_err)
+    }
+
     pub(crate) fn forget_failures(&self) {
         self.results.forget(Result::is_err);
     }

@@ -12,8 +12,8 @@ use sha2::{Digest, Sha256};
 
 use super::chart::{ChartPlan, Package, VersionSuffix};
 use super::open::{Opener, Read};
-use super::{Origin, Tree};
-use crate::{Cause, StandIn};
+use super::{Origin, Tree, absence};
+use crate::Cause;
 
 pub(crate) struct Loaded {
     pub(super) chart: Result<Chart, Cause>,
@@ -76,16 +76,15 @@ impl Opener<'_> {
 
     fn load(&mut self, package: &Package, root: &mut Option<Arc<dyn Files>>) -> Result<Chart, Cause> {
         let (files, written) = match (&package.path, &package.tree.origin) {
-            (Some(written), _) => (self.open(&package.tree)?, written),
+            (Some(written), _) => (self.open(&package.tree)?, &**written),
             // What `helm dependency build` left in such a folder is usually ignored by git.
-            (None, Origin::Local(StandIn::Inside(path))) => {
-                (self.open(&Tree::whole(Origin::working_tree()))?, path)
+            (None, Origin::Local(stand_in)) if let Some((checkout, path)) = stand_in.in_its_checkout() => {
+                (self.open(&Tree::whole(Origin::Local(checkout)))?, path)
             }
             (None, origin) => return self.load_whole(origin),
         };
         let path = inside(written);
-        let kind =
-            files.kind(&path)?.ok_or_else(|| Cause::NotInSource { what: "chart", path: written.clone() })?;
+        let kind = files.kind(&path)?.ok_or_else(|| absence(&*files, "chart", written))?;
         let chart = Chart::load(Arc::clone(&files), &path)?;
         if package.path.is_some() {
             *root = Some(Arc::clone(&files));
@@ -117,9 +116,7 @@ impl Opener<'_> {
         let beside = repository.is_empty().then(|| format!("charts/{name}"));
         if let Some(relative) = repository.strip_prefix("file://").or(beside.as_deref()) {
             let path = inside(&path::join(parent, relative));
-            files
-                .kind(&path)?
-                .ok_or_else(|| Cause::NotInSource { what: "dependency", path: path.clone() })?;
+            files.kind(&path)?.ok_or_else(|| absence(&**files, "dependency", &path))?;
             let chart = Chart::load(Arc::clone(files), &path)?;
             check_local_version(dependency, &chart)?;
             return Ok(chart);
@@ -133,7 +130,7 @@ impl Opener<'_> {
             package.repositories.iter().find(|(url, _)| url == repository).map(|(_, access)| access.clone());
         let (repository, version) = (repository.to_owned(), dependency.version.to_string());
         let source = Source::Chart { repository, name, version, insecure: false, pass_credentials: false };
-        self.load_whole(&match self.repository.stand_in(&source.url()) {
+        self.load_whole(&match self.repository.local.stand_in(&source) {
             Some(stand_in) => Origin::Local(stand_in.clone()),
             None => Origin::Remote(Arc::new(Request { source, access: access.unwrap_or_default() })),
         })
@@ -141,10 +138,12 @@ impl Opener<'_> {
 
     fn load_whole(&mut self, origin: &Origin) -> Result<Chart, Cause> {
         Ok(match origin {
-            Origin::Local(StandIn::Inside(path)) => {
-                Chart::load(self.open(&Tree::whole(Origin::working_tree()))?, path)?
-            }
-            Origin::Local(StandIn::Outside(path)) => Chart::load(Arc::new(Host), &path.to_string_lossy())?,
+            Origin::Local(stand_in) => match stand_in.in_its_checkout() {
+                Some((checkout, path)) => {
+                    Chart::load(self.open(&Tree::whole(Origin::Local(checkout)))?, path)?
+                }
+                None => Chart::load(Arc::new(Host), &stand_in.shown())?,
+            },
             Origin::Remote(request) => match self.fetch(request)?.content {
                 Content::File(archive) => Chart::from_archive(&request.source.to_string(), &archive)?,
                 Content::Tree(files) => load_artifact(files)?,

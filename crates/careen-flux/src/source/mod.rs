@@ -8,6 +8,7 @@ mod contents;
 mod fetches;
 mod history;
 mod load;
+mod local;
 mod open;
 mod own;
 mod recipe;
@@ -18,8 +19,9 @@ mod verify;
 
 use std::sync::Arc;
 
+use careen_files::git::WhichSubmodules;
 use careen_files::source::Request;
-use careen_files::{IgnoreScope, inside, without_credentials};
+use careen_files::{Files, IgnoreScope, inside, without_credentials};
 use careen_go::path::join;
 
 pub(crate) use self::chart::{ChartPlan, ChartSpec, Package};
@@ -27,13 +29,14 @@ pub(crate) use self::contents::Mentions;
 pub(crate) use self::fetches::Fetches;
 pub use self::history::History;
 pub(crate) use self::load::read_map;
+pub(crate) use self::local::LocalSources;
 pub(crate) use self::open::{Opened, Opener, Read};
 pub(crate) use self::own::OwnSources;
 pub(crate) use self::recipe::{Recipe, Strategy, Transfer};
 pub(crate) use self::remote_bases::RemoteBases;
 pub(crate) use self::tags::Tag;
 pub use self::verify::Verification;
-use crate::StandIn;
+use crate::{Cause, StandIn};
 
 /// Where a source's content comes from.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -52,6 +55,8 @@ pub(crate) enum Origin {
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Tree {
     origin: Origin,
+    /// Which submodules are empty folders.
+    empty_submodules: Option<WhichSubmodules>,
     /// If there are any, only these folders are kept.
     sparse: Vec<String>,
     includes: Vec<Include>,
@@ -68,12 +73,17 @@ struct Include {
 
 impl Tree {
     fn whole(origin: Origin) -> Self {
-        Self { origin, sparse: Vec::new(), includes: Vec::new(), ignore: None }
+        Self { origin, empty_submodules: None, sparse: Vec::new(), includes: Vec::new(), ignore: None }
     }
 
-    /// The repository under review, as a source with no rules of its own.
+    /// The repository under review, as a source with no rules of its own. Nothing says whether it recurses,
+    /// so it has the submodules that are checked out.
     pub(crate) fn working_tree() -> Self {
-        Self { ignore: Some((String::new(), IgnoreScope::Repository)), ..Self::whole(Origin::working_tree()) }
+        Self {
+            empty_submodules: Some(WhichSubmodules::Missing),
+            ignore: Some((String::new(), IgnoreScope::Repository)),
+            ..Self::whole(Origin::working_tree())
+        }
     }
 
     /// The origins at the bottom of this tree.
@@ -109,17 +119,34 @@ impl Tree {
             }
         }
         match &self.origin {
-            Origin::Local(StandIn::Inside(folder)) => join(folder, path),
-            Origin::Local(StandIn::Outside(folder)) => join(&folder.to_string_lossy(), path),
+            Origin::Local(stand_in) => join(&stand_in.shown(), path),
             Origin::Remote(request) => format!("{}//{path}", without_credentials(&request.source.url())),
             Origin::Commit { name, .. } => format!("{name}:{path}"),
             Origin::Generated(_) => format!("(generated artifact)/{path}"),
         }
     }
 
-    /// Whether any of its files are the repository's, and so differ between revisions.
+    /// Whether any of its files are the repository's or another checkout's, and so differ between revisions.
     pub(crate) fn is_under_review(&self) -> bool {
-        self.origins().iter().any(|origin| matches!(origin, Origin::Local(StandIn::Inside(_))))
+        self.origins()
+            .iter()
+            .any(|origin| matches!(origin, Origin::Local(StandIn::Inside(_) | StandIn::InCheckout { .. })))
+    }
+}
+
+/// Why `files`, which are a source's, have no `what` at `path`.
+pub(crate) fn absence(files: &dyn Files, what: &'static str, path: &str) -> Cause {
+    let cleaned = inside(path);
+    let mut folders = cleaned.match_indices('/').map(|(slash, _)| &cleaned[..slash]);
+    let is_emptied = |folder: &&str| {
+        files.submodule(folder).is_some() && files.list(folder).is_ok_and(|found| found.is_empty())
+    };
+    let absent = Cause::NotInSource { what, path: path.to_owned() };
+    match folders.find(is_emptied) {
+        Some(submodule) => Cause::Refused(format!(
+            "{absent}: the submodule {submodule} is empty unless it is checked out and the source has `recurseSubmodules`"
+        )),
+        None => absent,
     }
 }
 

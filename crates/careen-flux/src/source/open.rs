@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
+use careen_files::git::EmptySubmodules;
 use careen_files::source::{Artifact, Content, Request, ResolveError, Revision};
-use careen_files::{
-    ArchiveLimits, Disk, Files, Host, IgnoreScope, Ignoring, Kind, Memo, Overlay, Recorded, digest_of,
-    inside, unpack,
-};
+use careen_files::{Files, IgnoreScope, Ignoring, Memo, Overlay, Recorded, digest_of, inside};
 
 use super::chart::Package;
 use super::load::Loaded;
+use super::local::unpacked;
 use super::{Origin, Tree};
 use crate::{Cause, Renderer, Repository, StandIn};
 
@@ -36,6 +35,12 @@ pub(crate) struct Read {
     revision: Option<String>,
 }
 
+impl Read {
+    pub(super) fn new(tree: Tree, record: Arc<Recorded>) -> Self {
+        Self { tree, record, revision: None }
+    }
+}
+
 /// Opens sources for one render, and notes what that render read.
 pub(crate) struct Opener<'a> {
     pub renderer: &'a Renderer,
@@ -51,7 +56,7 @@ impl<'a> Opener<'a> {
 
     pub(crate) fn open(&mut self, tree: &Tree) -> Result<Arc<dyn Files>, Cause> {
         let record = Arc::new(Recorded::new(self.shared(tree)?));
-        self.reads.push(Read { tree: tree.clone(), record: Arc::clone(&record), revision: None });
+        self.reads.push(Read::new(tree.clone(), Arc::clone(&record)));
         Ok(record)
     }
 
@@ -107,6 +112,9 @@ impl<'a> Opener<'a> {
 
     fn assemble(&mut self, tree: &Tree) -> Result<Arc<dyn Files>, Cause> {
         let mut files = self.content(&tree.origin)?;
+        if let Some(which) = tree.empty_submodules {
+            files = Arc::new(EmptySubmodules::new(files, which));
+        }
         if !tree.sparse.is_empty() || !tree.includes.is_empty() {
             let whole = [".".to_owned()];
             let mut overlay = Overlay::default();
@@ -130,24 +138,9 @@ impl<'a> Opener<'a> {
     }
 
     fn content(&mut self, origin: &Origin) -> Result<Arc<dyn Files>, Cause> {
-        let unpacked = |name: &str, archive: &[u8]| -> Result<Arc<dyn Files>, Cause> {
-            Ok(Arc::new(unpack(name, archive, ArchiveLimits::SOURCE)?))
-        };
-        let own = Arc::clone(&self.repository.files);
         match origin {
-            Origin::Local(StandIn::Inside(path)) if path == "." => Ok(own),
-            Origin::Local(StandIn::Inside(path)) if own.kind(path)? == Some(Kind::Folder) => {
-                Ok(Arc::new(Overlay::default().with(own, path, ".")))
-            }
-            Origin::Local(StandIn::Inside(path)) => unpacked(path, &own.read(path)?),
-            Origin::Local(StandIn::Outside(path)) if path.is_dir() => Ok(Arc::new(Disk::new(path))),
-            Origin::Local(StandIn::Outside(path)) => {
-                unpacked(&path.to_string_lossy(), &Host.read(&path.to_string_lossy())?)
-            }
-            Origin::Commit { id, name } => match &self.repository.history {
-                Some(history) => Ok(history.files(id)?),
-                None => Err(Cause::NotInSource { what: "commit", path: name.clone() }),
-            },
+            Origin::Local(stand_in) => self.repository.local.open(stand_in),
+            Origin::Commit { id, name } => self.repository.local.commit(id, name),
             Origin::Remote(request) => match self.fetch(request)?.content {
                 Content::Tree(files) => Ok(files),
                 Content::File(archive) => unpacked(&request.source.to_string(), &archive),

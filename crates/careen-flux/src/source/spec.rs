@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use careen_files::IgnoreScope;
+use careen_files::git::WhichSubmodules;
 use careen_files::source::{Access, GitReference, OciReference, Request, SecretData, Source};
 use careen_limits::Limit;
 use careen_yaml::Text;
@@ -185,7 +186,19 @@ impl Planner<'_> {
         }
         let origin = self.origin(&resource, &spec, source)?;
         let scope = if key.kind == Kind::Bucket { IgnoreScope::Bucket } else { IgnoreScope::Repository };
-        Ok(Tree { origin, sparse: spec.sparse_checkout, includes, ignore: Some((spec.ignore, scope)) })
+        let skips_submodules = key.kind == Kind::GitRepository && !spec.recurse_submodules;
+        let empty_submodules = match origin {
+            Origin::Local(_) if skips_submodules => Some(WhichSubmodules::All),
+            Origin::Local(_) if key.kind != Kind::GitRepository => Some(WhichSubmodules::Missing),
+            _ => None,
+        };
+        Ok(Tree {
+            origin,
+            empty_submodules,
+            sparse: spec.sparse_checkout,
+            includes,
+            ignore: Some((spec.ignore, scope)),
+        })
     }
 
     pub(super) fn origin(
@@ -194,7 +207,7 @@ impl Planner<'_> {
         spec: &SourceSpec,
         source: Source,
     ) -> Result<Origin, Unmet> {
-        if let Some(stand_in) = self.around.repository.stand_in(&source.url()) {
+        if let Some(stand_in) = self.around.repository.local.stand_in(&source) {
             return Ok(Origin::Local(stand_in.clone()));
         }
         if let Some(origin) = self.own_origin(&resource.key, &source) {
@@ -212,7 +225,7 @@ impl Planner<'_> {
 
     /// `None` unless the source is the repository under review, in a state that is at hand.
     fn own_origin(&self, key: &Key, source: &Source) -> Option<Origin> {
-        let (repository, own) = (self.around.repository, self.around.own_sources);
+        let (repository, own) = (&self.around.repository.local, self.around.own_sources);
         let syncs_entry = own.syncs_entry(key);
         let working_tree = || if syncs_entry { own.origin() } else { Origin::working_tree() };
         let (reference, submodules) = match source {

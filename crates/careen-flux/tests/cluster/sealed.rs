@@ -56,10 +56,52 @@ fn a_secret_generators_files_are_decrypted_and_a_config_maps_are_not() {
 }
 
 #[test]
-fn a_changed_file_or_a_wrong_key_is_refused() {
-    decrypting()
-        .file("app/a.yaml", OBJECTS.replace("name: vars", "name: other"))
-        .fails_with("app/a.yaml: cannot decrypt: MAC mismatch");
+fn what_is_not_encrypted_may_be_edited_by_hand() {
+    let fleet = decrypting().file("app/a.yaml", OBJECTS.replace("name: vars", "name: other"));
+    assert_eq!(fleet.get("Secret", "other")["stringData"]["TOKEN"], "correct-horse".into());
+}
+
+#[test]
+fn a_patch_meets_the_ciphertext_unless_it_is_the_encrypted_one() {
+    let sealed = include_str!("sealed/partial.yaml");
+    let plain = "{apiVersion: v1, kind: Secret, metadata: {name: partial}, stringData: {user: admin}}";
+    let patched = |fleet: Fleet, object: &str, patch: &str| {
+        let list = "resources: [a.yaml]\npatches: [{path: patch.yaml, target: {kind: Secret}}]";
+        fleet.file("app/kustomization.yaml", list).file("app/a.yaml", object).file("app/patch.yaml", patch)
+    };
+    let keyless = || Fleet::new("decryption: {provider: sops}");
+    let warnings = |fleet: Fleet| String::from_iter(fleet.build().warnings.iter().map(ToString::to_string));
+    patched(decrypting(), sealed, plain).fails_with("Secret partial: cannot decrypt: a plain value");
+    assert!(warnings(patched(keyless(), sealed, plain)).contains("cannot decrypt stringData.user"));
+
+    let secret = patched(decrypting(), plain, sealed).get("Secret", "partial");
+    assert_eq!(secret["stringData"], yaml("{a: only-this, user: admin}"));
+    assert_eq!(warnings(patched(keyless(), plain, sealed)), "");
+}
+
+#[test]
+fn a_post_quantum_key_opens_a_file() {
+    use age::secrecy::ExposeSecret;
+
+    let mut secret = yaml(include_str!("sealed/partial.yaml"));
+    let old_key: age::x25519::Identity =
+        include_str!("sealed/key.txt").lines().last().unwrap().parse().unwrap();
+    let wrapped = secret["sops"]["age"].as_list().unwrap()[0]["enc"].as_str().unwrap();
+    let data_key = age::decrypt(&old_key, wrapped.as_bytes()).unwrap();
+    let key = age::pq::Identity::generate();
+    let wrapped = age::encrypt_and_armor(&key.to_public(), &data_key).unwrap();
+    secret.make_map().slot("sops").make_map().insert("age", yaml(&format!("[{{enc: {wrapped:?}}}]")));
+
+    let mut keys = AgeKeys::default();
+    keys.add("keys.txt", format!("AGE-PLUGIN-OTHER-1X\n{}", key.to_string().expose_secret()).as_bytes())
+        .unwrap();
+    let fleet = decrypting().file("app/a.yaml", careen_yaml::to_yaml(&secret));
+    let fleet = fleet.with(|settings| settings.age_keys = Some(keys));
+    assert_eq!(fleet.get("Secret", "partial")["stringData"]["a"], "only-this".into());
+}
+
+#[test]
+fn a_moved_value_or_a_wrong_key_is_refused() {
     decrypting()
         .file("app/a.yaml", OBJECTS.replace("TOKEN:", "MOVED:"))
         .fails_with("was moved to another key");
@@ -102,7 +144,7 @@ fn a_generated_secret_holds_the_bytes_that_sops_gives() {
             generating(name, sealed).get("Secret", "s")["data"][name].as_str().unwrap().replace('\n', "");
         assert_eq!(data, base64(plain), "{name}");
     }
-    generating("app.ini", &ini.replace("[heading]", "[other]")).fails_with("MAC mismatch");
+    generating("login.env", &format!("ADDED=by-hand\n{}", files[2].1)).fails_with("a plain value stands");
     generating("app.ini", &ini.replace("[bare]", "[bare"))
         .fails_with("app.ini: cannot decrypt: it is not INI");
 

@@ -61,7 +61,7 @@ impl<'a> Remote<'a> {
 
     pub(super) fn submodule(&self, written: &str) -> Result<Self> {
         let url = self.address.join(written);
-        let address = Address::parse(&self.fetcher.settings.mirrors.for_url(&url).unwrap_or(url))?;
+        let address = Address::parse(&self.fetcher.settings.mirrors.for_repository(&url).unwrap_or(url))?;
         let (address, access) = self.with_access(address);
         Ok(Self { fetcher: self.fetcher, address, access, moved: RefCell::default() })
     }

@@ -10,7 +10,7 @@ use careen::yaml::{self, Value, json};
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 
-use super::cluster::{CRD, ClusterFlags, Compared, KindFlags, Run, ShardFlag, Subject};
+use super::cluster::{CRD, ClusterFlags, Compared, Kept, KindFlags, Run, ShardFlag, Subject};
 use super::formats;
 use super::output::{self, Failure};
 
@@ -69,7 +69,7 @@ pub(super) struct DiffCommand {
     shard: ShardFlag,
 
     #[command(flatten)]
-    cluster: ClusterFlags,
+    pub cluster: ClusterFlags,
 }
 
 fn format_names() -> PossibleValuesParser {
@@ -80,24 +80,17 @@ fn format_names() -> PossibleValuesParser {
 
 impl DiffCommand {
     pub(super) fn run(self) -> Result<(), Failure> {
+        if self.watch { super::watch::watch(self) } else { self.once(&self.start(None)?) }
+    }
+
+    pub(super) fn start(&self, kept: Option<&Kept>) -> Result<Run, Failure> {
         let mut settings = self.cluster.settings()?;
         settings.shows_secrets = self.show_secrets;
         settings.charts.skip_crds = self.what == Subject::Images || !self.kinds.shows(CRD, false);
-        let mut run = Run::against_baseline(&self.cluster, settings)?.in_shard(&self.shard);
-        if !self.watch {
-            return self.once(&run);
-        }
-        let root = run.checkout.root.clone();
-        super::watch::watch(&root, self.cluster.output_file.as_deref(), || {
-            let clear = if std::io::stdout().is_terminal() { "\x1b[H\x1b[2J\x1b[3J" } else { "" };
-            run.read_again();
-            output::print(clear.as_bytes())
-                .and_then(|()| self.once(&run))
-                .unwrap_or_else(|failure| _ = failure.exit());
-        })
+        Ok(Run::against_baseline(&self.cluster, settings, kept)?.in_shard(&self.shard))
     }
 
-    fn once(&self, run: &Run) -> Result<(), Failure> {
+    pub(super) fn once(&self, run: &Run) -> Result<(), Failure> {
         let depth = if self.what == Subject::Images { Depth::Renders } else { Depth::Plan };
         let compared = run.compare(&self.cluster.selection(self.what, self.name.as_deref()), depth)?;
         let noise = Noise { attributes: self.strip_attr.clone(), fields: self.strip_field.clone() };
@@ -129,7 +122,7 @@ impl DiffCommand {
             .iter()
             .any(|cluster| cluster.diff.hidden > 0 || !cluster.diff.failures.is_empty());
         if self.what != Subject::Images
-            && self.output.as_deref() != Some("brief")
+            && (self.output.as_deref() != Some("brief") || (self.watch && text.is_empty()))
             && !is_in_view
             && (has_changes || is_eventful || self.watch || std::io::stderr().is_terminal())
         {

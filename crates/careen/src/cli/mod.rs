@@ -120,15 +120,7 @@ pub(crate) fn run() -> ExitCode {
     if signals::is_init() {
         signals::watch();
     }
-    let arguments: Vec<_> = std::env::args_os().collect();
-    let program = match arguments.get(1).and_then(|word| word.to_str()) {
-        Some(word) if Standalone::has_subcommand(word) => {
-            Standalone::augment_subcommands(clap::Command::new("careen"))
-        }
-        _ => Cli::command(),
-    };
-    let parsed = cluster::parse(limits::with_flag(program), arguments).inspect(limits::apply);
-    match parsed.and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches).map_err(Stop::Usage)) {
+    match parse() {
         Ok(cli) => limits::with_stack(|| cli.command.run().map_or_else(Failure::exit, |()| succeed())),
         Err(Stop::Failed(failure)) => failure.exit(),
         Err(Stop::Usage(usage)) => {
@@ -136,6 +128,28 @@ pub(crate) fn run() -> ExitCode {
             // clap would exit 2; the tools that careen replaces exit 1.
             if usage.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
         }
+    }
+}
+
+fn parse() -> Result<Cli, Stop> {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    let program = match arguments.get(1).and_then(|word| word.to_str()) {
+        Some(word) if Standalone::has_subcommand(word) => {
+            Standalone::augment_subcommands(clap::Command::new("careen"))
+        }
+        _ => Cli::command(),
+    };
+    let mut matches = cluster::parse(limits::with_flag(program), arguments).inspect(limits::apply)?;
+    Cli::from_arg_matches_mut(&mut matches).map_err(Stop::Usage)
+}
+
+/// The running `diff`, with the defaults that careen.toml has now.
+fn diff_command_again() -> Result<diff::DiffCommand, Failure> {
+    match parse().map(|cli| cli.command) {
+        Ok(Command::Diff(command)) => Ok(*command),
+        Ok(_) => Err(Failure::new("only `diff` can be watched")),
+        Err(Stop::Failed(failure)) => Err(failure),
+        Err(Stop::Usage(usage)) => Err(Failure::formatted(usage.to_string())),
     }
 }
 

@@ -4,8 +4,12 @@ use std::fmt::Display;
 use std::io::{BufWriter, ErrorKind, Write};
 use std::path::{Component, Path};
 use std::process::ExitCode;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const PIPE_BYTES: usize = 64 << 10;
+
+/// What has been printed during [`held_back`].
+static HELD: Mutex<Option<Vec<Written>>> = Mutex::new(None);
 
 /// Why a command failed, ready to print.
 #[derive(Debug)]
@@ -54,6 +58,10 @@ pub(crate) fn print(data: &[u8]) -> Result<(), Failure> {
 
 /// [`print`] for data that is not worth joining first.
 pub(crate) fn print_pieces(pieces: &[impl AsRef<[u8]>]) -> Result<(), Failure> {
+    if let Some(held) = &mut *held() {
+        held.extend(pieces.iter().map(|piece| Written::Data(piece.as_ref().to_vec())));
+        return Ok(());
+    }
     let mut stdout = BufWriter::with_capacity(PIPE_BYTES, std::io::stdout().lock());
     match pieces.iter().try_for_each(|piece| stdout.write_all(piece.as_ref())).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
@@ -105,6 +113,44 @@ pub(crate) fn warn(message: impl Display) {
 }
 
 pub(crate) fn diagnose(message: impl Display) {
+    let text = message.to_string();
+    if let Some(held) = &mut *held() {
+        return held.push(Written::Diagnostic(text));
+    }
     // With standard error gone there is nowhere left to complain.
-    let _ = writeln!(anstream::stderr(), "{message}");
+    let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+/// A piece of output that has not gone to its stream yet.
+#[derive(PartialEq)]
+pub(crate) enum Written {
+    Data(Vec<u8>),
+    Diagnostic(String),
+}
+
+impl Written {
+    pub(crate) fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Data(data) => data,
+            Self::Diagnostic(text) => text.as_bytes(),
+        }
+    }
+
+    pub(crate) fn release(&self) -> std::io::Result<()> {
+        match self {
+            Self::Data(data) => std::io::stdout().write_all(data).and_then(|()| std::io::stdout().flush()),
+            Self::Diagnostic(text) => writeln!(anstream::stderr(), "{text}"),
+        }
+    }
+}
+
+/// Gives what `work` prints, in order, in place of printing it.
+pub(crate) fn held_back(work: impl FnOnce()) -> Vec<Written> {
+    *held() = Some(Vec::new());
+    work();
+    held().take().unwrap_or_default()
+}
+
+fn held() -> MutexGuard<'static, Option<Vec<Written>>> {
+    HELD.lock().unwrap_or_else(PoisonError::into_inner)
 }

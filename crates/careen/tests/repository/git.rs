@@ -1,17 +1,16 @@
 //! What a checkout's branches, index and ignore rules mean for its sources.
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Output};
 
 use careen::{Baseline, Checkout};
 use tempfile::TempDir;
 
 use crate::{data, refusal, sync, write};
 
-const URL: &str = "https://example.com/team/fleet";
+pub(crate) const URL: &str = "https://example.com/team/fleet";
 
-#[track_caller]
-fn git(folder: &Path, line: &str) -> String {
+pub(crate) fn try_git(folder: &Path, line: &str) -> Output {
     let mut git = Command::new("git");
     git.current_dir(folder).env("GIT_CONFIG_GLOBAL", "/dev/null");
     git.args([
@@ -22,35 +21,40 @@ fn git(folder: &Path, line: &str) -> String {
         "-c",
         "protocol.file.allow=always",
     ]);
-    let ran = git.args(line.split(' ')).output().unwrap();
+    git.args(line.split(' ')).output().unwrap()
+}
+
+#[track_caller]
+pub(crate) fn git(folder: &Path, line: &str) -> String {
+    let ran = try_git(folder, line);
     assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
     String::from_utf8(ran.stdout).unwrap().trim().to_owned()
 }
 
-fn commit(folder: &Path) -> String {
+pub(crate) fn commit(folder: &Path) -> String {
     git(folder, "add -A");
     git(folder, "commit -q -m change");
     git(folder, "rev-parse HEAD")
 }
 
-fn config_map(name: &str) -> String {
-    format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}}}")
+pub(crate) fn config_map(name: &str) -> String {
+    format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{namespace: shop, name: {name}}}}}")
 }
 
-fn source(name: &str, reference: &str) -> String {
+pub(crate) fn source(name: &str, reference: &str) -> String {
     format!(
         "---\n{{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, \
-         metadata: {{name: {name}, namespace: flux-system}}, spec: {{url: '{URL}', ref: {{{reference}}}}}}}\n"
+         metadata: {{name: {name}, namespace: flux-system}}, spec: {{interval: 5m, url: '{URL}', ref: {{{reference}}}}}}}\n"
     )
 }
 
 /// The Kustomization `app`, with the source that it reads.
-fn app_from(reference: &str) -> String {
+pub(crate) fn app_from(reference: &str) -> String {
     source("other", reference) + &sync("app", "").replace("name: flux-system}", "name: other}")
 }
 
 /// A checkout of `main` with one commit, in which `app/` has the ConfigMap `old`.
-fn checkout(files: &[(&str, &str)]) -> TempDir {
+pub(crate) fn checkout(files: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path();
     git(root, "init -q -b main");
@@ -64,7 +68,7 @@ fn checkout(files: &[(&str, &str)]) -> TempDir {
 
 /// The names of the ConfigMaps that `app` renders.
 #[track_caller]
-fn names(root: &Path, more: &str) -> Vec<String> {
+pub(crate) fn names(root: &Path, more: &str) -> Vec<String> {
     let built = data(root, format!("build ks app {more}").trim_end());
     built.lines().filter_map(|line| line.strip_prefix("  name: ")).map(str::to_owned).collect()
 }

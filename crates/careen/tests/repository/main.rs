@@ -11,8 +11,11 @@ mod limits;
 mod safety;
 mod saved;
 mod secrets;
+mod sources;
 mod test;
 mod usage;
+mod watch;
+mod working_tree;
 
 use std::path::Path;
 

@@ -124,6 +124,14 @@ fn existing(path: &str, value: Value) -> Result<Map, Cause> {
 fn generated(files: &dyn Files, folder: &str) -> Result<Map, Cause> {
     let mut resources = Vec::new();
     collect_resources(files, folder, ".", &mut resources)?;
+    // A listing has this character for bytes that are not UTF-8, and so would the file that Flux writes.
+    let mut names = resources.iter().filter_map(Value::as_str);
+    if let Some(name) = names.find(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
+        let file = path::join(folder, name);
+        return Err(Cause::Refused(format!(
+            "{file}: its name is not UTF-8, so Flux cannot list it; rename it"
+        )));
+    }
     Ok(Map::from_iter([("resources", resources)]))
 }
 

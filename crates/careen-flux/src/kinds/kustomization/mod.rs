@@ -21,7 +21,7 @@ use crate::key::{Reference, has_broken_namespace};
 use crate::object::{describe, push_flattened};
 use crate::plan::Planner;
 use crate::resource::text_of;
-use crate::source::{RemoteBases, Tree};
+use crate::source::{RemoteBases, Tree, absence};
 use crate::{
     Cause, FluxVersion, Key, Kind, Metadata, Object, Output, Resource, SubstitutionError, Unmet, Variables,
     sops,
@@ -133,7 +133,7 @@ impl Job {
         if files.kind(&folder)? != Some(FileKind::Folder)
             || (folder != "." && !has_any_file(&*files, &folder)?)
         {
-            return Err(Cause::NotInSource { what: "path", path: self.path.clone() });
+            return Err(absence(&*files, "path", &self.path));
         }
         let files = match std::mem::take(&mut render.edits) {
             edits if edits.is_empty() => files,
@@ -143,12 +143,13 @@ impl Job {
         let decrypting = sops::Decrypting::over(&files, render.sources.renderer).filter(|_| self.decrypts);
         #[cfg(feature = "sops")]
         let files = decrypting.clone().map_or(files, |decrypting| decrypting);
+        let remote_bases = RemoteBases::of(&render.sources, render.is_altered, self.remote_bases);
         let options = Options {
             load_restriction: LoadRestriction::None,
             order: Some(Order::Fifo),
             observed: render.observed,
             threads: careen_threads::is_worker(),
-            resolver: Some(RemoteBases::of(render.sources.renderer, render.is_altered, self.remote_bases)),
+            resolver: Some(remote_bases.clone()),
             ..Options::default()
         };
         let built = careen_kustomize::build_with(
@@ -156,7 +157,9 @@ impl Job {
             &folder,
             &self.edits.applied_in(&*files, &folder)?,
             &options,
-        )?;
+        );
+        render.sources.reads.extend(remote_bases.take_reads());
+        let built = built?;
 
         let lost = built.warnings.iter().filter(|warning| matches!(warning.concern, Concern::Utf16(_)));
         render.sources.warnings.extend(lost.map(|warning| warning.concern.to_string()));
@@ -166,9 +169,13 @@ impl Job {
         let secrets = &render.sources.renderer.secrets;
         let mut substitution = Substitution::new(&*files, secrets, built.bytes);
         let mut objects = Vec::with_capacity(built.objects.len());
+        let mut undecryptable = None;
         for mut object in built.objects.into_iter().map(Object::from) {
             #[cfg(feature = "sops")]
-            decrypting.as_ref().map_or(Ok(()), |decrypting| decrypting.open_secret_data(&mut object))?;
+            decrypting.as_ref().map_or(Ok(()), |decrypting| decrypting.open(&mut object))?;
+            if self.decrypts && undecryptable.is_none() {
+                undecryptable = sops::undecryptable(&object, &*files);
+            }
             object.sealed = sops::put_placeholders(&mut object.value);
             if let Some(variables) = &self.variables {
                 let substituted = substitution.apply(variables, &mut object);
@@ -177,7 +184,7 @@ impl Job {
             push_flattened(&mut objects, object);
         }
         render.if_strict = substitution.strict_failure();
-        let refusal = substitution.name_clash(&objects);
+        let refusal = undecryptable.or_else(|| substitution.name_clash(&objects));
         render
             .sources
             .warnings
@@ -232,9 +239,9 @@ impl Job {
     }
 }
 
-/// Neither git nor an artifact keeps a folder that has no file in it.
+/// git keeps no folder that has no file in it, other than a submodule's.
 fn has_any_file(files: &dyn Files, folder: &str) -> Result<bool, Cause> {
-    if find_kustomization(files, folder)?.is_some() {
+    if find_kustomization(files, folder)?.is_some() || files.submodule(folder).is_some() {
         return Ok(true);
     }
     for entry in files.list(folder)?.iter() {

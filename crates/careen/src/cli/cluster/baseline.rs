@@ -1,10 +1,18 @@
 //! The flags that name a baseline.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, PoisonError};
 
 use careen::{Baseline, BaselineError};
 use clap::Args;
+
+/// It is needed for careen.toml before all flags are known, and git should be asked only once.
+static COMMIT: Mutex<Option<Baseline>> = Mutex::new(None);
+
+/// Has the next command look its baseline up again, since a branch may have moved.
+pub(in crate::cli) fn forget() {
+    *COMMIT.lock().unwrap_or_else(PoisonError::into_inner) = None;
+}
 
 #[derive(Args)]
 pub(super) struct BaselineFlags {
@@ -24,15 +32,17 @@ impl BaselineFlags {
         is_required: bool,
         offline: bool,
     ) -> Result<Option<Baseline>, BaselineError> {
-        // It is needed for careen.toml before all flags are known, and git should be asked only once.
-        static REVISION: OnceLock<Baseline> = OnceLock::new();
-        let opened = match (&self.path_orig, &self.base, REVISION.get()) {
+        if offline {
+            careen::files::git::stay_offline();
+        }
+        let mut commit = COMMIT.lock().unwrap_or_else(PoisonError::into_inner);
+        let opened = match (&self.path_orig, &self.base, &*commit) {
             (Some(original), ..) => return Baseline::of_folder(path, original).map(Some),
             (_, _, Some(known)) => known.clone(),
             (_, Some(revision), _) => Baseline::of_revision(path, revision, !offline)?,
             _ if is_required => Baseline::of_merge_base(path)?,
             _ => return Ok(None),
         };
-        Ok(Some(REVISION.get_or_init(|| opened).clone()))
+        Ok(Some(commit.insert(opened).clone()))
     }
 }

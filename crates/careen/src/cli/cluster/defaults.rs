@@ -47,6 +47,10 @@ pub(in crate::cli) fn parse(program: Command, arguments: Vec<OsString>) -> Resul
     else {
         return program.try_get_matches_from(arguments).map_err(Stop::Usage);
     };
+    if let Some(argument) = arguments.iter().skip(1).find(|argument| argument.to_str().is_none()) {
+        let failure = Failure::new(format_args!("the argument {argument:?} is not UTF-8"));
+        return Err(failure.with_hint("run careen in that folder, or name it by a link").into());
+    }
     let only_images = arguments.iter().any(|argument| argument == "--only-images");
     let mut arguments =
         spellings::translate(arguments.iter().map(|text| text.to_string_lossy().into_owned()).collect())?;
@@ -74,6 +78,18 @@ fn from_environment(prefix: &str) -> Result<Vec<String>, Failure> {
         (!value.is_empty()).then(|| format!("--{flag}={}", value.to_string_lossy()))
     });
     spellings::translate(flags.collect())
+}
+
+/// A path that is not UTF-8 is given from the working folder, which leaves out the folders above both.
+fn as_text(path: &Path) -> String {
+    let from_here = || {
+        let here = std::env::current_dir().ok()?;
+        let mut shared = here.ancestors().enumerate();
+        shared.find_map(|(steps, above)| {
+            Some(format!("./{}{}", "../".repeat(steps), path.strip_prefix(above).ok()?.to_str()?))
+        })
+    };
+    path.to_str().map(str::to_owned).or_else(from_here).unwrap_or_else(|| path.display().to_string())
 }
 
 struct Line {
@@ -174,7 +190,7 @@ impl Line {
             );
             for value in values {
                 let value = if is_path && value != "-" {
-                    let path = config.path(value)?.display().to_string();
+                    let path = as_text(&config.path(value)?);
                     let is_read = INPUTS.contains(&&**name) && self.takes(name, value);
                     let mut parts = path.split(|c| flag.get_value_delimiter() == Some(c));
                     if let Some(absent) = parts.find(|part| is_read && !Path::new(part).exists()) {

@@ -3,8 +3,10 @@
 use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use careen::files::{Files, Host};
+use careen::files::git::top_of;
+use careen::files::{Contents, Files, Host};
 use careen::flux::{self, Capabilities, ChartSettings, FluxVersion, Kind, Selection, Settings};
 use careen::helm::KubeVersion;
 use careen::yaml::{Text, Value};
@@ -80,7 +82,7 @@ pub(in crate::cli) struct ClusterFlags {
     #[arg(long, value_name = "N")]
     concurrency: Option<usize>,
 
-    /// Memory for earlier renders, which later clusters and redraws reuse; 0 keeps none [default: 256]
+    /// Memory for earlier renders, which later clusters reuse; 0 keeps none [default: 256]
     #[arg(long, value_name = "MIB")]
     render_cache_mb: Option<usize>,
 
@@ -213,7 +215,23 @@ pub(super) fn config_for(
 
 impl ClusterFlags {
     pub(super) fn baseline(&self, is_required: bool) -> Result<Option<Baseline>, BaselineError> {
-        self.baseline.open(&self.path, is_required, self.fetching.offline)
+        let is_a_commit = self.baseline.path_orig.is_none() && (is_required || self.baseline.base.is_some());
+        let changed = is_a_commit.then(|| self.mapped_checkout_here()).flatten();
+        self.baseline.open(changed.as_deref().unwrap_or(&self.path), is_required, self.fetching.offline)
+    }
+
+    /// The checkout that careen runs in, if --path is in another and --config maps a source to this one.
+    /// The change is then a tenant's, and so is the revision that --base names.
+    fn mapped_checkout_here(&self) -> Option<PathBuf> {
+        let config = Config::read(self.config.as_deref()?).ok()?;
+        let [here, path] = [Path::new("."), &self.path].map(|folder| folder.canonicalize().ok());
+        let top = top_of(here.as_deref()?).filter(|top| config.maps(top))?;
+        (top_of(path.as_deref()?) != Some(top)).then(|| top.to_owned())
+    }
+
+    /// The files that the flags name and that are read.
+    pub(in crate::cli) fn input_files(&self) -> impl Iterator<Item = &Path> {
+        self.config.iter().chain(&self.cluster.supply).map(PathBuf::as_path).filter(|file| *file != "-")
     }
 
     pub(super) fn config(&self, baseline: Option<&Baseline>) -> Result<Option<Config>, ConfigError> {
@@ -279,11 +297,7 @@ impl ClusterFlags {
 fn supplied(files: &[PathBuf]) -> Result<Vec<Value>, Failure> {
     let mut objects = Vec::new();
     for file in files.iter().map(|file| file.to_string_lossy()) {
-        let mut contents = Vec::new();
-        match &*file {
-            "-" => _ = std::io::stdin().read_to_end(&mut contents)?,
-            path => contents.extend_from_slice(&Host.read(path)?),
-        }
+        let contents = if file == "-" { standard_input()? } else { Host.read(&file)? };
         for object in flux::read_objects(&file, &contents)? {
             let lacks = |field: &str| object.value["metadata"][field].as_str().is_none();
             // References find these by their namespace. Any other kind may be cluster-scoped.
@@ -299,6 +313,16 @@ fn supplied(files: &[PathBuf]) -> Result<Vec<Value>, Failure> {
         }
     }
     Ok(objects)
+}
+
+/// It can be read only once, and `--watch` asks for each draw.
+fn standard_input() -> std::io::Result<Contents> {
+    static READ: OnceLock<Contents> = OnceLock::new();
+    let mut contents = Vec::new();
+    if READ.get().is_none() {
+        std::io::stdin().read_to_end(&mut contents)?;
+    }
+    Ok(READ.get_or_init(|| contents.into()).clone())
 }
 
 /// So far past the newest schemas, the number is more likely a slip than a release.

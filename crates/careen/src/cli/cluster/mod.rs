@@ -11,10 +11,12 @@ mod run;
 mod shard;
 mod spellings;
 mod unmatched;
+mod unused_sources;
 
+pub(super) use self::baseline::forget as forget_baseline;
 pub(super) use self::defaults::{Stop, VERBS, parse};
 pub(super) use self::failures::with_hint;
 pub(super) use self::flags::{ClusterFlags, Subject};
 pub(super) use self::kinds::{CRD, KindFlags};
-pub(super) use self::run::{Built, Compared, Run};
+pub(super) use self::run::{Built, Compared, Kept, Run};
 pub(super) use self::shard::ShardFlag;

@@ -3,28 +3,38 @@
 use std::collections::HashMap;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use careen::flux::{
-    Build, Comparison, Depth, Plan, Renderer, Repository, Selection, Settings, Settled, Shard, State,
+    Build, Comparison, Depth, Handover, Plan, Renderer, Repository, Selection, Settings, Settled, Shard,
+    State,
 };
 use careen::review::diff::{Diff, Status};
 use careen::{Baseline, Checkout, Cluster, ClusterPair, Config};
 
-use super::{ClusterFlags, ShardFlag, failures, unmatched};
+use super::{ClusterFlags, ShardFlag, failures, unmatched, unused_sources};
 use crate::cli::fetching::{Network, Preferences};
 use crate::cli::output::{self, Failure};
 
 /// The process ends soon after a run, and freeing its trees would take as long as printing them.
 pub(in crate::cli) struct Run {
     pub renderer: ManuallyDrop<Renderer>,
-    pub network: Network,
+    pub network: Rc<Network>,
+    pub(super) config: Option<Config>,
     pub checkout: Checkout,
     pub repository: ManuallyDrop<Repository>,
     /// The baseline, if only what differs from it is covered.
-    base: Option<ManuallyDrop<Repository>>,
+    pub(super) base: Option<ManuallyDrop<Repository>>,
     has_config_edit: bool,
     shard: Shard,
     output_file: Option<PathBuf>,
+}
+
+/// What a later run in the same process takes over, unless careen.toml has changed.
+pub(in crate::cli) struct Kept {
+    config: Option<Config>,
+    network: Rc<Network>,
+    handover: Handover,
 }
 
 pub(in crate::cli) struct Built {
@@ -55,21 +65,23 @@ pub(in crate::cli) struct Compared<'r> {
 
 impl Run {
     pub(in crate::cli) fn new(flags: &ClusterFlags, settings: Settings) -> Result<Self, Failure> {
-        Self::with_baseline(flags, settings, flags.baseline(false)?.as_ref())
+        Self::with_baseline(flags, settings, flags.baseline(false)?.as_ref(), None)
     }
 
     /// Takes the merge base where the flags name no baseline.
     pub(in crate::cli) fn against_baseline(
         flags: &ClusterFlags,
         settings: Settings,
+        kept: Option<&Kept>,
     ) -> Result<Self, Failure> {
-        Self::with_baseline(flags, settings, flags.baseline(true)?.as_ref())
+        Self::with_baseline(flags, settings, flags.baseline(true)?.as_ref(), kept)
     }
 
     fn with_baseline(
         flags: &ClusterFlags,
         settings: Settings,
         baseline: Option<&Baseline>,
+        kept: Option<&Kept>,
     ) -> Result<Self, Failure> {
         let config = flags.config(baseline)?;
         let is_found = config.as_ref().is_none_or(|config| !config.is_trusted);
@@ -80,18 +92,21 @@ impl Run {
             .with_baseline(baseline);
         let base = checkout.base().map(ManuallyDrop::new);
         let repository = ManuallyDrop::new(checkout.working_tree());
-        let network = flags.fetching.network(Preferences {
-            config: config.as_ref(),
-            as_flux: true,
-            ..Preferences::default()
-        });
-        let renderer = Renderer::new(settings)?
+        let kept = kept.filter(|kept| kept.config == config);
+        let preferences = Preferences { config: config.as_ref(), as_flux: true, ..Preferences::default() };
+        let network = kept
+            .map_or_else(|| Rc::new(flags.fetching.network(preferences)), |kept| Rc::clone(&kept.network));
+        let mut renderer = Renderer::new(settings)?
             .with_resolver(network.resolver())
             .with_fetcher(network.schemas())
             .with_store(network.renders(flags.disk_cache_mb));
+        if let Some(kept) = kept {
+            renderer = renderer.with_handover(kept.handover.clone());
+        }
         Ok(Self {
             renderer: ManuallyDrop::new(renderer),
             network,
+            config,
             checkout,
             repository,
             base,
@@ -114,9 +129,19 @@ impl Run {
             .filter_map(move |(position, cluster)| Some((cluster, self.shard.of_cluster(position, count)?)))
     }
 
-    /// Forgets what was read of the working tree.
-    pub(in crate::cli) fn read_again(&mut self) {
-        *self.repository = self.checkout.working_tree();
+    pub(in crate::cli) fn kept(&self) -> Kept {
+        Kept {
+            config: self.config.clone(),
+            network: Rc::clone(&self.network),
+            handover: self.renderer.handover(),
+        }
+    }
+
+    /// For a process that goes on.
+    pub(in crate::cli) fn free(self) {
+        drop(ManuallyDrop::into_inner(self.renderer));
+        drop(ManuallyDrop::into_inner(self.repository));
+        drop(self.base.map(ManuallyDrop::into_inner));
     }
 
     /// With a baseline, only the producers that differ from it.
@@ -200,14 +225,21 @@ impl Run {
             has_failures |= !build.failures.is_empty();
         }
         let may_be_elsewhere = has_failures || self.shard != Shard::default();
+        unused_sources::report(self, selection, !may_be_elsewhere);
         if has_selected || may_be_elsewhere { Ok(()) } else { unmatched::report(self, selection) }
     }
 
     /// What a reader of a diff should know about its baseline.
     pub(in crate::cli) fn notes(&self) -> Vec<String> {
-        Vec::from_iter(
-            self.has_config_edit.then(|| "careen.toml was edited; both sides use the base's copy".to_owned()),
-        )
+        let of_config =
+            self.has_config_edit.then(|| "careen.toml was edited; both sides use the base's copy".to_owned());
+        let of_checkouts = self.checkout.compared_with_head().into_iter().map(|top| {
+            format!(
+                "{} has no merge base, so only its uncommitted changes count; fetch its default branch",
+                top.display()
+            )
+        });
+        of_config.into_iter().chain(of_checkouts).collect()
     }
 
     /// The errors for what a change breaks. One in rendering has its excerpt and its hint.

@@ -7,7 +7,7 @@ use careen::SourceTarget;
 use careen::files::source::{ResolveError, Resolver};
 use careen::files::{Fetch, Store};
 use careen::limits::Limit;
-use careen::source::{Fetcher, RenderStore, Retries, Settings, Uncached};
+use careen::source::{Fetcher, Mirrors, RenderStore, Retries, Settings, Uncached};
 
 use super::progress::Progress;
 use super::{FetchFlags, Preferences};
@@ -15,6 +15,7 @@ use super::{FetchFlags, Preferences};
 pub(crate) struct Network {
     fetcher: Arc<Fetcher>,
     progress: Arc<Progress>,
+    mirrors: Mirrors,
     cache_dir: Option<PathBuf>,
 }
 
@@ -25,12 +26,13 @@ impl Network {
             SourceTarget::Mirror(mirror) => Some((prefix, mirror)),
             SourceTarget::Path(_) => None,
         });
+        let mirrors: Mirrors = mirrors.collect();
         let cache_dir = flags.cache.find();
         let fetcher = Arc::new(Fetcher::new(Settings {
             cache_dir: cache_dir.clone(),
             offline: flags.offline,
             restrict_egress: flags.restrict_egress,
-            mirrors: mirrors.collect(),
+            mirrors: mirrors.clone(),
             registry_config: flags.registry_config.clone(),
             repository_config: preferences.repository_config.map(ToOwned::to_owned),
             skip_tls_verification: preferences.skip_tls_verification,
@@ -38,11 +40,15 @@ impl Network {
             retries: Retries { count: flags.retries, ..Retries::default() },
         }));
         let progress = Arc::new(Progress::new(fetcher.clone(), !flags.no_progress && !flags.offline));
-        Self { fetcher, progress, cache_dir }
+        Self { fetcher, progress, mirrors, cache_dir }
     }
 
     pub(crate) fn resolver(&self) -> Arc<dyn Resolver> {
         self.progress.clone()
+    }
+
+    pub(crate) fn has_used_mirror(&self, prefix: &str) -> bool {
+        self.mirrors.has_used(prefix)
     }
 
     pub(crate) fn schemas(&self) -> Arc<dyn Fetch> {

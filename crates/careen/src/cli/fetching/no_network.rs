@@ -20,6 +20,10 @@ impl Network {
         Arc::new(Self)
     }
 
+    pub(crate) fn has_used_mirror(&self, _: &str) -> bool {
+        false
+    }
+
     pub(crate) fn schemas(&self) -> Arc<dyn Fetch> {
         Arc::new(Self)
     }
