@@ -106,7 +106,21 @@ pub fn test_with_plan(build: &Build, plan: Option<&Plan>, options: Options<'_>) 
             tested.has_error |= has_errors.get(culprit).copied().unwrap_or(false);
         }
     }
+    soften_consequences(&mut producers);
     Test { producers, findings }
+}
+
+/// A producer that waits for a broken one does fail, but its own file has no mistake to report as an error.
+fn soften_consequences(producers: &mut [Tested]) {
+    let is_cause = |finding: &Finding| finding.level == Level::Deny && finding.code != Code::Unhealthy;
+    if !producers.iter().flat_map(|tested| &tested.findings).any(is_cause) {
+        return;
+    }
+    for finding in producers.iter_mut().flat_map(|tested| &mut tested.findings) {
+        if finding.code == Code::Unhealthy {
+            finding.level = Level::Warn;
+        }
+    }
 }
 
 struct Tester<'a> {

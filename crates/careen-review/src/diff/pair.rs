@@ -19,14 +19,14 @@ pub(super) struct Pair<'a> {
     pub new: Option<Placed<'a>>,
 }
 
-/// How two objects are matched. Each rule takes only what those before it left over.
+/// What two objects must share to be matched. Each takes only what those before it left over.
 #[derive(Clone, Copy)]
-enum Rule {
-    SameProducer,
+enum Shared {
+    Producer,
     /// The object has moved to another producer.
-    SameAddress,
+    Address,
     /// A generated ConfigMap or Secret has another hash.
-    SameGenerator,
+    Generator,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -35,14 +35,14 @@ struct Match<'a> {
     address: Address,
 }
 
-impl Rule {
+impl Shared {
     fn key_of<'a>(self, placed: &Placed<'a>) -> Option<Match<'a>> {
         let mut address = placed.address.clone();
         let mut producer = None;
         match self {
-            Self::SameProducer => producer = Some(&placed.producer.resource.key),
-            Self::SameAddress => {}
-            Self::SameGenerator => {
+            Self::Producer => producer = Some(&placed.producer.resource.key),
+            Self::Address => {}
+            Self::Generator => {
                 let (name, hash) = placed.address.name.rsplit_once('-')?;
                 let is_hash =
                     hash.len() == 10 && hash.bytes().all(|byte| b"2456789bcdfghkmt".contains(&byte));
@@ -69,15 +69,15 @@ impl Pair<'_> {
 pub(super) fn pairs<'a>(before: &[&'a Producer], after: &[&'a Producer], scopes: &Scopes) -> Vec<Pair<'a>> {
     let (mut old, mut new) = (placed(before, scopes), placed(after, scopes));
     let mut pairs = Vec::new();
-    for rule in [Rule::SameProducer, Rule::SameAddress, Rule::SameGenerator] {
+    for shared in [Shared::Producer, Shared::Address, Shared::Generator] {
         let mut waiting = BTreeMap::<Match, Vec<&mut Option<Placed>>>::new();
         for slot in old.iter_mut().rev() {
-            if let Some(key) = slot.as_ref().and_then(|placed| rule.key_of(placed)) {
+            if let Some(key) = slot.as_ref().and_then(|placed| shared.key_of(placed)) {
                 waiting.entry(key).or_default().push(slot);
             }
         }
         for slot in &mut new {
-            let key = slot.as_ref().and_then(|placed| rule.key_of(placed));
+            let key = slot.as_ref().and_then(|placed| shared.key_of(placed));
             if let Some(counterpart) = key.and_then(|key| waiting.get_mut(&key)?.pop()) {
                 pairs.push(Pair { old: counterpart.take(), new: slot.take() });
             }

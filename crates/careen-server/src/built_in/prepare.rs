@@ -147,10 +147,13 @@ fn keep_allocations(spec: &mut Map, live: &Map) {
     }
 }
 
+/// A question about a Service's spec.
+type ServiceTest = fn(&Map) -> bool;
+
 /// When a Service's type changes, the fields that only the old type had go, unless they change too.
 fn drop_what_the_old_type_needed(spec: &mut Map, live: &Map) {
     let is_load_balancer = |service: &Map| text(service, "type") == "LoadBalancer";
-    let needs: [(fn(&Map) -> bool, &[&str]); 4] = [
+    let needs: [(ServiceTest, &[&str]); 4] = [
         (has_address, &["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"]),
         (has_health_check_port, &["healthCheckNodePort"]),
         (is_load_balancer, &["allocateLoadBalancerNodePorts", "loadBalancerClass"]),

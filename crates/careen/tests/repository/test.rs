@@ -228,3 +228,14 @@ fn the_shards_together_give_the_whole() {
         assert_eq!(together, whole, "{command}");
     }
 }
+
+#[test]
+fn a_parent_that_waits_fails_without_an_error_of_its_own() {
+    let folder = with_chart(&release("web", ""), MISSPELT);
+    crate::write(folder.path(), "cluster/sync.yaml", &sync("app", "wait: true"));
+    let text = tested(&folder, "", 1);
+    assert_has(&text, "failed   Kustomization flux-system/app");
+    assert_has(&text, "warning[unhealthy]");
+    assert_eq!(text.matches("error[").count(), 1, "{text}");
+    tested(&folder, "ks app", 1);
+}
