@@ -19,6 +19,8 @@ pub(super) struct Settings {
     /// Where it is off, a link is checked out as a plain file.
     pub has_links: bool,
     pub is_sparse: bool,
+    /// Whether a sparse checkout is made of whole folders.
+    pub is_cone: bool,
     pub users_ignore_file: Option<PathBuf>,
     pub users_attributes_file: Option<PathBuf>,
     /// The names of the filters that have a program. git passes over any other.
@@ -60,6 +62,7 @@ impl Settings {
             converts_crlf: switch("core.autocrlf") == Some(true) || is("core.autocrlf", "input"),
             has_links: switch("core.symlinks") != Some(false),
             is_sparse: switch("core.sparseCheckout") == Some(true),
+            is_cone: switch("core.sparseCheckoutCone") == Some(true),
             users_ignore_file: users_file("core.excludesFile", "ignore"),
             users_attributes_file: users_file("core.attributesFile", "attributes"),
             filters: with_programs.map(|filter| filter.subsection).collect(),

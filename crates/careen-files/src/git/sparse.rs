@@ -21,7 +21,8 @@ pub(super) enum Staged {
     /// A folder for which a sparse index has one entry.
     Tree(ObjectId),
     Submodule,
-    Link,
+    /// A link, which no tree has, or a file of which only the name was added.
+    Absent,
 }
 
 impl Staged {
@@ -29,17 +30,16 @@ impl Staged {
         match mode {
             Mode::DIR => Self::Tree(id),
             Mode::COMMIT => Self::Submodule,
-            Mode::SYMLINK => Self::Link,
+            Mode::SYMLINK => Self::Absent,
             _ => Self::File(id),
         }
     }
 
-    /// Links are absent from every tree.
     pub(super) fn kind(self) -> Option<Kind> {
         match self {
             Self::File(_) => Some(Kind::File),
             Self::Folder | Self::Tree(_) | Self::Submodule => Some(Kind::Folder),
-            Self::Link => None,
+            Self::Absent => None,
         }
     }
 }
@@ -98,7 +98,11 @@ impl Sparseness {
                 || (entry.mode == Mode::SYMLINK && !checkout.settings().has_links)
                 || self.skips(checkout, path, entry, is_on_disk)
             {
-                staged.insert(name, Staged::of(entry.mode, entry.id));
+                let has_no_blob = entry.flags.contains(Flags::INTENT_TO_ADD);
+                staged.insert(
+                    name,
+                    if has_no_blob { Staged::Absent } else { Staged::of(entry.mode, entry.id) },
+                );
             }
             rest = &rest[taken.clamp(1, rest.len())..];
         }

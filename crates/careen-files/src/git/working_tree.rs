@@ -217,7 +217,9 @@ impl Rules {
         if let Some(contents) = read(IGNORE_FILE) {
             self.ignored.add(&contents, prefix_bytes);
         }
-        if let Some(contents) = read(ATTRIBUTES_FILE) {
+        // git does not look in the index for the attributes of a folder outside the cone.
+        let is_left_out = self.git.settings().is_cone && kind_in(on_disk, ATTRIBUTES_FILE).is_none();
+        if !is_left_out && let Some(contents) = read(ATTRIBUTES_FILE) {
             self.attributes.add(contents, prefix_bytes);
         }
     }

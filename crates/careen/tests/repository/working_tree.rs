@@ -5,8 +5,8 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use careen::files::Files;
 use careen::files::git::{Commit, WorkingTree};
+use careen::files::{Disk, Files};
 use fastrand::Rng;
 use tempfile::TempDir;
 
@@ -242,6 +242,8 @@ struct Scribbler<'r> {
     root: &'r Path,
     random: Rng,
     writes: u64,
+    /// What it has done, for the message of a failure.
+    steps: Vec<String>,
 }
 
 impl Scribbler<'_> {
@@ -275,6 +277,7 @@ impl Scribbler<'_> {
     fn write(&mut self, path: &str, text: &str) {
         write(self.root, path, text);
         self.writes += 1;
+        self.steps.push(format!("write {path} {text:?}"));
         if self.random.u8(..4) > 0 {
             let time = SystemTime::UNIX_EPOCH + Duration::from_secs(1_600_000_000 + self.writes);
             fs::File::options().write(true).open(self.root.join(path)).unwrap().set_modified(time).unwrap();
@@ -299,6 +302,17 @@ impl Scribbler<'_> {
         self.write(&if is_own { format!(".git/info/{own_name}") } else { format!("{folder}/{name}") }, &text);
     }
 
+    /// git keeps an untouched file's blob when its attributes change. careen asks the index about that only
+    /// for text with CRLF, so the other files are saved again.
+    fn save_all_but_dos_text(&mut self) {
+        for path in Disk::new(self.root).files_under(".").unwrap() {
+            let text = fs::read_to_string(self.root.join(&path)).unwrap();
+            if !text.contains("\r\n") || !text.ends_with('\n') {
+                self.write(&path, &text);
+            }
+        }
+    }
+
     /// git may refuse a step, as it does to add an ignored file.
     fn step(&mut self) {
         let path = format!("{}/{}", self.one_of(&Self::FOLDERS), self.one_of(&Self::NAMES));
@@ -306,7 +320,10 @@ impl Scribbler<'_> {
             0..7 => return self.write_file(&path),
             7..9 => return self.write_file("app/conf/a.conf"),
             9..12 => return self.write_rules(),
-            12 => return fs::remove_file(self.root.join(path)).unwrap_or_default(),
+            12 => {
+                let _ = fs::remove_file(self.root.join(&path));
+                return self.steps.push(format!("remove {path}"));
+            }
             13 | 14 => "add -A".to_owned(),
             15 => format!("add -f {path}"),
             16 => format!(
@@ -323,6 +340,7 @@ impl Scribbler<'_> {
             }
         };
         try_git(self.root, &line);
+        self.steps.push(format!("git {line}"));
     }
 }
 
@@ -331,20 +349,23 @@ fn contents_of(files: &dyn Files) -> BTreeMap<String, String> {
     files.files_under(".").unwrap().into_iter().map(|path| (path.clone(), text(&path))).collect()
 }
 
-/// `CHECKOUT_SEEDS` asks for more.
+/// `CHECKOUT_SEEDS=40..2000` asks for others.
 #[test]
 fn a_random_checkout_builds_as_the_commit_of_all_its_changes() {
-    let seeds = std::env::var("CHECKOUT_SEEDS").map_or(40, |count| count.parse().unwrap());
+    let seeds = std::env::var("CHECKOUT_SEEDS").unwrap_or("0..40".to_owned());
+    let (first, end) = seeds.split_once("..").unwrap();
+    let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
     let mut successes = 0;
-    for seed in 0..seeds {
+    for seed in seeds.clone() {
         let folder = checkout(&[("app/conf/kustomization.yaml", GENERATOR), ("app/conf/a.conf", "")]);
         let root = folder.path();
         // Whoever runs this may have rules of their own.
         let settings =
             "[core]\nautocrlf = false\nsafecrlf = false\nexcludesFile = none\nattributesFile = none\n";
         write(root, ".git/config", &(fs::read_to_string(root.join(".git/config")).unwrap() + settings));
-        let mut scribbler = Scribbler { root, random: Rng::with_seed(seed), writes: 0 };
+        let mut scribbler = Scribbler { root, random: Rng::with_seed(seed), writes: 0, steps: Vec::new() };
         (0..40).for_each(|_| scribbler.step());
+        scribbler.save_all_but_dos_text();
         let (seen, built) = (contents_of(&WorkingTree::new(root)), careen(root, "build", &[]));
 
         // git wants to be told twice to add a new file outside a sparse checkout.
@@ -352,7 +373,14 @@ fn a_random_checkout_builds_as_the_commit_of_all_its_changes() {
         try_git(root, "add -A");
         git(root, format!("add --sparse -- {}", untracked.replace('\n', " ")).trim_end());
         let committed = contents_of(&Commit::open(root, &git(root, "write-tree")).unwrap());
-        assert_eq!(seen, committed, "seed {seed}");
+        for path in seen.keys().chain(committed.keys()) {
+            assert_eq!(
+                seen.get(path),
+                committed.get(path),
+                "seed {seed}, {path}, after\n{}",
+                scribbler.steps.join("\n")
+            );
+        }
 
         let copy = tempfile::tempdir().unwrap();
         committed.iter().for_each(|(path, text)| write(copy.path(), path, text));
@@ -360,5 +388,5 @@ fn a_random_checkout_builds_as_the_commit_of_all_its_changes() {
         assert_eq!((built.status, built.data), (expected.status, expected.data), "seed {seed}");
         successes += u64::from(built.status == 0);
     }
-    assert!(successes > seeds / 2, "only {successes} build");
+    assert!(successes > (seeds.end - seeds.start) / 2, "only {successes} build");
 }

@@ -27,6 +27,7 @@ pub(super) fn watch(command: DiffCommand) -> Result<(), Failure> {
         if is_news && !show(&shown)? {
             return Ok(());
         }
+        return_free_memory();
         let Some(changes) = watcher.wait(&shown)? else { return Ok(()) };
         if changes.moves_references {
             forget_baseline();
@@ -39,11 +40,17 @@ pub(super) fn watch(command: DiffCommand) -> Result<(), Failure> {
             started.as_ref().ok().map(|(command, run)| Inputs::of(&command.cluster, run)),
             &changes,
         )?;
+        return_free_memory();
         let drawn = draw(started);
         // Output can come back through a pipe as an edit of some file. Silence ends that circle.
         is_news = changes.has_save || drawn != shown;
         shown = drawn;
     }
+}
+
+/// The heap would keep it for a while, and the next step may need pages of other sizes.
+fn return_free_memory() {
+    mimalloc::collect(true);
 }
 
 fn start_again(kept: &Kept) -> Result<(DiffCommand, Run), Failure> {
