@@ -8,10 +8,11 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use careen_go::path;
 use foldhash::HashMap;
 
 use crate::host::{list_folder, place_of, read_file};
-use crate::tree::{confined, kind_by_listing};
+use crate::tree::{confined, kind_in};
 use crate::{Contents, Entry, Error, Files, Kind, Memo};
 
 const SMALL_FILE_BYTES: usize = 16 << 10;
@@ -47,7 +48,15 @@ impl Files for Disk {
     }
 
     fn kind(&self, path: &str) -> Result<Option<Kind>, Error> {
-        kind_by_listing(self, path)
+        let path = confined(path)?;
+        if path == "." {
+            return Ok(Some(Kind::Folder));
+        }
+        match self.list(&path::dir(&path)) {
+            Ok(listing) => Ok(kind_in(&listing, path::base(&path))),
+            Err(Error::NotFound(_) | Error::NotFolder(_)) => Ok(None),
+            Err(error) => Err(error),
+        }
     }
 
     fn list(&self, folder: &str) -> Result<Arc<[Entry]>, Error> {

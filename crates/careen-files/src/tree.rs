@@ -120,16 +120,3 @@ pub(crate) fn confined(path: &str) -> Result<std::borrow::Cow<'_, str>, Error> {
 pub(crate) fn kind_in(listing: &[Entry], name: &str) -> Option<Kind> {
     listing.binary_search_by(|entry| entry.name.as_str().cmp(name)).ok().map(|index| listing[index].kind)
 }
-
-/// What is at `path` of a confined tree in which a path exists only if its parent lists it.
-pub(crate) fn kind_by_listing(tree: &impl Files, path: &str) -> Result<Option<Kind>, Error> {
-    let path = confined(path)?;
-    if path == "." {
-        return Ok(Some(Kind::Folder));
-    }
-    match tree.list(&careen_go::path::dir(&path)) {
-        Ok(listing) => Ok(kind_in(&listing, careen_go::path::base(&path))),
-        Err(Error::NotFound(_) | Error::NotFolder(_)) => Ok(None),
-        Err(error) => Err(error),
-    }
-}

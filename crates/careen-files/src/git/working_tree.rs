@@ -5,7 +5,7 @@
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use careen_go::path;
 use gix_index::entry::Mode;
@@ -18,7 +18,7 @@ use super::index::Freshness;
 use super::sparse::{Sparseness, Staged, StagedEntries, staged_in_tree};
 use crate::disk::SmallFiles;
 use crate::host::{list_folder, place_of, read_file};
-use crate::tree::{confined, kind_by_listing, kind_in};
+use crate::tree::{confined, kind_in};
 use crate::{Contents, Entry, Error, Files, Kind, Memo, Submodule};
 
 /// Like a [`Disk`](crate::Disk) it is confined, and has neither links nor `.git`. It does have the files of
@@ -38,7 +38,11 @@ pub enum Tracking {
 }
 
 struct Folder {
+    /// With the folders that have no file in them.
     entries: Arc<[Entry]>,
+    /// Without those. It takes a look into each, so it is made only for one who lists this folder.
+    listing: OnceLock<Arc<[Entry]>>,
+    has_files: OnceLock<bool>,
     /// Those that come from the index.
     staged: StagedEntries,
     submodule: Option<Submodule>,
@@ -80,6 +84,13 @@ impl WorkingTree {
         }
     }
 
+    /// The paths of the folders in `folder` that git does not ignore, even if they have no file yet.
+    pub fn folders_in(&self, folder: &str) -> Result<Vec<String>, Error> {
+        let found = self.folder(&confined(folder)?)?;
+        let folders = found.entries.iter().filter(|entry| entry.kind == Kind::Folder);
+        Ok(folders.map(|entry| path::join(folder, &entry.name)).collect())
+    }
+
     /// The id of the blob that the file at `path` would be. An untouched file is not read.
     pub(super) fn blob_id(&self, path: &str) -> Option<String> {
         let (folder, name) = (self.folder(&path::dir(path)).ok()?, path::base(path));
@@ -98,10 +109,35 @@ impl WorkingTree {
 
     /// `path` is clean.
     fn folder(&self, path: &str) -> Result<Arc<Folder>, Error> {
-        self.folders.get_or_make(path, || match self.kind(path)? {
+        self.folders.get_or_make(path, || match self.kind_in_parent(path)? {
             Some(Kind::Folder) => self.read_folder(path).map(Arc::new),
             Some(Kind::File) => Err(Error::NotFolder(path.to_owned())),
             None => Err(Error::NotFound(path.to_owned())),
+        })
+    }
+
+    fn kind_in_parent(&self, path: &str) -> Result<Option<Kind>, Error> {
+        if path == "." {
+            return Ok(Some(Kind::Folder));
+        }
+        match self.folder(&path::dir(path)) {
+            Ok(parent) if parent.submodule == Some(Submodule::NotCheckedOut) => {
+                Err(Error::not_checked_out(&path::dir(path)))
+            }
+            Ok(parent) => Ok(kind_in(&parent.entries, path::base(path))),
+            Err(Error::NotFound(_) | Error::NotFolder(_)) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// A commit has no folder without a file. One that cannot be read counts, so that its reader learns why.
+    fn is_committed(&self, path: &str) -> bool {
+        let Ok(folder) = self.folder(path) else { return true };
+        *folder.has_files.get_or_init(|| {
+            path == "."
+                || folder.submodule.is_some()
+                || folder.entries.iter().any(|entry| entry.kind == Kind::File)
+                || folder.entries.iter().any(|entry| self.is_committed(&path::join(path, &entry.name)))
         })
     }
 
@@ -149,7 +185,14 @@ impl WorkingTree {
             rules.add_own(&place, &entries, &staged);
             entries = with_staged(rules.without_ignored(entries)?, &staged);
         }
-        Ok(Folder { entries: entries.into(), staged, submodule, rules })
+        Ok(Folder {
+            entries: entries.into(),
+            listing: OnceLock::new(),
+            has_files: OnceLock::new(),
+            staged,
+            submodule,
+            rules,
+        })
     }
 
     fn read_file(&self, path: &str) -> Result<Contents, Error> {
@@ -246,15 +289,27 @@ impl Files for WorkingTree {
     }
 
     fn kind(&self, path: &str) -> Result<Option<Kind>, Error> {
-        kind_by_listing(self, path)
+        let path = confined(path)?;
+        Ok(self.kind_in_parent(&path)?.filter(|kind| *kind == Kind::File || self.is_committed(&path)))
     }
 
     fn list(&self, folder: &str) -> Result<Arc<[Entry]>, Error> {
-        let found = self.folder(&confined(folder)?)?;
-        match found.submodule {
-            Some(Submodule::NotCheckedOut) => Err(Error::not_checked_out(folder)),
-            _ => Ok(Arc::clone(&found.entries)),
+        let path = confined(folder)?;
+        let found = self.folder(&path)?;
+        if found.submodule == Some(Submodule::NotCheckedOut) {
+            return Err(Error::not_checked_out(folder));
+        } else if !self.is_committed(&path) {
+            return Err(Error::NotFound(folder.to_owned()));
         }
+        Ok(Arc::clone(found.listing.get_or_init(|| {
+            let is_kept = |entry: &Entry| {
+                entry.kind == Kind::File || self.is_committed(&path::join(&path, &entry.name))
+            };
+            match found.entries.iter().all(is_kept) {
+                true => Arc::clone(&found.entries),
+                false => found.entries.iter().filter(|entry| is_kept(entry)).cloned().collect(),
+            }
+        })))
     }
 
     fn submodule(&self, folder: &str) -> Option<Submodule> {

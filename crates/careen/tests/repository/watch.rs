@@ -61,6 +61,7 @@ fn it_sees_new_folders_large_files_and_a_base_that_moves() {
     let large = |name: &str| config_map(name) + &"\n# filler".repeat(5000);
     let folder = checkout(&[("app/large.yaml", &large("large"))]);
     let root = folder.path();
+    std::fs::create_dir(root.join("app/new")).unwrap();
     let watch = Watch::start(root, &[], Stdio::null());
     watch.waits_for(UNCHANGED);
     write(root, "app/new/deep/b.yaml", &config_map("b"));

@@ -339,7 +339,10 @@ impl Scribbler<'_> {
                 format!("sparse-checkout set {}", self.one_of(&[&cones[..], &patterns].concat()))
             }
         };
-        try_git(self.root, &line);
+        if try_git(self.root, &line).status.code().is_none() {
+            // Some versions of git crash on a sparse index, and leave it locked.
+            let _ = fs::remove_file(self.root.join(".git/index.lock"));
+        }
         self.steps.push(format!("git {line}"));
     }
 }
@@ -366,13 +369,16 @@ fn a_random_checkout_builds_as_the_commit_of_all_its_changes() {
         let mut scribbler = Scribbler { root, random: Rng::with_seed(seed), writes: 0, steps: Vec::new() };
         (0..40).for_each(|_| scribbler.step());
         scribbler.save_all_but_dos_text();
-        let (seen, built) = (contents_of(&WorkingTree::new(root)), careen(root, "build", &[]));
+        let tree = WorkingTree::new(root);
+        let (seen, built) = (contents_of(&tree), careen(root, "build", &[]));
+        let seen_folders = Scribbler::FOLDERS.map(|folder| (tree.kind(folder), tree.list(folder)));
 
         // git wants to be told twice to add a new file outside a sparse checkout.
         let untracked = git(root, "ls-files --others --exclude-standard");
         try_git(root, "add -A");
         git(root, format!("add --sparse -- {}", untracked.replace('\n', " ")).trim_end());
-        let committed = contents_of(&Commit::open(root, &git(root, "write-tree")).unwrap());
+        let commit = Commit::open(root, &git(root, "write-tree")).unwrap();
+        let committed = contents_of(&commit);
         for path in seen.keys().chain(committed.keys()) {
             assert_eq!(
                 seen.get(path),
@@ -381,6 +387,8 @@ fn a_random_checkout_builds_as_the_commit_of_all_its_changes() {
                 scribbler.steps.join("\n")
             );
         }
+        let folders = Scribbler::FOLDERS.map(|folder| (commit.kind(folder), commit.list(folder)));
+        assert_eq!(seen_folders, folders, "seed {seed}");
 
         let copy = tempfile::tempdir().unwrap();
         committed.iter().for_each(|(path, text)| write(copy.path(), path, text));

@@ -89,9 +89,7 @@ impl Folder {
         let mut pending = vec![relative(&self.place, &self.top)];
         while let Some(folder) = pending.pop() {
             visit(&self.top.join(&folder).components().collect::<PathBuf>())?;
-            let entries = tree.list(&folder).unwrap_or_default();
-            let within = entries.iter().filter(|entry| entry.kind == Kind::Folder);
-            pending.extend(within.map(|entry| careen_go::path::join(&folder, &entry.name)));
+            pending.extend(tree.folders_in(&folder).unwrap_or_default());
         }
         Ok(())
     }
