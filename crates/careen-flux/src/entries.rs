@@ -5,11 +5,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use careen_cluster::read_objects;
 use careen_files::{Files, Kind as FileKind, inside};
 use careen_go::path;
 use careen_yaml::Value;
 
-use crate::{Kind, read_objects};
+use crate::Kind;
 
 /// What the YAML files under one folder say about entry folders.
 #[derive(Debug, Default)]

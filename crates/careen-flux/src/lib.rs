@@ -1,67 +1,38 @@
-//! Renders a Flux repository to the objects that its controllers would apply.
+//! Flux as a front end of `careen-cluster`: where a Flux repository starts, what each of its kinds renders, and
+//! how its controllers apply that.
 //!
-//! Objects come only from rendered output: the entry folder is built as Flux would build it, and
-//! each render yields the next Kustomizations, releases, sources, ConfigMaps and Secrets. `settle`
-//! repeats that until nothing changes, `kinds` has the rules of each controller, and `source` finds
-//! their files. `apply` predicts what the cluster does with the objects. This crate opens no connection: the caller hands in a resolver.
+//! | Module | Its job |
+//! |---|---|
+//! | `entries` | Finds the folders that clusters sync from |
+//! | `front_end` | Hands all of this to the scheduler |
+//! | `controllers` | Reads the cluster's Flux version and flags |
+//! | `kinds` | Makes a job of each kind of producer |
+//! | `source` | Finds the files of each kind of source |
+//! | `apply` | Says how each controller applies, prunes and fails |
+//! | `embed` | Renders one producer that a caller holds, with no repository |
 
-mod apis;
 mod apply;
 mod controllers;
+mod decrypt;
 mod definitions;
+mod depends_on;
+pub mod embed;
 mod entries;
-mod error;
 mod expressions;
-mod key;
+mod front_end;
+mod kind;
 mod kinds;
-mod metadata;
-mod object;
-mod outcome;
-mod output;
-mod plan;
-mod promise;
-mod remark;
-mod render_cache;
-mod renderer;
-mod repository;
+mod orphans;
+mod planner;
 mod resource;
-mod secrets;
-mod settings;
-mod settle;
-mod shard;
-mod single;
-mod sops;
 mod source;
 mod substitute;
 mod target;
 
-pub use apply::{
-    Address, Effect, Fate, Installation, Loss, Plan, Problem, ProblemKind, Reason, Reinstall, Scopes, Status,
-    Unready, Verdict, Version,
-};
-pub use careen_kube::apis::{Availability, availability};
-pub use careen_kube::{holds_placeholder, is_placeholder_in};
-pub use careen_kustomize::Location;
 pub use controllers::FluxVersion;
+pub use embed::Renderer;
 pub use entries::{Ambiguous, Survey};
-pub use error::{Cause, Failure, Unmet, UnsetVariable, Warning};
-pub use key::{Key, Kind};
-pub use kinds::release::{ReleaseInputs, ReleaseSummary, ValuesSource};
-pub use metadata::Metadata;
-pub use object::{Object, read_objects};
-pub use output::Output;
-pub use remark::{Remark, RemarkKind};
-pub use renderer::{Handover, Renderer};
-pub use repository::{Repository, StandIn};
-pub use resource::{Resource, Resources};
-pub use secrets::{ObjectMask, Secrets};
-pub use settings::{Capabilities, ChartSettings, Selection, Settings};
-pub use settle::{
-    Alteration, Build, Comparison, Depth, EditedFile, Producer, ReadFile, Replay, Settled, State,
-};
-pub use shard::Shard;
-pub use single::{Cancel, LocatedChart, Prepared};
-#[cfg(feature = "sops")]
-pub use sops::AgeKeys;
-pub use source::{History, Verification};
-pub use substitute::{SubstitutionError, Variables};
+pub use front_end::Flux;
+pub use kind::Kind;
+pub use resource::origin_labels;
+pub use substitute::{SubstitutionError, SubstitutionFailure, UnsetVariable, Variables};

@@ -1,150 +1,106 @@
-//! An object as the controllers find it when they follow a reference.
+//! What the scheduler is told of a Flux object, and the objects and labels that Flux makes itself.
 
-use std::sync::Arc;
-
-use base64::Engine;
-use careen_kustomize::Location;
-use careen_yaml::json::{self, Format};
+use careen_cluster::objects::{ProducerInfo, text_of};
+use careen_cluster::sops::{self, Seals};
+use careen_cluster::{Key, Metadata, Object, Resource, ResourceKind};
+use careen_kube::{any_text, holds_placeholder};
 use careen_yaml::{Map, Text, Value};
-use serde::de::DeserializeOwned;
 
+use crate::Kind;
+use crate::apply::markers;
 use crate::controllers::is_controller;
-use crate::promise::promised_by;
-use crate::sops::Seals;
-use crate::source::Recipe;
-use crate::{Key, Kind, Object, Unmet, sops};
 
-#[derive(Debug, Clone)]
-pub struct Resource {
-    pub key: Key,
-    pub value: Value,
-    /// `None` for an object that no file holds.
-    pub location: Option<Location>,
-    /// For a producer that a chart printed, or that lies below one: the topmost release above it.
-    pub(crate) under_release: Option<Key>,
-    pub(crate) data: Data,
-    pub(crate) seals: Seals,
-    /// How to make the files of an ExternalArtifact that an ArtifactGenerator describes.
-    pub(crate) recipe: Option<Arc<Recipe>>,
+/// `object` as references find it, if they can. `namespace` is for an object that has none.
+pub(crate) fn resource_of(object: &Value, namespace: &str) -> Option<Resource> {
+    let key = Kind::key_of(object, namespace)?;
+    if key.kind == Kind::Deployment && !is_controller(&key.name) {
+        return None;
+    }
+    let mut resource = Resource::new(key, object);
+    resource.info = info_of(&resource);
+    Some(resource)
 }
 
-/// What a ConfigMap or Secret holds.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Data {
-    /// Decoded text under each key.
-    Known(Map),
-    /// A controller will make it in the cluster. These keys, at least, will be there.
-    Unknown(Vec<Text>),
+/// A Flux object that no file holds.
+pub(crate) fn made(key: Key, spec: Map) -> Resource {
+    let mut resource = Resource::made(flux_object(&key, spec), key);
+    resource.info = info_of(&resource);
+    resource
 }
 
-impl Resource {
-    /// `None` if references cannot lead to this kind. `namespace` is for an object that has none.
-    pub fn new(value: &Value, namespace: &str) -> Option<Self> {
-        let key = Key::of(value, namespace)?;
-        let data = Data::Known(if matches!(key.kind, Kind::ConfigMap | Kind::Secret) {
-            decoded_data(value, key.kind)
-        } else {
-            Map::new()
-        });
-        Some(Self {
-            key,
-            value: value.clone(),
-            location: None,
-            under_release: None,
-            data,
-            seals: Seals::default(),
-            recipe: None,
-        })
-    }
-
-    /// What references can find once `object` is applied to `cluster`: the object itself, and the Secrets and
-    /// ConfigMaps that other controllers will make of it. `namespace` is for an object that has none.
-    pub fn all_of(object: &Object, namespace: &str, cluster: &Text) -> Vec<Arc<Self>> {
-        let own = Self::new(&object.value, namespace)
-            .filter(|resource| resource.key.kind != Kind::Deployment || is_controller(&resource.key.name));
-        let placed = |mut resource: Self| {
-            resource.key.cluster = cluster.clone();
-            resource.seals = Seals::of(object, &resource);
-            resource.location = Some(object.source.clone());
-            Arc::new(resource)
-        };
-        own.into_iter().chain(promised_by(&object.value, namespace)).map(placed).collect()
-    }
-
-    /// An object that no file holds.
-    pub(crate) fn made(value: Value, key: Key) -> Self {
-        Self { value, data: Data::Known(Map::new()), ..Self::unknown(key, Vec::new()) }
-    }
-
-    pub(crate) fn unknown(key: Key, keys: Vec<Text>) -> Self {
-        Self {
-            key,
-            value: Value::Null,
-            location: None,
-            under_release: None,
-            data: Data::Unknown(keys),
-            seals: Seals::default(),
-            recipe: None,
-        }
-    }
-
-    /// The cluster that this producer applies to. One that `spec.kubeConfig` leads to is named after the
-    /// Secret or ConfigMap there, since the repository does not say where that points.
-    pub fn target_cluster(&self) -> Text {
-        let Key { cluster, namespace, .. } = &self.key;
-        let config = &self.value["spec"]["kubeConfig"];
-        match config["secretRef"]["name"].as_str().or(config["configMapRef"]["name"].as_str()) {
-            None => cluster.clone(),
-            Some(name) if cluster.is_empty() => format!("{namespace}/{name}").into(),
-            Some(name) => format!("{cluster}/{namespace}/{name}").into(),
-        }
-    }
-
-    pub(crate) fn is_unknown(&self) -> bool {
-        matches!(self.data, Data::Unknown(_))
-    }
-
-    pub(crate) fn spec<T: DeserializeOwned>(&self) -> Result<T, Unmet> {
-        careen_yaml::from_value(&self.value["spec"])
-            .map_err(|error| Unmet::Spec { object: self.key.clone(), error: Box::new(error) })
+fn info_of(resource: &Resource) -> ProducerInfo {
+    let spec = &resource.value["spec"];
+    let is_release = resource.key.kind == Kind::HelmRelease;
+    let text = |field: &Value| Text::new(field.as_str().unwrap_or_default());
+    // The repository does not say where a kubeconfig points, so that cluster is named after its Secret or ConfigMap.
+    let config = &spec["kubeConfig"];
+    let destination = config["secretRef"]["name"].as_str().or(config["configMapRef"]["name"].as_str());
+    let target_namespace = text(&spec["targetNamespace"]);
+    let creates_namespace = is_release
+        && !target_namespace.is_empty()
+        && spec["install"]["createNamespace"].as_bool() == Some(true);
+    ProducerInfo {
+        is_late: is_release,
+        destination: destination
+            .map(|name| format!("{}/{name}", resource.key.namespace).into())
+            .unwrap_or_default(),
+        path: text(&spec["path"]),
+        is_suspended: markers::is_suspended(resource),
+        reads_data: !spec["valuesFrom"].is_null() || !spec["postBuild"]["substituteFrom"].is_null(),
+        target_namespace,
+        creates_namespace,
     }
 }
 
-/// Where references lead. An embedder can answer from a cluster, or from anything else.
-pub trait Resources: Sync {
-    fn get(&self, key: &Key) -> Option<Arc<Resource>>;
-
-    /// Those of one kind in one namespace, by name. Only label selectors, and the credentials for a
-    /// chart's dependencies, need it.
-    fn list(&self, _kind: Kind, _namespace: &str) -> Vec<Arc<Resource>> {
-        Vec::new()
+/// The seals of a Kustomization's own variables, or of a release's inline values.
+pub(crate) fn seals_of(object: &Object, kind: ResourceKind) -> Seals {
+    let mut seals = Seals::default();
+    if object.sealed.is_none() && object.sealed_variables.is_none() {
+        return seals;
     }
-}
-
-fn decoded_data(object: &Value, kind: Kind) -> Map {
-    let fields = |name: &str| object[name].as_map().cloned().unwrap_or_default().into_iter();
-    let stored = fields("data").map(|(key, value)| match text_of(&value) {
-        text if kind == Kind::ConfigMap => (key, text),
-        encoded => {
-            let bytes = base64::engine::general_purpose::STANDARD.decode(encoded.replace(['\n', '\r'], ""));
-            (key, String::from_utf8_lossy(&bytes.unwrap_or_default()).into())
-        }
-    });
-    let written =
-        fields("stringData").filter(|_| kind == Kind::Secret).map(|(key, value)| (key, text_of(&value)));
-    // A generator can carry ciphertext from an encrypted file, which base64 hid until now.
-    let opened = |(key, text): (Text, Text)| match sops::is_ciphertext(&text) {
-        true => (key.clone(), sops::placeholder(&key)),
-        false => (key, text),
+    let (spec, written) = (&object.value["spec"], &object.sealed.as_ref().unwrap_or(&object.value)["spec"]);
+    let seal = |parts: &[&Value]| {
+        let texts = Vec::from_iter(parts.iter().map(|part| text_of(part)));
+        let ciphertexts = texts.iter().flat_map(|text| sops::ciphertexts_in(text));
+        sops::seal_of(ciphertexts.chain(object.sealed_variables.as_deref()))
     };
-    stored.chain(written).map(opened).collect()
+    if kind == Kind::Kustomization {
+        for (name, value) in spec["postBuild"]["substitute"].as_map().into_iter().flatten() {
+            if holds_placeholder(value)
+                && let Some(seal) = seal(&[&written["postBuild"]["substitute"][name]])
+            {
+                seals.by_key.insert(name.clone(), seal);
+            }
+        }
+    } else if kind == Kind::HelmRelease {
+        let fields = ["values", "postRenderers"];
+        if fields.iter().any(|field| holds_placeholder(&spec[field])) {
+            seals.of_values = seal(&fields.map(|field| &written[field]));
+        }
+        let is_typed = |text: &str| sops::is_ciphertext(text) && sops::hides_a_type(text);
+        seals.hides_a_type = any_text(&written["values"], &is_typed);
+    }
+    seals
 }
 
-/// A scalar where Kubernetes wants a string.
-pub(crate) fn text_of(value: &Value) -> Text {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Null => Text::default(),
-        other => json::to_string(other, Format::GO).into(),
-    }
+/// The labels that say which producer an object came from.
+pub fn origin_labels(producer: &Key) -> Metadata {
+    let prefix = match producer.kind {
+        Kind::ResourceSet => "resourceset.fluxcd.controlplane.io",
+        other => other.group(),
+    };
+    let labels = [("name", &producer.name), ("namespace", &producer.namespace)]
+        .map(|(field, value)| (format!("{prefix}/{field}"), value.clone()));
+    Metadata { labels: labels.into_iter().collect(), annotations: Map::new() }
+}
+
+/// A Flux object that a controller makes.
+pub(crate) fn flux_object(key: &Key, spec: Map) -> Value {
+    let metadata = Map::from_iter([("name", key.name.clone()), ("namespace", key.namespace.clone())]);
+    Value::Map(Map::from_iter([
+        ("apiVersion", Value::from(format!("{}/v1", key.kind.group()))),
+        ("kind", key.kind.name().into()),
+        ("metadata", metadata.into()),
+        ("spec", spec.into()),
+    ]))
 }

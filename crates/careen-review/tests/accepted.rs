@@ -4,8 +4,9 @@
 
 use std::sync::Arc;
 
+use careen_cluster::{Repository, Selection, Settings};
 use careen_files::Memory;
-use careen_flux::{Kind, Renderer, Repository, Selection, Settings};
+use careen_flux::{Flux, Kind, Renderer};
 use careen_review::check::{self, Code, Level, Levels, Test, Verdict};
 use careen_yaml::Dialect;
 
@@ -15,11 +16,12 @@ const OWN: &str = "interval: 1m, sourceRef: {kind: GitRepository, name: flux-sys
 struct Shop {
     files: Memory,
     settings: Settings,
+    flux: Flux,
 }
 
 impl Shop {
     fn new(objects: &[String]) -> Self {
-        let shop = Self { files: Memory::default(), settings: Settings::default() };
+        let shop = Self { files: Memory::default(), settings: Settings::default(), flux: Flux::default() };
         let namespaces =
             ["shop", "other"].map(|name| object_in("v1 Namespace", &format!("name: {name}"), ""));
         shop.file("cluster/namespaces.yaml", &namespaces.concat())
@@ -37,9 +39,14 @@ impl Shop {
         self
     }
 
+    fn with_flux_version(mut self, version: &str) -> Self {
+        self.flux.version = Some(version.parse().unwrap());
+        self
+    }
+
     fn test(self) -> Test {
         let (schemas, repository) = (self.settings.schemas(), Repository::new(Arc::new(self.files)));
-        let renderer = Renderer::new(self.settings).unwrap();
+        let renderer = Renderer::for_flux(self.flux, self.settings).unwrap();
         let build = renderer.build(&repository, "cluster", &Selection::default());
         let options = check::Options {
             renderer: &renderer,
@@ -381,7 +388,7 @@ fn an_unset_variable_warns_before_flux_2_9_and_fails_from_then_on() {
     let shop = |version: &str| {
         Shop::new(&[object("v1 ConfigMap", "a", "data: {a: 'x${SET}${UNSET}${OTHER:=b}'}")])
             .file("cluster/app.yaml", &sync("app", "postBuild: {substitute: {SET: a}}"))
-            .with(|settings| settings.flux_version = Some(version.parse().unwrap()))
+            .with_flux_version(version)
     };
     assert_eq!(
         shop("2.8").warnings(Code::EmptyVariable),

@@ -7,8 +7,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use careen_cluster::{Build, Key, Repository, Selection, Settings, StandIn, State};
 use careen_files::Memory;
-use careen_flux::{Build, Key, Renderer, Repository, Selection, Settings, StandIn, State};
+use careen_flux::Renderer;
 use careen_review::diff::{Diff, Effect, Noise, Options};
 use careen_yaml::Value;
 use careen_yaml::json::{self, Format};

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use careen_cluster::{Repository, StandIn};
 use careen_files::git::{GitFolder, Tracking, WorkingTree, top_of, working_revision};
 use careen_files::{Disk, Files, Host, Kind, Memo, Overlay, digest_of};
-use careen_flux::{Ambiguous, Repository, StandIn, Survey};
+use careen_flux::{Ambiguous, Survey};
 
 use crate::history::Branches;
 use crate::ssh_aliases::unaliased;

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use careen_cluster::Repository;
 use careen_files::Kind;
-use careen_flux::{Repository, Survey};
+use careen_flux::Survey;
 use careen_go::path;
 
 use crate::{Checkout, CheckoutError};

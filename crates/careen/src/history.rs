@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use careen_cluster::History;
 use careen_files::git::{self, Commit, GitFolder};
 use careen_files::source::GitReference;
 use careen_files::{Disk, Files, Memo};
-use careen_flux::History;
 
 use crate::Baseline;
 

@@ -53,12 +53,13 @@ mod baseline;
 mod checkout;
 mod clusters;
 mod config;
+pub mod flux;
 mod history;
 mod ssh_aliases;
 
 pub use baseline::{Baseline, BaselineError};
 pub use careen_files as files;
-pub use careen_flux as flux;
+
 pub use careen_helm as helm;
 pub use careen_kustomize as kustomize;
 pub use careen_limits as limits;

@@ -32,7 +32,7 @@ pub(super) fn objects(careen: &Path, suites: &[PathBuf]) -> Result<Vec<(Value, S
             for document in String::from_utf8(output.stdout)?.split("\n---\n") {
                 if seen.insert(blake3::hash(document.as_bytes())) {
                     let objects =
-                        careen_flux::read_objects(id, format!("{document}\n").as_bytes())?.into_iter();
+                        careen::flux::read_objects(id, format!("{document}\n").as_bytes())?.into_iter();
                     distinct.extend(objects.map(|object| (object.value, id.to_owned())));
                 }
             }

@@ -5,7 +5,7 @@ mod unused;
 
 use std::path::{Path, PathBuf};
 
-use careen::flux::{Capabilities, Renderer, Settings};
+use careen::flux::{Capabilities, Flux, Renderer, Settings};
 use careen::{Checkout, Config};
 
 use crate::Result;
@@ -54,12 +54,8 @@ fn checkout(case: &Path, entry: &str) -> Result<Checkout> {
 
 /// It has no resolver, and so opens no connection. Schemas would refuse most edits.
 fn renderer() -> Result<Renderer> {
-    let mut settings = Settings {
-        flux_version: "2.9".parse().ok(),
-        capabilities: Capabilities::Helm,
-        seed: Some([1; 32]),
-        ..Settings::default()
-    };
+    let mut settings =
+        Settings { capabilities: Capabilities::Helm, seed: Some([1; 32]), ..Settings::default() };
     (settings.charts.skip_schema, settings.charts.skip_crds) = (true, true);
-    Ok(Renderer::new(settings)?)
+    Ok(Renderer::for_flux(Flux { version: "2.9".parse().ok(), ..Flux::default() }, settings)?)
 }

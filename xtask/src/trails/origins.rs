@@ -210,7 +210,7 @@ struct Baseline<'a> {
 
 impl Resources for Baseline<'_> {
     fn get(&self, key: &Key) -> Option<Arc<Resource>> {
-        self.cluster.resource(key)
+        Resource::new(&self.cluster.resource(key)?.value, &key.namespace).map(Arc::new)
     }
 }
 

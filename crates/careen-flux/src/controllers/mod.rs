@@ -1,15 +1,18 @@
 //! How the cluster's Flux behaves, by its version and feature gates, as the repository states them.
 
+pub(crate) mod salvage;
 mod stated;
 
 use std::fmt;
 use std::str::FromStr;
 
+use careen_cluster::{Key, Resource, Settings};
 use careen_go::semver::{Constraints, Version};
 use careen_yaml::Text;
 
 use self::stated::Stated;
-use crate::{Key, Kind, Resource, Settings};
+use crate::resource::resource_of;
+use crate::{Flux, Kind};
 
 /// A minor release of Flux 2.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
@@ -90,25 +93,29 @@ pub(crate) struct ControllerFlags {
 }
 
 impl Controllers {
-    /// What `resources` state, unless the settings say otherwise.
-    pub(crate) fn read<'r>(resources: impl Iterator<Item = &'r Resource>, settings: &Settings) -> Self {
+    /// What `resources` state, unless the caller has `given` otherwise.
+    pub(crate) fn read<'r>(
+        resources: impl Iterator<Item = &'r Resource>,
+        given: Flux,
+        settings: &Settings,
+    ) -> Self {
         let mut stated = Stated::default();
         resources.for_each(|resource| stated.read(resource));
         let mut supplied = Stated::default();
-        for resource in settings.supplied.iter().filter_map(|object| Resource::new(object, "")) {
+        for resource in settings.supplied.iter().filter_map(|object| resource_of(object, "")) {
             supplied.read(&resource);
         }
         let stated = stated.or(supplied);
 
-        let version = settings.flux_version.or(stated.version).unwrap_or(FluxVersion::NEWEST);
-        let strict = settings.strict_substitutions.or(stated.kustomize.gate("StrictPostBuildSubstitutions"));
+        let version = given.version.or(stated.version).unwrap_or(FluxVersion::NEWEST);
+        let strict = given.strict_substitutions.or(stated.kustomize.gate("StrictPostBuildSubstitutions"));
         let has_helm_3_defaults = stated.helm.gate("UseHelm3Defaults") == Some(true);
         Self {
             version,
             strict_substitutions: strict.unwrap_or(version >= FluxVersion::V2_9),
             post_render_hooks: version >= FluxVersion::V2_9 && !has_helm_3_defaults,
             server_side_releases: (version >= FluxVersion::V2_8).then_some(!has_helm_3_defaults),
-            track_chart_digests: !settings.disable_chart_digest_tracking
+            track_chart_digests: !given.disable_chart_digest_tracking
                 && stated.helm.gate("DisableChartDigestTracking") != Some(true),
             remote_bases: !stated.kustomize.no_remote_bases,
             kustomize: stated.kustomize.flags(),

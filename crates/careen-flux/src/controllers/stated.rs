@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use careen_cluster::Resource;
 use careen_yaml::{Dialect, Text, Value};
 
 use super::{ControllerFlags, FluxVersion, installs_flux_instance, is_controller};
-use crate::{Kind, Resource};
+use crate::Kind;
 
 const KUSTOMIZE: &str = "kustomize-controller";
 const HELM: &str = "helm-controller";
@@ -196,7 +197,10 @@ mod tests {
 
     fn stated(object: &str) -> Stated {
         let mut stated = Stated::default();
-        stated.read(&Resource::new(&careen_yaml::read(object, Dialect::Kubernetes).unwrap(), "").unwrap());
+        stated.read(
+            &crate::resource::resource_of(&careen_yaml::read(object, Dialect::Kubernetes).unwrap(), "")
+                .unwrap(),
+        );
         stated
     }
 

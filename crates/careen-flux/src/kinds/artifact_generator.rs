@@ -5,6 +5,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use careen_cluster::front_end::{self, Render};
+use careen_cluster::sources::{Recipe, Strategy, Transfer, Tree};
+use careen_cluster::{Cause, Key, Metadata, Object, Output, PlanError, Resource};
 use careen_files::source::Request;
 use careen_files::{Files, Kind as FileKind};
 use careen_go::path;
@@ -12,12 +15,10 @@ use careen_kustomize::Location;
 use careen_yaml::{Map, Text};
 use serde::Deserialize;
 
-use super::Render;
-use crate::key::Reference;
-use crate::object::flux_object;
-use crate::plan::Planner;
-use crate::source::{Recipe, Strategy, Transfer, Tree};
-use crate::{Cause, Key, Kind, Metadata, Object, Output, Resource, Unmet};
+use crate::Kind;
+use crate::kind::Reference;
+use crate::planner::Planner;
+use crate::resource::{flux_object, resource_of};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -67,48 +68,13 @@ pub(crate) struct Job {
 type Captures = Vec<(String, String)>;
 
 impl Job {
-    pub(crate) fn plan(resource: &Resource, planner: &mut Planner<'_>) -> Result<Self, Unmet> {
+    pub(crate) fn plan(resource: &Resource, planner: &mut Planner<'_>) -> Result<Self, PlanError> {
         let Spec { sources, path_pattern, artifacts, common_metadata: common } = resource.spec()?;
         let tree = |source: AliasedSource| {
             Ok((source.alias, planner.tree(&source.reference.seen_from(&resource.key))?))
         };
-        let sources = sources.into_iter().map(tree).collect::<Result<_, Unmet>>()?;
+        let sources = sources.into_iter().map(tree).collect::<Result<_, PlanError>>()?;
         Ok(Self { key: resource.key.clone(), sources, path_pattern, artifacts, common })
-    }
-
-    pub(crate) fn requests(&self) -> Vec<&Arc<Request>> {
-        self.sources.values().flat_map(Tree::requests).collect()
-    }
-
-    pub(crate) fn render(&self, render: &mut Render<'_>) -> Result<Output, Cause> {
-        let matches = match &self.path_pattern {
-            Some(pattern) => {
-                let (tree, pattern) = self.in_source(pattern)?;
-                matching_folders(&*render.sources.open(tree)?, pattern)?
-            }
-            None => vec![Captures::new()],
-        };
-        let (mut output, mut names) = (Output::default(), BTreeSet::new());
-        for (captures, artifact) in
-            matches.iter().flat_map(|found| self.artifacts.iter().map(move |each| (found, each)))
-        {
-            let lowered: Captures =
-                captures.iter().map(|(name, value)| (name.clone(), value.to_lowercase())).collect();
-            let key = self.key.sibling(Kind::ExternalArtifact, filled(&artifact.name, &lowered));
-            if !names.insert(key.name.clone()) {
-                return Err(Cause::Refused(format!("two artifacts are named {}", key.name)));
-            }
-            let copies =
-                artifact.copy.iter().map(|copy| self.transfer(copy, captures)).collect::<Result<_, _>>()?;
-            let object = self.external_artifact(&key, lowered);
-            let resource = Resource::new(&object.value, &key.namespace);
-            let alias = artifact.revision.as_ref().and_then(|revision| revision.strip_prefix('@'));
-            let revision_of = alias.and_then(|alias| self.sources.get(alias)).cloned();
-            let recipe = Some(Arc::new(Recipe { copies, revision_of }));
-            output.resources.extend(resource.map(|resource| Arc::new(Resource { recipe, ..resource })));
-            output.objects.push(object);
-        }
-        Ok(output.in_cluster(&self.key.cluster))
     }
 
     fn external_artifact(&self, key: &Key, captures: Captures) -> Object {
@@ -141,6 +107,43 @@ impl Job {
         split.and_then(|(alias, path)| Some((self.sources.get(alias)?, path))).ok_or_else(|| {
             Cause::Refused(format!("`{text}` must start with @, the alias of a source, and a slash"))
         })
+    }
+}
+
+impl front_end::Job for Job {
+    fn requests(&self) -> Vec<&Arc<Request>> {
+        self.sources.values().flat_map(Tree::requests).collect()
+    }
+
+    fn render(&self, render: &mut Render<'_>) -> Result<Output, Cause> {
+        let matches = match &self.path_pattern {
+            Some(pattern) => {
+                let (tree, pattern) = self.in_source(pattern)?;
+                matching_folders(&*render.sources.open(tree)?, pattern)?
+            }
+            None => vec![Captures::new()],
+        };
+        let (mut output, mut names) = (Output::default(), BTreeSet::new());
+        for (captures, artifact) in
+            matches.iter().flat_map(|found| self.artifacts.iter().map(move |each| (found, each)))
+        {
+            let lowered: Captures =
+                captures.iter().map(|(name, value)| (name.clone(), value.to_lowercase())).collect();
+            let key = self.key.sibling(Kind::ExternalArtifact, filled(&artifact.name, &lowered));
+            if !names.insert(key.name.clone()) {
+                return Err(Cause::Refused(format!("two artifacts are named {}", key.name)));
+            }
+            let copies =
+                artifact.copy.iter().map(|copy| self.transfer(copy, captures)).collect::<Result<_, _>>()?;
+            let object = self.external_artifact(&key, lowered);
+            let resource = resource_of(&object.value, &key.namespace);
+            let alias = artifact.revision.as_ref().and_then(|revision| revision.strip_prefix('@'));
+            let revision_of = alias.and_then(|alias| self.sources.get(alias)).cloned();
+            let recipe = Some(Arc::new(Recipe { copies, revision_of }));
+            output.resources.extend(resource.map(|resource| Arc::new(Resource { recipe, ..resource })));
+            output.objects.push(object);
+        }
+        Ok(output.in_cluster(&self.key.cluster))
     }
 }
 

@@ -2,17 +2,20 @@
 //!
 //! The controllers that it installs are not rendered, since their manifests are not in the repository.
 
+use careen_cluster::front_end::{self, Render};
+use careen_cluster::{Cause, Key, Output, PlanError, Resource, ResourceKind};
 use careen_kustomize::Manifests;
 use careen_yaml::{Dialect, Map, Text, Value};
 use serde::Deserialize;
 
-use crate::object::flux_object;
-use crate::{Cause, Key, Kind, Metadata, Output, Resource, Unmet};
+use crate::resource::flux_object;
+use crate::{Kind, origin_labels};
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Sync {
-    kind: Kind,
+    #[serde(deserialize_with = "Kind::deserialize")]
+    kind: ResourceKind,
     url: Text,
     #[serde(rename = "ref")]
     reference: Text,
@@ -48,11 +51,13 @@ pub(crate) fn sync_source(instance: &Resource) -> Option<Key> {
 }
 
 impl Job {
-    pub(crate) fn plan(resource: &Resource) -> Result<Self, Unmet> {
+    pub(crate) fn plan(resource: &Resource) -> Result<Self, PlanError> {
         Ok(Self { key: resource.key.clone(), spec: resource.spec()? })
     }
+}
 
-    pub(crate) fn render(&self) -> Result<Output, Cause> {
+impl front_end::Job for Job {
+    fn render(&self, render: &mut Render<'_>) -> Result<Output, Cause> {
         let Some(sync) = &self.spec.sync else { return Ok(Output::default()) };
         let source = sync.source_key(&self.key);
         let root = self.key.sibling(Kind::Kustomization, source.name.clone());
@@ -69,9 +74,11 @@ impl Job {
         };
         let patches: Value = self.spec.kustomize.patches.iter().filter(concerns_sync).cloned().collect();
         manifests.transform(&Map::from_iter([("patches", patches)]).into())?;
-        let mut objects = Vec::from_iter(manifests.finish()?.objects.into_iter().map(crate::Object::from));
-        objects.iter_mut().for_each(|object| Metadata::origin(&self.key).apply(&mut object.value));
-        Ok(Output::new(objects, &self.key.namespace).in_cluster(&self.key.cluster))
+        let mut objects =
+            Vec::from_iter(manifests.finish()?.objects.into_iter().map(careen_cluster::Object::from));
+        objects.iter_mut().for_each(|object| origin_labels(&self.key).apply(&mut object.value));
+        Ok(Output::new(objects, &self.key.namespace, render.sources.renderer.front_end())
+            .in_cluster(&self.key.cluster))
     }
 }
 

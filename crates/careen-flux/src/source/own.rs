@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use careen_cluster::sources::{Origin, Tree};
+use careen_cluster::{Key, Resource, StandIn};
 use careen_files::{Files, Kind as FileKind, inside};
 use careen_go::path;
 
-use super::{Origin, Tree};
-use crate::key::Reference;
+use crate::Kind;
+use crate::kind::Reference;
 use crate::kinds::instance;
-use crate::{Key, Kind, Resource, StandIn};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct OwnSources {
     /// The folder that those sources start at, or empty for the repository's root.
     root: String,

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use careen_cluster::objects::Data;
+use careen_cluster::sources::{Include, Origin, Tree};
+use careen_cluster::{Key, PlanError, Resource, ResourceKind};
 use careen_files::IgnoreScope;
 use careen_files::git::WhichSubmodules;
 use careen_files::source::{Access, GitReference, OciReference, Request, SecretData, Source};
@@ -9,10 +12,8 @@ use careen_limits::Limit;
 use careen_yaml::Text;
 use serde::Deserialize;
 
-use super::{Include, Origin, Tree};
-use crate::plan::Planner;
-use crate::resource::Data;
-use crate::{Key, Kind, Resource, Unmet};
+use crate::Kind;
+use crate::planner::Planner;
 
 /// The keys of a Secret that make one login. A part of one would be sent as a wrong login.
 const LOGIN_KEYS: [&str; 3] = ["username", "password", "identity"];
@@ -114,7 +115,7 @@ impl SourceSpec {
         }
     }
 
-    fn source(&self, kind: Kind) -> Option<Source> {
+    fn source(&self, kind: ResourceKind) -> Option<Source> {
         let (url, insecure) = (self.url.clone(), self.insecure);
         Some(match kind {
             Kind::GitRepository => {
@@ -141,35 +142,39 @@ impl SourceSpec {
 
 impl Planner<'_> {
     /// The artifact of the source called `key`.
-    pub(crate) fn tree(&mut self, key: &Key) -> Result<Tree, Unmet> {
+    pub(crate) fn tree(&mut self, key: &Key) -> Result<Tree, PlanError> {
         self.tree_within(key, &mut 0)
     }
 
-    fn tree_within(&mut self, key: &Key, included: &mut usize) -> Result<Tree, Unmet> {
-        if let Some(folder) = self.around.repository.named_source(&key.name) {
+    fn tree_within(&mut self, key: &Key, included: &mut usize) -> Result<Tree, PlanError> {
+        if let Some(folder) = self.context.repository.named_source(&key.name) {
             return Ok(Tree { origin: Origin::Local(folder), ..Tree::working_tree() });
         }
-        if self.around.own_sources.is_bootstrapped(key) && self.find(key).is_none() {
-            return Ok(self.around.own_sources.tree());
+        if self.own_sources.is_bootstrapped(key) && self.find(key).is_none() {
+            return Ok(self.own_sources.tree());
         }
         let resource = self.require(key)?;
         if key.kind == Kind::ExternalArtifact {
-            let unknowable =
-                || Unmet::Unknowable(format!("no ArtifactGenerator makes {key}, so its content is unknown"));
+            let unknowable = || {
+                PlanError::Unknowable(format!("no ArtifactGenerator makes {key}, so its content is unknown"))
+            };
             let recipe = resource.recipe.clone().ok_or_else(unknowable)?;
             // Artifacts can each copy another many times, and a tree is hashed and compared in full.
             let nested = recipe.copies.iter().map(|copy| copy.tree.origins().len().saturating_sub(1)).sum();
-            Limit::IncludedSources.admit(nested).map_err(|why| Unmet::Unknowable(format!("{key} {why}")))?;
+            Limit::IncludedSources
+                .admit(nested)
+                .map_err(|why| PlanError::Unknowable(format!("{key} {why}")))?;
             return Ok(Tree::whole(Origin::Generated(recipe)));
         }
         let spec: SourceSpec = resource.spec()?;
-        let source =
-            spec.source(key.kind).ok_or_else(|| Unmet::Invalid(format!("{key} is no source of files")))?;
+        let source = spec
+            .source(key.kind)
+            .ok_or_else(|| PlanError::Invalid(format!("{key} is no source of files")))?;
         if let Source::Git { reference: GitReference::Name(name), .. } = &source
             && !name.starts_with("refs/")
             && name != "HEAD"
         {
-            return Err(Unmet::Invalid(format!(
+            return Err(PlanError::Invalid(format!(
                 "{key}: `{name}` is not a valid name for `ref.name`, which takes a full one such as refs/heads/main"
             )));
         }
@@ -178,7 +183,7 @@ impl Planner<'_> {
             *included += 1;
             Limit::IncludedSources
                 .admit(*included)
-                .map_err(|why| Unmet::Invalid(format!("{key} includes itself, or {why}")))?;
+                .map_err(|why| PlanError::Invalid(format!("{key} includes itself, or {why}")))?;
             let tree =
                 self.tree_within(&key.sibling(Kind::GitRepository, repository.name.clone()), included)?;
             let to = to_path.as_deref().and_then(given).unwrap_or_else(|| repository.name.to_string());
@@ -206,16 +211,16 @@ impl Planner<'_> {
         resource: &Resource,
         spec: &SourceSpec,
         source: Source,
-    ) -> Result<Origin, Unmet> {
-        if let Some(stand_in) = self.around.repository.local.stand_in(&source) {
+    ) -> Result<Origin, PlanError> {
+        if let Some(stand_in) = self.context.repository.local.stand_in(&source) {
             return Ok(Origin::Local(stand_in.clone()));
         }
         if let Some(origin) = self.own_origin(&resource.key, &source) {
             return Ok(origin);
         }
         // Every part of a source goes to its server, and a stranger's pull request can choose the server.
-        if self.around.secrets.is_in_address(&source) {
-            return Err(Unmet::Unknowable(format!(
+        if self.context.secrets.is_in_address(&source) {
+            return Err(PlanError::Unknowable(format!(
                 "the address of {} holds secret text, so it is not fetched",
                 resource.key
             )));
@@ -225,7 +230,7 @@ impl Planner<'_> {
 
     /// `None` unless the source is the repository under review, in a state that is at hand.
     fn own_origin(&self, key: &Key, source: &Source) -> Option<Origin> {
-        let (repository, own) = (&self.around.repository.local, self.around.own_sources);
+        let (repository, own) = (&self.context.repository.local, self.own_sources);
         let syncs_entry = own.syncs_entry(key);
         let working_tree = || if syncs_entry { own.origin() } else { Origin::working_tree() };
         let (reference, submodules) = match source {
@@ -248,7 +253,7 @@ impl Planner<'_> {
     fn syncs_entry_from(&self, branch: &str) -> bool {
         let follows =
             |spec: SourceSpec| matches!(spec.reference.git(), GitReference::Branch(own) if own == branch);
-        let syncing = self.around.own_sources.syncing().filter(|key| key.kind == Kind::GitRepository);
+        let syncing = self.own_sources.syncing().filter(|key| key.kind == Kind::GitRepository);
         syncing.filter_map(|key| self.find(key)?.spec().ok()).any(follows)
     }
 
@@ -259,10 +264,10 @@ impl Planner<'_> {
             Some(Resource { data: Data::Known(data), .. }) => {
                 let is_login = |key: &str| LOGIN_KEYS.contains(&key);
                 let is_login_unknown = data.iter().any(|(key, value)| {
-                    (is_login(key) || key == "bearerToken") && crate::sops::holds_placeholder(value)
+                    (is_login(key) || key == "bearerToken") && careen_cluster::sops::holds_placeholder(value)
                 });
                 let readable = data.iter().filter(|(key, value)| {
-                    !(crate::sops::holds_placeholder(value) || (is_login_unknown && is_login(key)))
+                    !(careen_cluster::sops::holds_placeholder(value) || (is_login_unknown && is_login(key)))
                 });
                 readable.filter_map(|(key, value)| Some((key.as_str(), value.as_str()?))).collect()
             }

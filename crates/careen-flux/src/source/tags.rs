@@ -1,12 +1,12 @@
 //! The tags that a ResourceSetInputProvider of type OCIArtifactTag asks its registry for.
 
+use careen_cluster::sources::Origin;
+use careen_cluster::{PlanError, Resource};
 use careen_files::source::{Source, TagFilter};
 use serde::Deserialize;
 
-use super::Origin;
 use super::spec::SourceSpec;
-use crate::plan::Planner;
-use crate::{Resource, Unmet};
+use crate::planner::Planner;
 
 const DEFAULT_LIMIT: usize = 100;
 
@@ -33,7 +33,7 @@ pub(crate) struct Tag {
 
 impl Planner<'_> {
     /// The one fetch that a plan waits for: the tags decide which objects a ResourceSet names.
-    pub(crate) fn tags(&self, provider: &Resource) -> Result<Vec<Tag>, Unmet> {
+    pub(crate) fn tags(&self, provider: &Resource) -> Result<Vec<Tag>, PlanError> {
         let (spec, Spec { insecure, filter }) = (provider.spec::<SourceSpec>()?, provider.spec()?);
         let filter = TagFilter {
             range: filter.semver.filter(|range| !range.is_empty()),
@@ -42,12 +42,12 @@ impl Planner<'_> {
             limit: if filter.limit == 0 { DEFAULT_LIMIT } else { filter.limit },
         };
         let unknown =
-            |reason: &dyn std::fmt::Display| Unmet::Unknowable(format!("{}: {reason}", provider.key));
+            |reason: &dyn std::fmt::Display| PlanError::Unknowable(format!("{}: {reason}", provider.key));
         let source = Source::Tags { url: spec.url.clone(), insecure, filter };
         let Origin::Remote(request) = self.origin(provider, &spec, source)? else {
             return Err(unknown(&"its URL is mapped to a path, which has no tags"));
         };
-        let listing = self.around.fetches.get(&request).map_err(|error| unknown(&error))?;
+        let listing = self.context.fetches.get(&request).map_err(|error| unknown(&error))?;
         let listing = listing.content.into_file(&spec.url).map_err(|error| unknown(&error))?;
         let tag = |(name, digest): (&str, &str)| Tag { name: name.to_owned(), digest: digest.to_owned() };
         Ok(String::from_utf8_lossy(&listing)

@@ -2,26 +2,14 @@
 
 use std::sync::Arc;
 
-use careen_files::source::{Request, Signature};
+use careen_cluster::objects::Data;
+use careen_cluster::sources::Origin;
+use careen_cluster::{Resource, Verification, sops};
+use careen_files::source::Request;
 use careen_yaml::{Value, from_value};
 
-use super::Origin;
-use crate::plan::Planner;
-use crate::resource::Data;
-use crate::{Kind, Renderer, Resource, sops};
-
-/// An artifact with the public keys of which one must have signed it, or why it cannot be checked.
-#[derive(Debug, Clone)]
-pub struct Verification(Result<(Arc<Request>, Vec<String>), String>);
-
-impl Renderer {
-    pub fn verify(&self, verification: &Verification) -> Signature {
-        match &verification.0 {
-            Ok((request, keys)) => self.fetches.verify(request, keys),
-            Err(reason) => Signature::Unchecked(reason.clone()),
-        }
-    }
-}
+use crate::Kind;
+use crate::planner::Planner;
 
 impl Planner<'_> {
     /// `None` where `resource` asks for none.
@@ -43,7 +31,7 @@ impl Planner<'_> {
             Kind::OCIRepository => (self.tree(key), key.clone()),
             Kind::HelmChart | Kind::HelmRelease => {
                 let chart = from_value(spec).map_err(|error| error.to_string())?;
-                let chart = self.chart(key, chart).map_err(|unmet| unmet.to_string())?;
+                let chart = self.chart(key, chart).map_err(|error| error.to_string())?;
                 // A release's HelmChart is made in its source's namespace, and finds its keys there.
                 let holder = if key.kind == Kind::HelmChart { key } else { &chart.asked_for.0 };
                 (Ok(chart.tree().clone()), holder.clone())
@@ -64,7 +52,7 @@ impl Planner<'_> {
             }
             _ => return Err(format!("only the cluster has the keys in {secret}")),
         };
-        match tree.map_err(|unmet| unmet.to_string())?.origin {
+        match tree.map_err(|error| error.to_string())?.origin {
             Origin::Remote(request) => Ok((request, keys)),
             _ => Err("local files stand in for this source".to_owned()),
         }

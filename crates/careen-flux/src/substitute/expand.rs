@@ -5,13 +5,13 @@
 
 use std::borrow::Cow;
 
+use careen_cluster::Secrets;
 use careen_go::path::Pattern;
 use careen_go::rune;
 use careen_kube::{is_placeholder_in, placeholder};
 use careen_limits::Limit;
 
 use super::SubstitutionError;
-use crate::Secrets;
 
 type Expanded<T> = Result<T, SubstitutionError>;
 

@@ -1,18 +1,22 @@
 //! A Kustomization's `postBuild` substitution: an object is printed, expanded as text, and read again.
 
 mod expand;
+mod failure;
+
+pub use self::failure::{SubstitutionFailure, UnsetVariable};
 
 use std::borrow::Cow;
 
+use careen_cluster::objects::Data;
+use careen_cluster::sops::{self, Seals};
+use careen_cluster::{Key, Resource, Secrets};
 use careen_kube::{any_text, is_placeholder_in};
 use careen_yaml::{Dialect, Map, Text, Value};
 use foldhash::HashSet;
 
 use self::expand::Tally;
+use crate::Kind;
 use crate::apply::markers;
-use crate::resource::Data;
-use crate::sops::Seals;
-use crate::{Key, Kind, Resource, Secrets, sops};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum SubstitutionError {

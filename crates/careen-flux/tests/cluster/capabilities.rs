@@ -1,4 +1,4 @@
-use careen_flux::{Capabilities, Selection};
+use careen_cluster::{Capabilities, Selection};
 use careen_helm::KubeVersion;
 
 use crate::fleet::{Fleet, object, objects_of, release};

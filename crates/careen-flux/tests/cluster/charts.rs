@@ -1,6 +1,7 @@
 //! A release's chart as source-controller packages it.
 
-use careen_flux::{Renderer, Selection};
+use careen_cluster::Selection;
+use careen_flux::Renderer;
 
 use crate::fleet::{Fleet, OWN, object, objects_of};
 

@@ -3,8 +3,10 @@
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 
+use careen_cluster::{Cancel, Cause, Key, Metadata, Settings};
 use careen_files::source::{Artifact, Request, ResolveError, Resolver};
-use careen_flux::{Cancel, Cause, Key, Metadata, Renderer, Resource, Resources, Settings, Variables};
+use careen_flux::embed::{Resource, Resources};
+use careen_flux::{Renderer, Variables};
 
 use crate::fleet::{ECHO, Fleet, Server, config_map, release, source, yaml};
 

@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
+use careen_cluster::{Build, Repository, Selection, Settings};
 use careen_files::Memory;
 use careen_files::source::{Artifact, Content, Request, ResolveError, Resolver, Revision};
-use careen_flux::{Build, Renderer, Repository, Selection, Settings};
+use careen_flux::{Flux, Renderer};
 use careen_yaml::{Dialect, Value};
 
 pub(crate) const OWN: &str = "{kind: GitRepository, name: flux-system}";
@@ -51,6 +52,7 @@ pub(crate) const ECHO: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  nam
 pub(crate) struct Fleet {
     pub files: Memory,
     pub settings: Settings,
+    pub flux: Flux,
     pub server: Arc<Server>,
 }
 
@@ -78,6 +80,11 @@ impl Fleet {
         self
     }
 
+    pub(crate) fn with_flux(mut self, change: impl FnOnce(&mut Flux)) -> Self {
+        change(&mut self.flux);
+        self
+    }
+
     /// Makes `url` resolve to these files.
     pub(crate) fn serving(self, url: &str, files: &[(&str, &str)]) -> Self {
         self.server.trees.lock().unwrap().push((url.to_owned(), files.iter().copied().collect()));
@@ -85,7 +92,7 @@ impl Fleet {
     }
 
     pub(crate) fn renderer(&self) -> Renderer {
-        Renderer::new(self.settings.clone()).unwrap().with_resolver(self.server.clone())
+        Renderer::for_flux(self.flux, self.settings.clone()).unwrap().with_resolver(self.server.clone())
     }
 
     pub(crate) fn repository(&self) -> Repository {

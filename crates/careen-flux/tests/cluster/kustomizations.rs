@@ -26,7 +26,7 @@ fn the_spec_is_written_into_the_file() {
         (&"shop".into(), &yaml("containers: [{image: 'mirror/web:v2'}]"))
     );
 
-    let older = fleet.with(|settings| settings.flux_version = "2.8".parse().ok());
+    let older = fleet.with_flux(|flux| flux.version = "2.8".parse().ok());
     assert_eq!(older.get("Pod", "new-web")["spec"], yaml("containers: [{image: 'web:v2'}]"));
 }
 
@@ -71,7 +71,7 @@ fn strictness_follows_the_version_and_gates_that_the_repository_states() {
     };
     assert_eq!(running("").get("ConfigMap", "a")["data"]["k"], "x".into());
     running("--feature-gates=StrictPostBuildSubstitutions=true").fails_with("UNSET");
-    running("").with(|settings| settings.strict_substitutions = Some(true)).fails_with("UNSET");
+    running("").with_flux(|flux| flux.strict_substitutions = Some(true)).fails_with("UNSET");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What kustomize-controller and source-watcher make of files that are not quite as they should be.
 
-use careen_flux::{Remark, RemarkKind};
+use careen_cluster::{Remark, RemarkKind};
 
 use crate::fleet::{ECHO, Fleet, config_map, object, release, source, sync, sync_from, yaml};
 
@@ -56,7 +56,7 @@ fn every_unset_variable_is_reported_at_once() {
         "\"HOST\" has no value and no default\n  nor has \"PORT\", in ConfigMap b at app/all.yaml:4",
     );
 
-    let found = remarks(&fleet.with(|settings| settings.flux_version = "2.8".parse().ok()));
+    let found = remarks(&fleet.with_flux(|flux| flux.version = "2.8".parse().ok()));
     let places = Vec::from_iter(found.iter().map(|remark| (remark.kind, remark.object)));
     assert_eq!(places, [(RemarkKind::EmptyVariable, Some(0)), (RemarkKind::EmptyVariable, Some(1))]);
 }

@@ -50,7 +50,7 @@ fn hooks_are_post_rendered_from_flux_2_9() {
     let hook = fleet.get("Pod", "hook");
     assert_eq!((&hook["mark"], &hook["metadata"]["labels"]["team"]), (&"patched".into(), &"a".into()));
 
-    let untouched = fleet.with(|settings| settings.flux_version = "2.8".parse().ok()).get("Pod", "hook");
+    let untouched = fleet.with_flux(|flux| flux.version = "2.8".parse().ok()).get("Pod", "hook");
     assert!(untouched["mark"].is_null() && untouched["metadata"]["labels"].is_null());
 }
 

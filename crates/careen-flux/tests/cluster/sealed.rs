@@ -2,7 +2,7 @@
 //! what sops decrypts its namesake to.
 
 use base64::Engine;
-use careen_flux::{AgeKeys, Selection};
+use careen_cluster::{AgeKeys, Selection};
 
 use crate::fleet::{Fleet, config_map, object, yaml};
 

@@ -1,6 +1,7 @@
 use std::num::NonZeroUsize;
 
-use careen_flux::{Kind, Selection};
+use careen_cluster::Selection;
+use careen_flux::Kind;
 
 use crate::fleet::{ECHO, Fleet, config_map, objects_of, release, sync};
 
@@ -137,7 +138,7 @@ fn a_panic_fails_only_its_own_object_and_is_called_a_bug() {
         .file("app/a.yaml", config_map("whole", ""))
         .file("broken/a.yaml", config_map("lost", ""));
     let faulty = Arc::new(Faulty(fleet.files.clone()));
-    let repository = careen_flux::Repository::new(faulty.clone());
+    let repository = careen_cluster::Repository::new(faulty.clone());
     let build = fleet.renderer().with_resolver(faulty).build(&repository, "cluster", &Selection::default());
     let failures = Vec::from_iter(build.failures.iter().map(ToString::to_string));
     assert_eq!(failures.len(), 2, "{failures:?}");

@@ -100,7 +100,7 @@ fn an_oci_chart_gets_its_digest_and_is_fetched_once() {
     assert_eq!(fleet.get("Version", "b")["is"], "1.2.3+0123456789ab".into());
     assert_eq!(fleet.server.asked.lock().unwrap().len(), 1);
     assert_eq!(
-        fleet.with(|settings| settings.disable_chart_digest_tracking = true).get("Version", "a")["is"],
+        fleet.with_flux(|flux| flux.disable_chart_digest_tracking = true).get("Version", "a")["is"],
         "1.2.3".into()
     );
     serving("9.9.9").fails_with("artifact revision 1.2.3 does not match chart version 9.9.9");

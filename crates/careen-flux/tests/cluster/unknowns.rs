@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use careen_cluster::{Selection, State};
 use careen_files::source::{Artifact, Request, ResolveError, Resolver};
-use careen_flux::{Kind, Renderer, Selection, State};
+use careen_flux::{Kind, Renderer};
 
 use crate::fleet::{ECHO, Fleet, config_map, object, release, source, sync_from, yaml};
 
@@ -37,7 +38,7 @@ fn a_resource_set_says_what_it_does_not_know() {
     };
     let copying = set("resources: [{apiVersion: v1, kind: Secret, type: kubernetes.io/dockerconfigjson, \
          metadata: {name: copy, annotations: {fluxcd.controlplane.io/copyFrom: flux-system/pull}}}]");
-    assert!(careen_flux::holds_placeholder(
+    assert!(careen_kube::holds_placeholder(
         &copying.get("Secret", "copy")["stringData"][".dockerconfigjson"]
     ));
     assert!(!is_partly_unknown(&copying));

@@ -43,7 +43,7 @@ codes! {
     InvalidName => "invalid-name", Deny;
     /// A label, selector or annotation of the wrong syntax or size.
     InvalidLabel => "invalid-label", Deny;
-    /// A Kustomization gives no namespace to an object that needs one.
+    /// A producer gives no namespace to an object that needs one.
     MissingNamespace => "missing-namespace", Deny;
     /// The cluster does not serve this version of the kind.
     UnservedApi => "unserved-api", Deny;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use careen_flux::Location;
+use careen_cluster::Location;
 use careen_values::Path;
 use careen_yaml::Text;
 

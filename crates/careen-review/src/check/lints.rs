@@ -1,7 +1,7 @@
 //! What Flux applies without complaint, and users wish it had not.
 
 use base64::Engine;
-use careen_flux::{Address, Key, Kind, Object, Producer, Scopes};
+use careen_cluster::{Address, Key, Object, Producer, ResourceKind, Scopes};
 use foldhash::HashMap;
 
 use super::Code;
@@ -26,14 +26,14 @@ impl<'a> Owners<'a> {
     pub(super) fn duplicate(&self, object: &Object, producer: &Producer, scopes: &Scopes) -> Option<Flaw> {
         let first = *self.0.get(&contested_address(object, producer, scopes)?)?;
         let message = || format!("{first} applies it too, so each will undo the other's changes");
-        (*first != producer.resource.key && !producer.is_implied())
+        (*first != producer.resource.key && !producer.is_implied)
             .then(|| Flaw::new(Code::DuplicateObject, &[], message()))
     }
 }
 
 /// `None` for an object that its producer would not fight over.
 fn contested_address(object: &Object, producer: &Producer, scopes: &Scopes) -> Option<Address> {
-    let address = scopes.address(&producer.resource.key, producer.output.as_ref()?, &object.value);
+    let address = scopes.address(producer.output.as_ref()?, &object.value);
     // One placeholder may stand for different names.
     let is_named = !address.name.is_empty() && !careen_kube::is_placeholder_in(&address.name);
     (is_named && !producer.yields_to_others(object)).then_some(address)
@@ -42,7 +42,8 @@ fn contested_address(object: &Object, producer: &Producer, scopes: &Scopes) -> O
 /// A secretGenerator encodes its files before Flux substitutes, so their variables stay as written.
 pub(super) fn unsubstituted_secret(secret: &Object, producer: &Producer) -> Vec<Flaw> {
     let object = &secret.value;
-    let is_at_risk = Kind::of(object) == Some(Kind::Secret) && producer.substitutes_in(secret);
+    let is_at_risk =
+        ResourceKind::among(&[ResourceKind::SECRET], object).is_some() && producer.substitutes_in(secret);
     let entries = object["data"].as_map().filter(|_| is_at_risk).into_iter().flat_map(|data| data.iter());
     let with_variable = entries.filter(|(_, encoded)| {
         let encoded = encoded.as_str().unwrap_or_default().replace('\n', "");

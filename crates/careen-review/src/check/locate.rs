@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use careen_cluster::Location;
 use careen_files::{Files, Memo};
-use careen_flux::Location;
 use careen_values::Path;
 use careen_yaml::{Node, Text};
 

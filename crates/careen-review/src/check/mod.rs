@@ -12,7 +12,7 @@ mod tester;
 
 use std::collections::BTreeMap;
 
-use careen_flux::{Key, Location};
+use careen_cluster::{Key, Location};
 pub use careen_server::{Apply, Fault, SchemaFolderError, Schemas, Validation};
 
 pub use self::code::{Code, Level, Levels};

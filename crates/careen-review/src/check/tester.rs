@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use careen_files::source::Signature;
-use careen_flux::{
-    Build, Cause, Installation, Key, Location, Object, Plan, Problem, ProblemKind, Producer, RemarkKind,
-    Renderer, Repository, Selection, Settled, Status,
+use careen_cluster::{
+    Build, Cause, Installation, Key, Object, Plan, Problem, ProblemKind, Producer, RemarkKind, Renderer,
+    Repository, Selection, Settled, Status,
 };
+use careen_files::source::Signature;
 use careen_kube::Identity;
 use foldhash::HashSet;
 use rayon::prelude::*;
@@ -55,7 +55,7 @@ pub fn test_with_plan(build: &Build, plan: Option<&Plan>, options: Options<'_>) 
         Ok(installed) => installed,
         Err(cause) => {
             let finding =
-                Finding::new(Code::Render, (options.describe)(&cause)).at(place_of(&cause).cloned());
+                Finding::new(Code::Render, (options.describe)(&cause)).at(cause.location().cloned());
             return Test { producers: Vec::new(), findings: fit_to_show(vec![finding], options) };
         }
     };
@@ -134,7 +134,7 @@ struct Tester<'a> {
 
 impl Tester<'_> {
     /// `producer` is `None` for one that the cluster keeps although the repository no longer has it.
-    fn test(&self, key: &Key, verdict: &careen_flux::Verdict, producer: Option<&Producer>) -> Tested {
+    fn test(&self, key: &Key, verdict: &careen_cluster::Verdict, producer: Option<&Producer>) -> Tested {
         let objects =
             producer.and_then(|producer| producer.output.as_ref()).map_or(&[][..], |output| &output.objects);
         let mut tested = Tested {
@@ -200,7 +200,7 @@ impl Tester<'_> {
         if let Some(object) = &problem.object {
             return self.placed(Flaw { code, path: problem.path.clone(), message }, object, producer);
         }
-        let exact = problem.cause().and_then(place_of).and_then(|place| producer.in_repository(place));
+        let exact = problem.cause().and_then(Cause::location).and_then(|place| producer.in_repository(place));
         Finding::new(code, message).at(exact.or_else(|| self.build.own_location(producer)))
     }
 
@@ -245,7 +245,8 @@ impl Tester<'_> {
 
     fn signature_flaw(&self, object: &Object, producer: &Producer, verified: &mut Vec<Key>) -> Option<Flaw> {
         let output = producer.output.as_ref()?;
-        let key = Key::of(&object.value, &output.namespace)?.in_cluster(&output.cluster);
+        let key = Key::among(self.options.renderer.front_end().kinds(), &object.value, &output.namespace)?
+            .in_cluster(&output.cluster);
         let flaw = |code, message| Some(Flaw::new(code, &["spec", "verify"], message));
         match self.options.renderer.verify(self.build.verifications.get(&key)?) {
             Signature::Verified => {
@@ -279,7 +280,13 @@ impl Tester<'_> {
                 .at(Some(object.source))
         };
         fit_to_show(
-            self.build.orphans(self.options.repository).into_iter().map(finding).collect(),
+            self.options
+                .renderer
+                .front_end()
+                .orphans(self.build, self.options.repository)
+                .into_iter()
+                .map(finding)
+                .collect(),
             self.options,
         )
     }
@@ -292,14 +299,6 @@ fn fit_to_show(mut findings: Vec<Finding>, options: Options<'_>) -> Vec<Finding>
         finding.mask(|text| options.renderer.secrets().mask(text));
     }
     findings
-}
-
-fn place_of(cause: &Cause) -> Option<&Location> {
-    match cause {
-        Cause::Kustomize(error) => error.location(),
-        Cause::Substitution { location, .. } => Some(location),
-        _ => None,
-    }
 }
 
 impl Code {

@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use careen_flux::{Alteration, EditedFile, Key, Kind, Object, Settled};
+use careen_cluster::{Alteration, EditedFile, Key, Object, Settled};
 use careen_kube::{Identity, ObjectId};
 use foldhash::HashMap;
 
@@ -105,7 +105,8 @@ impl<'a> Causes<'a> {
             let all = Vec::from_iter(files.chain(inputs.map(|input| What::Input(input.key.clone()))));
             let is_worth_trying = (2..=MAX_TRIED).contains(&all.len());
             let suspect = |what| {
-                let alteration = is_worth_trying.then(|| putting_back(&what, producer, other)).flatten();
+                let alteration =
+                    is_worth_trying.then(|| putting_back(&what, producer, this, other)).flatten();
                 Suspect {
                     without: alteration
                         .and_then(|alteration| Some(this.replay(producer, &alteration).ok()?.objects)),
@@ -118,11 +119,16 @@ impl<'a> Causes<'a> {
     }
 }
 
-fn putting_back(what: &What, producer: Option<&Key>, other: &Settled<'_>) -> Option<Alteration> {
+fn putting_back(
+    what: &What,
+    producer: Option<&Key>,
+    this: &Settled<'_>,
+    other: &Settled<'_>,
+) -> Option<Alteration> {
     let mut alteration = Alteration::default();
     match what {
         What::Input(key) => alteration.objects.push((key.clone(), other.resource(key)?.value.clone())),
-        What::File(file) if producer.is_none_or(|key| key.kind == Kind::Kustomization) => {
+        What::File(file) if this.has_manifests(producer) => {
             alteration.files.push((file.path.clone(), file.other.clone()?));
         }
         What::File(_) => return None,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use careen_flux::{Effect, Key, Resource};
+use careen_cluster::{Effect, Key, Resource};
 use careen_kube::Identity;
 use careen_yaml::{Text, Value};
 
@@ -59,7 +59,7 @@ pub enum Status {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Parent {
     pub key: Key,
-    /// A Kustomization's `spec.path`.
+    /// The folder that it renders, if it names one.
     pub path: String,
 }
 
@@ -92,11 +92,11 @@ impl Change {
 
 impl Parent {
     pub(super) fn of(producer: &Resource, masked: &dyn Fn(&str) -> String) -> Self {
-        let (key, path) = (&producer.key, producer.value["spec"]["path"].as_str());
+        let key = &producer.key;
         Self {
             key: Key::new(key.kind, masked(&key.namespace), masked(&key.name))
                 .in_cluster(&masked(&key.cluster).into()),
-            path: masked(path.unwrap_or_default()),
+            path: masked(&producer.info.path),
         }
     }
 }

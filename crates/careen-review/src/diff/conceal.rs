@@ -2,7 +2,7 @@
 //!
 //! No digest stands in for a secret, since a short one could be guessed from it.
 
-use careen_flux::{Object, ObjectMask, Secrets};
+use careen_cluster::{Object, ObjectMask, Secrets};
 use careen_yaml::Value;
 
 const MASK: &str = "(masked)";

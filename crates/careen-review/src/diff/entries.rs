@@ -3,7 +3,7 @@
 //! An object has an entry if it renders differently, or if the merge touches it. Either can hold without
 //! the other: an edit may never reach the cluster, and a deleted Namespace takes objects that nobody edited.
 
-use careen_flux::{Address, Effect, Fate, Object, Plan, Reason, Resource, Version};
+use careen_cluster::{Address, Effect, Fate, Object, Plan, Reason, Resource, Version};
 use careen_yaml::Text;
 use foldhash::HashSet;
 

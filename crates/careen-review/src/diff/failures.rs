@@ -1,6 +1,6 @@
 //! The producers that are not ready after the merge.
 
-use careen_flux::{Cause, Comparison, Key, Kind, Problem, ProblemKind, Status, Unready};
+use careen_cluster::{Cause, Comparison, Key, Problem, ProblemKind, Status, Unready};
 
 use super::Parent;
 
@@ -51,10 +51,7 @@ pub(super) fn of(comparison: &Comparison, masked: &dyn Fn(&str) -> String) -> Ve
         if comparison.plan.is_some() && (failure.object.is_some() || is_told()) {
             continue;
         }
-        let key = failure
-            .object
-            .clone()
-            .unwrap_or_else(|| Key::new(Kind::Kustomization, "flux-system", "flux-system"));
+        let Some(key) = failure.object.clone().or_else(|| comparison.entry_key.clone()) else { continue };
         failures.push(Failure {
             parent: Parent { key: masked_key(&key, masked), path: String::new() },
             status: status_of(&failure.cause),

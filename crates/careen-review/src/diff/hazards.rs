@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use careen_flux::{Address, Effect, Fate, Key, Kind, Loss, Plan, ProblemKind, Producer, Settled};
+use careen_cluster::{Address, Effect, Fate, Key, Loss, Plan, ProblemKind, Producer, Reinstall, Settled};
 use careen_kube::Identity;
 use careen_server::Code;
 use careen_yaml::Value;
@@ -58,7 +58,6 @@ impl fmt::Display for Hazard {
     }
 }
 
-const KEEP_THE_DATA: &str = "Leave that field as it is, or make a second object and copy the data to it.";
 const READ_THE_NOTES: &str = "Read its upgrade notes first.";
 
 pub(super) fn of_plan(plan: &Plan) -> Vec<Hazard> {
@@ -67,7 +66,9 @@ pub(super) fn of_plan(plan: &Plan) -> Vec<Hazard> {
         hazards.extend(of_loss(address, fate));
         hazards.extend(of_images(address, fate));
     }
-    hazards.extend(of_reinstalls(plan));
+    for Reinstall { release, detail, advice } in &plan.reinstalls {
+        hazards.push(Hazard::new(HazardKind::Reinstall, release, detail.clone(), advice));
+    }
     for unready in plan.unready.iter().filter(|unready| unready.is_new) {
         for problem in &unready.verdict.problems {
             if let (ProblemKind::Server(Code::Immutable), Some(object), true) =
@@ -75,22 +76,16 @@ pub(super) fn of_plan(plan: &Plan) -> Vec<Hazard> {
             {
                 let field = problem.path.to_string();
                 let detail = format!("{} cannot be changed in place", field.trim_start_matches('.'));
-                let advice = advice_on_immutable(&object.value, &unready.producer.key);
+                let advice = if stake(&object.value).is_some() {
+                    Loss::COPY_THE_DATA
+                } else {
+                    unready.advice_on_immutable
+                };
                 hazards.push(Hazard::new(HazardKind::Immutable, Identity::of(&object.value), detail, advice));
             }
         }
     }
     hazards
-}
-
-fn advice_on_immutable(object: &Value, producer: &Key) -> &'static str {
-    if stake(object).is_some() {
-        KEEP_THE_DATA
-    } else if producer.kind == Kind::HelmRelease {
-        "Give the object a new name, or delete it by hand before the upgrade."
-    } else {
-        "Give the object a new name, or mark it `force: enabled` to have it deleted and made again."
-    }
 }
 
 /// What is at stake when an object is deleted, if it holds data.
@@ -111,25 +106,9 @@ fn of_loss(address: &Address, fate: &Fate) -> Option<Hazard> {
     let (loss, before) = (fate.loss.as_ref()?, fate.before.as_ref()?);
     let stake = stake(&before.object.value)?;
     let (how, advice) = match loss {
-        Loss::Pruned { by } => (
-            format!("{by} prunes it"),
-            "Mark it `prune: disabled` in an earlier change, and merge that first.",
-        ),
-        Loss::WithProducer(producer) => (
-            format!("it goes with {producer}"),
-            "Mark it `prune: disabled`, or set `deletionPolicy: Orphan` on its Kustomization, in an earlier change.",
-        ),
-        Loss::Uninstalled { release } => (
-            format!("{release} is uninstalled"),
-            "Annotate it `helm.sh/resource-policy: keep` in an earlier change, and merge that first.",
-        ),
-        Loss::DroppedByUpgrade { release } => (
-            format!("the upgrade of {release} drops it"),
-            "Annotate it `helm.sh/resource-policy: keep` in an earlier change, and merge that first.",
-        ),
-        Loss::Forced { refusal } => {
-            (format!("Flux forces an update that the server refuses ({refusal})"), KEEP_THE_DATA)
-        }
+        Loss::ByRule { how, advice } => (how.clone(), *advice),
+        Loss::Uninstalled { release } => (format!("{release} is uninstalled"), Loss::KEEP_IT),
+        Loss::DroppedByUpgrade { release } => (format!("the upgrade of {release} drops it"), Loss::KEEP_IT),
         Loss::With(container) => (
             format!("it goes with {container}"),
             "Keep that, or move the data out first; no marker protects it.",
@@ -150,61 +129,12 @@ fn of_loss(address: &Address, fate: &Fate) -> Option<Hazard> {
     ))
 }
 
-fn of_reinstalls(plan: &Plan) -> Vec<Hazard> {
-    const ADVICE: &str =
-        "To keep its objects, annotate them `helm.sh/resource-policy: keep` in an earlier change.";
-    let mut hazards = Vec::new();
-    for reinstall in &plan.reinstalls {
-        let detail = format!("it is uninstalled and installed afresh, as {}", reinstall.why);
-        hazards.push(Hazard::new(HazardKind::Reinstall, &reinstall.release, detail, ADVICE));
-    }
-    let releases = || {
-        plan.fates
-            .iter()
-            .filter(|(address, _)| address.identity().is(Kind::HelmRelease.group(), "HelmRelease"))
-    };
-    let chart_of = |version: &careen_flux::Version| {
-        let spec = &version.object.value["spec"];
-        spec["chart"]["spec"]["chart"].as_str().or(spec["chartRef"]["name"].as_str()).map(str::to_owned)
-    };
-    // A new release is taken for a renamed one if it has the chart, and either the name or the namespace.
-    let (mut by_name, mut by_namespace) = (BTreeMap::new(), BTreeMap::new());
-    for (address, fate) in releases().filter(|(_, fate)| fate.effect == Effect::Create) {
-        let chart = fate.after.as_ref().and_then(chart_of);
-        by_name.insert((chart.clone(), &address.cluster, &address.name), address);
-        by_namespace.insert((chart, &address.cluster, &address.namespace), address);
-    }
-    for (address, fate) in releases() {
-        let Some(before) =
-            fate.before.as_ref().filter(|before| before.object.value["spec"]["suspend"] != true.into())
-        else {
-            continue;
-        };
-        let successor = by_name.get(&(chart_of(before), &address.cluster, &address.name));
-        let successor =
-            successor.or(by_namespace.get(&(chart_of(before), &address.cluster, &address.namespace)));
-        let detail = match (fate.effect, successor) {
-            (Effect::Replace, _) if fate.is_race => {
-                "it may be deleted and made again, which uninstalls it".to_owned()
-            }
-            (Effect::Replace, _) => "it is deleted and made again, which uninstalls it".to_owned(),
-            (Effect::Delete, Some(successor)) => {
-                format!("it is uninstalled, and {successor} is installed afresh")
-            }
-            _ => continue,
-        };
-        let advice = "Suspend it in an earlier change, and keep its `releaseName` and `storageNamespace`, so that it is taken over.";
-        hazards.push(Hazard::new(HazardKind::Reinstall, address, detail, advice));
-    }
-    hazards
-}
-
 fn of_images(address: &Address, fate: &Fate) -> Vec<Hazard> {
+    let (Some(before), Some(after)) = (&fate.before, &fate.after) else { return Vec::new() };
     // A release's own object only repeats what its workloads show.
-    let (Some(before), Some(after), false) = (&fate.before, &fate.after, address.kind == "HelmRelease")
-    else {
+    if after.is_late_producer {
         return Vec::new();
-    };
+    }
     let (old_tags, new_tags) = (tags_in(&before.object.value), tags_in(&after.object.value));
     let mut hazards = Vec::new();
     for (name, old) in &old_tags {

@@ -19,8 +19,8 @@ mod suppressed;
 
 use std::collections::BTreeSet;
 
-pub use careen_flux::Effect;
-use careen_flux::{Build, Comparison, Plan, Producer, Secrets, Settled, Shard};
+pub use careen_cluster::Effect;
+use careen_cluster::{Build, Comparison, Plan, Producer, Secrets, Settled, Shard};
 use careen_kube::Identity;
 use careen_yaml::{Text, Value};
 
@@ -253,7 +253,7 @@ fn compared<'c>(build: &'c Build, comparison: &Comparison) -> Vec<&'c Producer> 
 fn reason_of(entry: &Entry<'_>) -> Option<String> {
     let Some(fate) = entry.fate else { return entry.reason.as_ref().map(ToString::to_string) };
     let mut parts = Vec::new();
-    if let Some(careen_flux::Loss::With(container)) = &fate.loss {
+    if let Some(careen_cluster::Loss::With(container)) = &fate.loss {
         parts.push(format!("it goes with {container}"));
     }
     if fate.is_regenerated {

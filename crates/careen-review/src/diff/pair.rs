@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use careen_flux::{Address, Key, Object, Output, Producer, Scopes};
+use careen_cluster::{Address, Key, Object, Output, Producer, Scopes};
 
 /// An object, with where it was rendered and where it lands.
 #[derive(Clone)]
@@ -94,7 +94,7 @@ fn placed<'a>(producers: &[&'a Producer], scopes: &Scopes) -> Vec<Option<Placed<
     for &producer in producers {
         let Some(output) = producer.output.as_deref() else { continue };
         for object in output.objects.iter().chain(&output.left_alone) {
-            let address = scopes.address(&producer.resource.key, output, &object.value);
+            let address = scopes.address(output, &object.value);
             all.push(Some(Placed { producer, output, object, address }));
         }
     }

@@ -1,6 +1,6 @@
 //! Producers that are not compared, so that a failure never looks like a deletion.
 
-use careen_flux::{Build, Comparison, Key};
+use careen_cluster::{Build, Comparison, Key};
 
 use super::Parent;
 

@@ -1,16 +1,17 @@
-//! Follows a field of a Kustomize build, or of any Flux producer, to the files and objects that it read.
+//! Follows a field of a Kustomize build, or of any producer, to the files and objects that it read.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use careen_flux::{Alteration, Key, Kind, Object, Replay};
+use careen_cluster::front_end::Tracing;
+use careen_cluster::{Alteration, Key, Object, Replay};
 use careen_yaml::Value;
 
 use super::field::{self, Field};
-use super::history::Describe;
+use super::history::{self, Describe};
 use super::search::{self, Suspect};
 use super::suspect::{self, Lookalikes};
-use super::{Link, Role, Step, dye, history};
+use super::{Link, Role, Step, dye};
 use crate::tree;
 
 pub(super) struct Build<'a> {
@@ -18,6 +19,8 @@ pub(super) struct Build<'a> {
     pub replay: &'a Replay,
     pub run: &'a dyn Fn(&Alteration) -> Option<Vec<Object>>,
     pub describe: Describe<'a>,
+    /// `None` for a build that no tool runs.
+    pub tracing: Option<&'a dyn Tracing>,
 }
 
 enum Place {
@@ -107,7 +110,7 @@ impl Build<'_> {
         let mut suspects = Vec::new();
         for (position, input) in self.replay.inputs.iter().enumerate() {
             let candidates = pick(Lookalikes::in_tree(&input.value, field)).into_iter();
-            suspects.extend(candidates.filter(|candidate| may_be_output(&input.key, candidate)).map(
+            suspects.extend(candidates.filter(|candidate| self.may_be_output(&input.key, candidate)).map(
                 |candidate| Suspect {
                     doubt: suspect::doubt(&candidate, field).max(2),
                     text: candidate.focused().to_owned(),
@@ -116,6 +119,15 @@ impl Build<'_> {
             ));
         }
         suspects
+    }
+
+    /// Leaves out what only identifies an input.
+    fn may_be_output(&self, input: &Key, field: &Field) -> bool {
+        if !input.kind.holds_data() {
+            return self.tracing.is_some_and(|tracing| tracing.may_reach_output(input, &field.path));
+        }
+        let starts = |prefix: &str| field.path.0.starts_with(&careen_values::Path::dotted(prefix).0);
+        !field.is_key && (starts("data") || starts("stringData"))
     }
 
     fn experiment(&self, index: usize, field: &Field, dyed: &[Suspect<Place>]) -> Option<String> {
@@ -171,19 +183,4 @@ fn words(field: &Field) -> impl Iterator<Item = &str> {
         Vec::from_iter(suspect::needle(field).split(is_separator).filter(|word| !word.is_empty()));
     words.sort_by_key(|word| std::cmp::Reverse(word.len()));
     words.into_iter().take(4)
-}
-
-/// Leaves out what only identifies an input, and sources, which a dye would send to another address.
-fn may_be_output(input: &Key, field: &Field) -> bool {
-    let starts = |prefix: &str| field.path.0.starts_with(&careen_values::Path::dotted(prefix).0);
-    match input.kind {
-        Kind::ConfigMap | Kind::Secret => !field.is_key && (starts("data") || starts("stringData")),
-        Kind::Kustomization => {
-            starts("spec") && !starts("spec.sourceRef") && !starts("spec.path") && !starts("spec.components")
-        }
-        Kind::HelmRelease | Kind::ResourceSet | Kind::ResourceSetInputProvider | Kind::FluxInstance => {
-            starts("spec")
-        }
-        _ => false,
-    }
 }

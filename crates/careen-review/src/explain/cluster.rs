@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use careen_flux::{Alteration, Cause, Key, Kind, Location, Metadata, Replay, Settled};
+use careen_cluster::front_end::Tracing;
+use careen_cluster::{Alteration, Cause, Key, Location, Replay, ResourceKind, Settled};
 use careen_helm::Resolved;
 use careen_kustomize::Instruction;
 use careen_values::Path;
@@ -16,7 +17,7 @@ use super::layers::Layers;
 use super::target::Candidate;
 use super::{Error, Explanation, Link, Role, Step, Target, history, origin_of};
 
-/// The most objects that one trail passes through. A Kustomization may render itself.
+/// The most objects that one trail passes through. A producer may render itself.
 const MAX_HOPS: usize = 12;
 
 /// Keeps each producer's observed render, for the fields that follow.
@@ -32,6 +33,7 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn explain(&self, target: &Target) -> Result<Explanation, Error> {
+        let target = &target.clone().with_short_names(self.cluster.renderer().front_end().kinds());
         let mut candidates = Vec::new();
         for (producer, output) in self.cluster.outputs() {
             let by = |key: &Key| key.to_string();
@@ -61,11 +63,11 @@ impl<'a> Tracer<'a> {
         super::written_at(&self.resolve(link, 0))
     }
 
-    /// Where a Flux object starts. One that a chart printed has no such line.
+    /// Where a producer or source starts. One that a chart printed has no such line.
     pub(crate) fn location_of(&self, key: &Key) -> Option<Location> {
         let (owner, _) = self.cluster.owner_of(key)?;
         let location = self.cluster.resource(key)?.location.clone()?;
-        let is_written = owner.is_none_or(|owner| owner.kind == Kind::Kustomization);
+        let is_written = self.cluster.has_manifests(owner);
         is_written.then(|| Location { file: self.cluster.shown(owner, &location.file).into(), ..location })
     }
 
@@ -84,7 +86,7 @@ impl<'a> Tracer<'a> {
             Link::Overridden(key, field) => (key, field, true),
         };
         let read = Step {
-            is_secret: key.kind == Kind::Secret,
+            is_secret: key.kind == ResourceKind::SECRET,
             ..Step::new(Role::Read, format!("{key} {}", field.path))
         };
         let object = self.cluster.resource(&key).map(|resource| resource.value.clone()).unwrap_or_default();
@@ -114,24 +116,27 @@ impl<'a> Tracer<'a> {
         let Some(object) = replay.objects.get(index) else {
             return Ok(vec![Link::lost("the render is not repeatable")]);
         };
-        if let Some(link) = producer.and_then(|key| origin_label(key, field)) {
-            return Ok(vec![Step::new(Role::Changed, "Flux labels all that it applies").into(), link]);
+        if let Some(link) = producer.and_then(|key| origin_label(self.tracing(), key, field)) {
+            return Ok(vec![
+                Step::new(
+                    Role::Changed,
+                    format!("{} labels all that it applies", self.tracing().tool_name()),
+                )
+                .into(),
+                link,
+            ]);
         }
         let describe = |role, instruction: &Instruction| self.describe(producer, role, instruction);
         let run = |alteration: &Alteration| {
             self.cluster.replay(producer, alteration).ok().map(|replay| replay.objects)
         };
-        let build = Build { replay: &replay, run: &run, describe: &describe };
-        let Some(release) = producer.filter(|key| key.kind == Kind::HelmRelease) else {
+        let build = Build { replay: &replay, run: &run, describe: &describe, tracing: Some(self.tracing()) };
+        let Some(release) = producer.filter(|key| self.cluster.is_release(key)) else {
             return Ok(build.follow(index, field));
         };
 
         // A post-renderer may set a field to what it was, so it is asked even if nothing changed.
-        let is_after_helm = |input: &Field| {
-            ["spec.postRenderers", "spec.commonMetadata"]
-                .iter()
-                .any(|part| input.path.0.starts_with(&Path::dotted(part).0))
-        };
+        let is_after_helm = |input: &Field| self.tracing().acts_after_helm(&input.path);
         let (history, mut origins) =
             (history::of(object, field, &describe), build.whole(index, field, &is_after_helm));
         if origins.is_empty() {
@@ -147,14 +152,10 @@ impl<'a> Tracer<'a> {
         Ok(history.changes.into_iter().map(Link::Step).chain(origins).collect())
     }
 
-    /// Flux writes the producer's spec into the top kustomization, whose file has no lines for that.
+    /// A tool writes the producer's spec into the top kustomization, whose file has no lines for that.
     fn describe(&self, producer: Option<&Key>, role: Role, instruction: &Instruction) -> Step {
         let Instruction { field, location, is_top } = instruction;
-        let in_spec = match (producer.map(|key| key.kind), field.as_str()) {
-            (Some(Kind::HelmRelease), "patches" | "images") => "postRenderers",
-            (_, "namespace") => "targetNamespace",
-            (_, field) => field,
-        };
+        let in_spec = producer.map_or(field.as_str(), |key| self.tracing().spec_field(key, field));
         let is_list = matches!(in_spec, "patches" | "components");
         let is_from_spec = |key: &&Key| {
             let is_set =
@@ -170,6 +171,10 @@ impl<'a> Tracer<'a> {
             None => Step::new(role, format!("by {field}"))
                 .at(&self.cluster.shown(producer, &location.file), location.line),
         }
+    }
+
+    fn tracing(&self) -> &'a dyn Tracing {
+        self.cluster.renderer().front_end().tracing()
     }
 
     fn replay(&self, producer: Option<&Key>) -> Result<Rc<Replay>, Cause> {
@@ -204,11 +209,11 @@ impl<'a> Tracer<'a> {
 }
 
 /// The labels that name the producer are made from its own name and namespace.
-fn origin_label(producer: &Key, field: &Field) -> Option<Link> {
+fn origin_label(tracing: &dyn Tracing, producer: &Key, field: &Field) -> Option<Link> {
     let label = field::last_key(&field.path)
         .filter(|label| field.path == Path::dotted("metadata.labels").child(*label))?;
-    let value = Metadata::origin(producer)
-        .labels
+    let value = tracing
+        .origin_labels(producer)
         .get(label)
         .filter(|value| value.as_str() == Some(&field.text))?
         .clone();

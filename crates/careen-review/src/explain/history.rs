@@ -1,6 +1,6 @@
 //! Follows one field back through the steps that kustomize took on its object.
 
-use careen_flux::Object;
+use careen_cluster::Object;
 use careen_kustomize::Instruction;
 use careen_values::{Path, Step as PathStep};
 use careen_yaml::Value;

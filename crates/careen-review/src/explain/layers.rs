@@ -1,7 +1,7 @@
 //! The layers of a chart's values: which one a value is from, and which it overrode.
 
+use careen_cluster::{Key, ReleaseInputs, ResourceKind, ValuesSource};
 use careen_files::Contents;
-use careen_flux::{Key, Kind, ReleaseInputs, ValuesSource};
 use careen_helm::Resolved;
 use careen_values::{Path, Step as PathStep};
 use careen_yaml::{Map, Node, Style, Value};
@@ -143,15 +143,21 @@ impl Layer {
         } else {
             tree::at(&self.values, &field.path.0).cloned()
         };
+        let written_in = |what: &str, name: &str, contents: &[u8], value| match line_of(contents, &field) {
+            Some(line) => Step::new(Role::Written, what).at(name, line).holding(value).into(),
+            None => Step::new(Role::Lost, "its line was not found").at(name, 0).into(),
+        };
         match &self.source {
             Source::Unplaced(why) => Link::lost(*why),
-            Source::Flag(flag) => Step::new(Role::Given, format!("by {flag}")).holding(value).into(),
-            Source::File { what, name, contents } => match line_of(contents, &field) {
-                Some(line) => Step::new(Role::Written, *what).at(name, line).holding(value).into(),
-                None => Step::new(Role::Lost, "its line was not found").at(name, 0).into(),
-            },
-            Source::Release(release, ValuesSource::Inline) => {
-                Link::Input(release.clone(), field.under("spec.values"))
+            Source::Flag(flag) | Source::Release(_, ValuesSource::Flag(flag)) => {
+                Step::new(Role::Given, format!("by {flag}")).holding(value).into()
+            }
+            Source::File { what, name, contents } => written_in(what, name, contents, value),
+            Source::Release(_, ValuesSource::File { name, contents }) => {
+                written_in("in a values file", name, contents, value)
+            }
+            Source::Release(release, ValuesSource::Inline(place)) => {
+                Link::Input(release.clone(), field.under(place))
             }
             Source::Release(_, ValuesSource::Scalar { object, key, text }) => {
                 Link::Input(object.clone(), datum(object, key, text))
@@ -168,7 +174,7 @@ impl Layer {
 
 /// A Secret's `data` is encoded, and is not followed.
 fn datum(object: &Key, key: &str, text: &str) -> Field {
-    let part = if object.kind == Kind::Secret { "stringData" } else { "data" };
+    let part = if object.kind == ResourceKind::SECRET { "stringData" } else { "data" };
     Field::value(Path::dotted(part).child(key), &text.into())
 }
 

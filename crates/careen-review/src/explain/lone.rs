@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use careen_cluster::{Alteration, Object, ReadFile, Replay, read_objects};
 use careen_files::source::{Artifact, Request, ResolveError, Resolver};
 use careen_files::{Edited, Files, Memo, Question, Recorded};
-use careen_flux::{Alteration, Object, ReadFile, Replay, read_objects};
 use careen_helm::{Cache, Resolved};
 use careen_kustomize::{HelmOptions, Instruction, Order};
 
@@ -80,6 +80,7 @@ pub fn of_overlay(
     let replay = Replay { objects, inputs: Vec::new(), files: read.collect() };
     let overlay = Build {
         replay: &replay,
+        tracing: None,
         run: &|altered: &Alteration| {
             build(Arc::new(Edited { original: Arc::clone(files), edits: altered.files.clone() }), false).ok()
         },

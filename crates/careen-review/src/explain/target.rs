@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use careen_cluster::ResourceKind;
 use careen_kube::Identity;
 use careen_values::{Path, PathError, Step as PathStep};
 use careen_yaml::Value;
@@ -15,16 +16,14 @@ const MAX_FIELDS: usize = 2000;
 /// The most names that a message lists.
 const MAX_LISTED: usize = 20;
 
-/// As kubectl and flux shorten them.
-const SHORT_KINDS: [(&str, &str); 13] = [
+/// As kubectl shortens them.
+const SHORT_KINDS: [(&str, &str); 11] = [
     ("cj", "CronJob"),
     ("cm", "ConfigMap"),
     ("crd", "CustomResourceDefinition"),
     ("deploy", "Deployment"),
     ("ds", "DaemonSet"),
-    ("hr", "HelmRelease"),
     ("ing", "Ingress"),
-    ("ks", "Kustomization"),
     ("ns", "Namespace"),
     ("pvc", "PersistentVolumeClaim"),
     ("sa", "ServiceAccount"),
@@ -59,7 +58,7 @@ pub enum Error {
     #[error(transparent)]
     Overlay(#[from] careen_kustomize::Error),
     #[error(transparent)]
-    Output(#[from] careen_flux::Cause),
+    Output(#[from] careen_cluster::Cause),
 }
 
 fn listing(heading: &str, names: &BTreeSet<String>) -> String {
@@ -98,6 +97,16 @@ impl Target {
             namespace: None,
             path: Path::parse(&format!(".{}", path.strip_prefix('.').unwrap_or(path)))?,
         })
+    }
+
+    /// The same target, where its kind may be the short name of one of `kinds`.
+    #[must_use]
+    pub fn with_short_names(mut self, kinds: &[ResourceKind]) -> Self {
+        if let Some(kind) = kinds.iter().find(|kind| !self.kind.is_empty() && kind.short_name() == self.kind)
+        {
+            self.kind = kind.name().to_owned();
+        }
+        self
     }
 
     /// `KIND/NAME[:PATH]`. A name may hold colons, but none that a dot follows.

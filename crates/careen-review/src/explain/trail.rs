@@ -1,6 +1,6 @@
 //! The answer: each field's steps, from the object back to what a person wrote.
 
-use careen_flux::Location;
+use careen_cluster::Location;
 use careen_values::Path;
 use careen_yaml::Value;
 
@@ -44,7 +44,7 @@ pub struct Step {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
-    /// A Kustomization, release or other producer.
+    /// A producer.
     Rendered,
     /// An entry of `resources` or `components`.
     Included,
@@ -142,9 +142,9 @@ fn mask_value(value: &mut Value, mask: Mask<'_>) {
 pub(crate) enum Link {
     Step(Step),
     /// The trail goes on in a Flux object that the render read.
-    Input(careen_flux::Key, Field),
+    Input(careen_cluster::Key, Field),
     /// A layer that lost lies in such an object.
-    Overridden(careen_flux::Key, Field),
+    Overridden(careen_cluster::Key, Field),
 }
 
 impl Link {

@@ -9,7 +9,7 @@ mod known;
 use std::fmt;
 use std::sync::OnceLock;
 
-use careen_flux::{Key, Location, ReleaseInputs, Settled};
+use careen_cluster::{Key, Location, ReleaseInputs, Settled};
 use careen_helm::{Cache, Chart, Options, PrintedFiles, Probe, Resolved};
 use careen_values::Path;
 use careen_yaml::{Map, Text};

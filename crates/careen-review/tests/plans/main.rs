@@ -12,8 +12,9 @@ mod releases;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use careen_cluster::{Repository, Selection, Settings, State};
 use careen_files::Memory;
-use careen_flux::{Renderer, Repository, Selection, Settings, State};
+use careen_flux::Renderer;
 use careen_review::check::{self, Levels};
 use careen_review::diff::{Diff, Noise, Options};
 

@@ -2,7 +2,7 @@
 
 use std::mem::ManuallyDrop;
 
-use careen::flux::Selection;
+use careen::flux::{Kind, Selection};
 use careen::review::explain::{Error, Explanation, Target, Tracer};
 use careen::{Cluster, report};
 use clap::{Args, ValueEnum};
@@ -94,7 +94,8 @@ pub(super) struct ExplainFlags {
 
 impl ExplainFlags {
     pub(super) fn target(&self) -> Result<Option<Target>, Failure> {
-        Ok(self.explain.as_deref().map(Target::parse).transpose()?)
+        let Some(text) = &self.explain else { return Ok(None) };
+        Ok(Some(Target::parse(text)?.with_short_names(Kind::ALL)))
     }
 
     pub(super) fn print(&self, explanation: &Explanation) -> Result<(), Failure> {

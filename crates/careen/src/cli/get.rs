@@ -1,6 +1,6 @@
 //! `careen get`: lists of Kustomizations, HelmReleases and images.
 
-use careen::flux::{Kind, Producer};
+use careen::flux::{Kind, Producer, ResourceKind};
 use careen::yaml::json::{self, Format};
 use careen::yaml::{self, Map, Value};
 use clap::{Args, ValueEnum};
@@ -46,12 +46,12 @@ enum Form {
 struct Row {
     /// Its cells under [`headings`], the namespace first.
     cells: Vec<String>,
-    kind: Option<Kind>,
+    kind: Option<ResourceKind>,
     name: String,
     record: Value,
 }
 
-fn headings(kind: Option<Kind>) -> &'static [&'static str] {
+fn headings(kind: Option<ResourceKind>) -> &'static [&'static str] {
     match kind {
         Some(Kind::HelmRelease) => &["NAMESPACE", "NAME", "CHART", "VERSION", "SOURCE"],
         Some(_) => &["NAMESPACE", "NAME", "PATH"],
@@ -150,7 +150,7 @@ fn records(listed: &Listed<'_>) -> Value {
 }
 
 fn tables(listed: &Listed<'_>) -> String {
-    let table_of = |kind: Option<Kind>| {
+    let table_of = |kind: Option<ResourceKind>| {
         let mut lines = Vec::new();
         for (cluster, rows) in listed {
             let cells =

@@ -1,13 +1,13 @@
 //! The kustomization.yaml that kustomize-controller builds: the folder's own or a generated one,
 //! with the Flux spec written into it. There is no overlay around it.
 
-use careen_files::{Files, Kind};
+use careen_cluster::Cause;
+use careen_cluster::steps::kustomize;
+use careen_files::Files;
 use careen_go::path;
-use careen_kustomize::{find_kustomization, read_kustomization};
+use careen_kustomize::read_kustomization;
 use careen_yaml::{Map, Text, Value};
 use serde::Deserialize;
-
-use crate::Cause;
 
 /// The fields of a Flux Kustomization that go into the file.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
@@ -122,36 +122,14 @@ fn existing(path: &str, value: Value) -> Result<Map, Cause> {
 }
 
 fn generated(files: &dyn Files, folder: &str) -> Result<Map, Cause> {
-    let mut resources = Vec::new();
-    collect_resources(files, folder, ".", &mut resources)?;
+    let resources =
+        kustomize::resources_under(files, folder, &|file| matches!(path::ext(file), ".yaml" | ".yml"))?;
     // A listing has this character for bytes that are not UTF-8, and so would the file that Flux writes.
-    let mut names = resources.iter().filter_map(Value::as_str);
-    if let Some(name) = names.find(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
+    if let Some(name) = resources.iter().find(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
         let file = path::join(folder, name);
         return Err(Cause::Refused(format!(
             "{file}: its name is not UTF-8, so Flux cannot list it; rename it"
         )));
     }
-    Ok(Map::from_iter([("resources", resources)]))
-}
-
-/// Every YAML file, and every folder that has a kustomization of its own, in sorted order.
-fn collect_resources(
-    files: &dyn Files,
-    root: &str,
-    relative: &str,
-    found: &mut Vec<Value>,
-) -> Result<(), Cause> {
-    for entry in files.list(&path::join(root, relative))?.iter() {
-        let child = format!("{relative}/{}", entry.name);
-        match entry.kind {
-            Kind::File if matches!(path::ext(&child), ".yaml" | ".yml") => found.push(child.into()),
-            Kind::File => {}
-            Kind::Folder if find_kustomization(files, &path::join(root, &child))?.is_some() => {
-                found.push(child.into())
-            }
-            Kind::Folder => collect_resources(files, root, &child, found)?,
-        }
-    }
-    Ok(())
+    Ok(Map::from_iter([("resources", resources.into_iter().map(Value::from).collect::<Value>())]))
 }

@@ -1,31 +1,26 @@
 //! A Flux Kustomization, as kustomize-controller builds it.
 
 mod file;
-mod patches;
 mod post_build;
 
-use std::sync::Arc;
-
-use careen_files::{Edited, Files, Kind as FileKind, inside};
+use careen_cluster::front_end::{self, Render};
+use careen_cluster::objects::{describe, has_broken_namespace, push_flattened, text_of};
+use careen_cluster::sources::{Tree, absence};
+use careen_cluster::steps::kustomize::{self, Built, Kustomize};
+use careen_cluster::{Cause, Key, Metadata, Object, Output, PlanError, Resource, ResourceKind, sops};
+use careen_files::{Files, Kind as FileKind, inside};
 use careen_go::path;
 use careen_kube::group_of;
-use careen_kustomize::{Concern, LoadRestriction, Options, Order, find_kustomization};
+use careen_kustomize::{LoadRestriction, find_kustomization};
 use careen_yaml::{Map, Text, Value};
 use serde::Deserialize;
 
 use self::file::Edits;
 use self::post_build::Substitution;
-use super::Render;
-use crate::apply::markers::Markers;
-use crate::key::{Reference, has_broken_namespace};
-use crate::object::{describe, push_flattened};
-use crate::plan::Planner;
-use crate::resource::text_of;
-use crate::source::{RemoteBases, Tree, absence};
-use crate::{
-    Cause, FluxVersion, Key, Kind, Metadata, Object, Output, Resource, SubstitutionError, Unmet, Variables,
-    sops,
-};
+use crate::apply::markers::{self, Markers};
+use crate::kind::Reference;
+use crate::planner::Planner;
+use crate::{FluxVersion, Kind, SubstitutionError, Variables, decrypt, origin_labels};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -50,7 +45,8 @@ struct PostBuild {
 
 #[derive(Deserialize)]
 struct SubstituteFrom {
-    kind: Kind,
+    #[serde(deserialize_with = "Kind::deserialize")]
+    kind: ResourceKind,
     name: Text,
     #[serde(default)]
     optional: bool,
@@ -92,12 +88,12 @@ impl Job {
         }
     }
 
-    pub(crate) fn plan(resource: &Resource, planner: &mut Planner<'_>) -> Result<Self, Unmet> {
+    pub(crate) fn plan(resource: &Resource, planner: &mut Planner<'_>) -> Result<Self, PlanError> {
         let (key, spec) = (&resource.key, resource.spec::<Spec>()?);
-        let is_2_9 = planner.around.controllers.version >= FluxVersion::V2_9;
+        let is_2_9 = planner.controllers.version >= FluxVersion::V2_9;
         let tree = planner.tree(&spec.source_ref.seen_from(key))?;
 
-        let invalid = |error: SubstitutionError| Unmet::Invalid(error.to_string());
+        let invalid = |error: SubstitutionError| PlanError::Invalid(error.to_string());
         let mut variables = Variables::default();
         for from in spec.post_build.substitute_from {
             if let Some(found) = planner.input(key.sibling(from.kind, from.name), from.optional)? {
@@ -117,9 +113,9 @@ impl Job {
             path: spec.path,
             edits,
             decrypts: spec.decryption.is_some(),
-            remote_bases: planner.around.controllers.remote_bases,
+            remote_bases: planner.controllers.remote_bases,
             variables: (always || !variables.is_empty()).then_some(variables),
-            metadata: vec![Metadata::origin(key), spec.common_metadata],
+            metadata: vec![origin_labels(key), spec.common_metadata],
         })
     }
 
@@ -128,53 +124,58 @@ impl Job {
         self.metadata.clear();
     }
 
-    pub(crate) fn render(&self, render: &mut Render<'_>) -> Result<Output, Cause> {
-        let (files, folder) = (render.sources.open(&self.tree)?, inside(&self.path));
+    /// The controller reads labels or annotations before it adds to them, and finds none where one is not text.
+    /// Gives a warning for each set that is lost so.
+    fn drop_unreadable_metadata(&self, object: &mut Object) -> Vec<String> {
+        let adds_labels = self.metadata.iter().any(|added| !added.labels.is_empty());
+        let adds_annotations = self.metadata.iter().any(|added| !added.annotations.is_empty());
+        let mut warnings = Vec::new();
+        for (field, is_added_to) in [("labels", adds_labels), ("annotations", adds_annotations)] {
+            let mut entries = object.value["metadata"][field].as_map().into_iter().flatten();
+            let unreadable = entries.find(|(_, value)| !matches!(value, Value::String(_) | Value::Null));
+            if let Some((name, value)) = unreadable.filter(|_| is_added_to) {
+                let (what, kind) = (describe(&object.value), value.kind_name());
+                warnings.push(format!(
+                    "{what} loses all its own {field}, since `{name}` is a {kind} and not text"
+                ));
+                object.value.make_map().slot("metadata").make_map().remove(field);
+            }
+        }
+        warnings
+    }
+}
+
+impl front_end::Job for Job {
+    fn render(&self, render: &mut Render<'_>) -> Result<Output, Cause> {
+        let (files, folder) = (kustomize::open(&self.tree, render)?, inside(&self.path));
         if files.kind(&folder)? != Some(FileKind::Folder)
             || (folder != "." && !has_any_file(&*files, &folder)?)
         {
             return Err(absence(&*files, "path", &self.path));
         }
-        let files = match std::mem::take(&mut render.edits) {
-            edits if edits.is_empty() => files,
-            edits => Arc::new(Edited { original: files, edits }),
-        };
         #[cfg(feature = "sops")]
-        let decrypting = sops::Decrypting::over(&files, render.sources.renderer).filter(|_| self.decrypts);
+        let decrypting = decrypt::Decrypting::over(&files, render.sources.renderer).filter(|_| self.decrypts);
         #[cfg(feature = "sops")]
         let files = decrypting.clone().map_or(files, |decrypting| decrypting);
-        let remote_bases = RemoteBases::of(&render.sources, render.is_altered, self.remote_bases);
-        let options = Options {
+        let kustomize = Kustomize {
+            tree: &self.tree,
+            files: &*files,
+            folder: &folder,
+            kustomization: Some(&self.edits.applied_in(&*files, &folder)?),
             load_restriction: LoadRestriction::None,
-            order: Some(Order::Fifo),
-            observed: render.observed,
-            threads: careen_threads::is_worker(),
-            resolver: Some(remote_bases.clone()),
-            ..Options::default()
+            allows_remote_bases: self.remote_bases,
         };
-        let built = careen_kustomize::build_with(
-            &*files,
-            &folder,
-            &self.edits.applied_in(&*files, &folder)?,
-            &options,
-        );
-        render.sources.reads.extend(remote_bases.take_reads());
-        let built = built?;
+        let Built { objects: built, mut remarks, bytes } = kustomize.build(render)?;
 
-        let lost = built.warnings.iter().filter(|warning| matches!(warning.concern, Concern::Utf16(_)));
-        render.sources.warnings.extend(lost.map(|warning| warning.concern.to_string()));
-
-        let mut remarks = patches::unmatched(&built.warnings, &*files, self.tree.is_under_review());
-
-        let secrets = &render.sources.renderer.secrets;
-        let mut substitution = Substitution::new(&*files, secrets, built.bytes);
-        let mut objects = Vec::with_capacity(built.objects.len());
+        let secrets = render.sources.renderer.secrets();
+        let mut substitution = Substitution::new(&*files, secrets, bytes);
+        let mut objects = Vec::with_capacity(built.len());
         let mut undecryptable = None;
-        for mut object in built.objects.into_iter().map(Object::from) {
+        for mut object in built {
             #[cfg(feature = "sops")]
             decrypting.as_ref().map_or(Ok(()), |decrypting| decrypting.open(&mut object))?;
             if self.decrypts && undecryptable.is_none() {
-                undecryptable = sops::undecryptable(&object, &*files);
+                undecryptable = decrypt::undecryptable(&object, &*files);
             }
             object.sealed = sops::put_placeholders(&mut object.value);
             if let Some(variables) = &self.variables {
@@ -213,29 +214,26 @@ impl Job {
             remarks,
             refusal,
             left_alone,
-            ..Output::new(objects, self.edits.target_namespace().unwrap_or(&self.key.namespace))
-                .in_cluster(&self.cluster)
+            requires_namespaces: true,
+            ..Output::new(
+                objects,
+                self.edits.target_namespace().unwrap_or(&self.key.namespace),
+                render.sources.renderer.front_end(),
+            )
+            .in_cluster(&self.cluster)
         })
     }
 
-    /// The controller reads labels or annotations before it adds to them, and finds none where one is not text.
-    /// Gives a warning for each set that is lost so.
-    fn drop_unreadable_metadata(&self, object: &mut Object) -> Vec<String> {
-        let adds_labels = self.metadata.iter().any(|added| !added.labels.is_empty());
-        let adds_annotations = self.metadata.iter().any(|added| !added.annotations.is_empty());
-        let mut warnings = Vec::new();
-        for (field, is_added_to) in [("labels", adds_labels), ("annotations", adds_annotations)] {
-            let mut entries = object.value["metadata"][field].as_map().into_iter().flatten();
-            let unreadable = entries.find(|(_, value)| !matches!(value, Value::String(_) | Value::Null));
-            if let Some((name, value)) = unreadable.filter(|_| is_added_to) {
-                let (what, kind) = (describe(&object.value), value.kind_name());
-                warnings.push(format!(
-                    "{what} loses all its own {field}, since `{name}` is a {kind} and not text"
-                ));
-                object.value.make_map().slot("metadata").make_map().remove(field);
-            }
-        }
-        warnings
+    fn manifests(&self) -> Option<&Tree> {
+        Some(&self.tree)
+    }
+
+    fn yields_to_others(&self, object: &Object) -> bool {
+        Markers::KUSTOMIZATION.only_creates(&object.value)
+    }
+
+    fn substitutes_in(&self, object: &Object) -> bool {
+        self.variables.is_some() && !markers::forbids_substitution(&object.value)
     }
 }
 
@@ -262,7 +260,7 @@ fn check_identity(object: &Object) -> Result<(), Cause> {
     ];
     // All that such a producer renders would be left out.
     let namespace = ("metadata.namespace", &value["metadata"]["namespace"]);
-    let is_misplaced = has_broken_namespace(value) && Kind::of(value).is_some_and(Kind::is_producer);
+    let is_misplaced = has_broken_namespace(value) && Kind::of(value).is_some_and(ResourceKind::is_producer);
     let lacking = fields.into_iter().find(|(_, field)| field.as_str().is_none_or(str::is_empty));
     match lacking.or(is_misplaced.then_some(namespace)) {
         Some((name, _)) => Err(Cause::Refused(format!(

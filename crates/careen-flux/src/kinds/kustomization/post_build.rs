@@ -1,13 +1,14 @@
 //! Substitution over all the objects of one Kustomization, and what it finds on the way.
 
+use careen_cluster::objects::describe;
+use careen_cluster::{Cause, Object, Remark, RemarkKind, Secrets};
 use careen_files::Files;
 use careen_kube::{Identity, ObjectId, is_placeholder_in};
 use careen_kustomize::Location;
 use careen_limits::Limit;
 use foldhash::{HashMap, HashSet};
 
-use crate::object::describe;
-use crate::{Cause, Object, Remark, RemarkKind, Secrets, SubstitutionError, UnsetVariable, Variables};
+use crate::{SubstitutionError, SubstitutionFailure, UnsetVariable, Variables};
 
 /// Finding a reference's line reads its file. Past this many, the line of its object has to do.
 const MAX_LOCATED: usize = 200;
@@ -40,11 +41,11 @@ impl<'a> Substitution<'a> {
             let id = Identity::of(substituted.object.as_ref().unwrap_or(&object.value)).to_id();
             self.unset.push((UnsetVariable { name, object: describe(&object.value), location }, id));
         }
-        let value = substituted.object.map_err(|error| Cause::Substitution {
-            object: describe(&object.value).into(),
+        let value = substituted.object.map_err(|error| SubstitutionFailure {
+            object: describe(&object.value),
             location: self.locate(object, &error),
             error,
-            others: Box::default(),
+            others: Vec::new(),
         })?;
         if substituted.carries_secret {
             self.secrets.add_carriers([&value]);
@@ -61,12 +62,15 @@ impl<'a> Substitution<'a> {
         let mut unset =
             self.unset.iter().map(|(unset, _)| unset).filter(|unset| names.insert(&unset.name)).cloned();
         let UnsetVariable { name, object, location } = unset.next()?;
-        Some(Cause::Substitution {
-            object: object.into(),
-            location,
-            error: SubstitutionError::Unset(name),
-            others: unset.collect(),
-        })
+        Some(
+            SubstitutionFailure {
+                object,
+                location,
+                error: SubstitutionError::Unset(name),
+                others: unset.collect(),
+            }
+            .into(),
+        )
     }
 
     /// One for each variable that became empty in each of `objects`.

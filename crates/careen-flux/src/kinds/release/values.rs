@@ -1,20 +1,23 @@
 //! A release's values: each `valuesFrom` in order, then `spec.values`.
 
+use careen_cluster::objects::Data;
+use careen_cluster::sources::read_map;
+use careen_cluster::steps::helm::{Merged, ValuesPlan};
+use careen_cluster::{Cause, Key, PlanError, Resource, ResourceKind, Secrets, ValuesSource, sops};
 use careen_kube::is_placeholder_in;
 use careen_values::{SetFlag, apply_set, floats, merge};
 use careen_yaml::{Map, Text, Value};
 use serde::Deserialize;
 
-use super::{Job, ValuesSource};
-use crate::plan::Planner;
-use crate::resource::Data;
-use crate::source::read_map;
-use crate::{Cause, Key, Kind, Renderer, Resource, Secrets, Unmet, sops};
+use crate::Kind;
+use crate::planner::Planner;
+use careen_cluster::Renderer;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct ValuesFrom {
-    kind: Kind,
+    #[serde(deserialize_with = "Kind::deserialize")]
+    kind: ResourceKind,
     name: Text,
     #[serde(default)]
     values_key: Text,
@@ -44,18 +47,12 @@ struct Referenced {
     literal: bool,
 }
 
-pub(crate) struct Merged {
-    pub values: Map,
-    /// Whether a placeholder stands for any of them, which a schema could wrongly refuse.
-    pub is_partly_unknown: bool,
-}
-
 impl Values {
     pub(super) fn plan(
         release: &Resource,
         from: Vec<ValuesFrom>,
         planner: &mut Planner<'_>,
-    ) -> Result<Self, Unmet> {
+    ) -> Result<Self, PlanError> {
         let mut referenced = Vec::new();
         for ValuesFrom { kind, name, values_key, target_path, optional, literal } in from {
             let object = release.key.sibling(kind, name);
@@ -66,25 +63,25 @@ impl Values {
                 Data::Known(data) => match data.get(&key) {
                     Some(Value::String(text)) => text.clone(),
                     _ if optional => continue,
-                    _ => return Err(Unmet::MissingKey { object, key }),
+                    _ => return Err(PlanError::MissingKey { object, key }),
                 },
             };
             let seal = found.seals.get(&key).filter(|_| is_placeholder_in(&text)).map(Text::new);
             let reference = Referenced { object, key, text, seal, target_path, literal };
             if reference.may_mislead() {
-                planner.gaps.unknown.push(reference.object.clone());
+                planner.missing.unknown.push(reference.object.clone());
             }
-            reference.note_secret(planner.around.secrets);
+            reference.note_secret(planner.context.secrets);
             referenced.push(reference);
         }
         if release.seals.hides_a_type {
-            planner.gaps.unknown.push(release.key.clone());
+            planner.missing.unknown.push(release.key.clone());
         }
         let inline = match &release.value["spec"]["values"] {
             Value::Map(inline) => inline.clone(),
             Value::Null => Map::new(),
             other => {
-                return Err(Unmet::Invalid(format!(
+                return Err(PlanError::Invalid(format!(
                     "spec.values must be a map, not a {}",
                     other.kind_name()
                 )));
@@ -92,21 +89,26 @@ impl Values {
         };
         Ok(Self { referenced, inline, inline_seal: release.seals.of_values.clone() })
     }
+}
 
-    /// Whether a whole file, a boolean or a number is unknown.
-    pub(super) fn may_mislead(&self) -> bool {
+impl ValuesPlan for Values {
+    fn sealed_digest(&self) -> Option<Text> {
+        let referenced = self.referenced.iter();
+        let seals = referenced.flat_map(|each| sops::ciphertexts_in(&each.text).chain(each.seal.as_deref()));
+        sops::seal_of(seals.chain(self.inline_seal.as_deref()))
+    }
+
+    fn may_mislead(&self) -> bool {
         self.referenced.iter().any(Referenced::may_mislead)
     }
 
-    /// Whether any are a Secret's, and not only placeholders for it.
-    pub(super) fn reads_secret(&self, secrets: &Secrets) -> bool {
+    fn reads_secret(&self, secrets: &Secrets) -> bool {
         self.referenced.iter().any(|Referenced { object, key, text, .. }| {
             (object.kind == Kind::Secret && *text != sops::placeholder(key)) || secrets.is_carrier(object)
         })
     }
 
-    /// What each reference and the inline values would give alone.
-    pub(super) fn layers(&self, renderer: &Renderer) -> Result<Vec<(ValuesSource, Map)>, Cause> {
+    fn layers(&self, renderer: &Renderer) -> Result<Vec<(ValuesSource, Map)>, Cause> {
         let mut layers = Vec::new();
         for reference in &self.referenced {
             let Referenced { object, key, text, target_path, .. } = reference.clone();
@@ -118,11 +120,11 @@ impl Values {
                 layers.push((ValuesSource::Document { object, key, text }, reference.document(renderer)?));
             }
         }
-        layers.push((ValuesSource::Inline, floats(&self.inline)));
+        layers.push((ValuesSource::Inline("spec.values"), floats(&self.inline)));
         Ok(layers)
     }
 
-    pub(super) fn merged(&self, renderer: &Renderer) -> Result<Merged, Cause> {
+    fn merged(&self, renderer: &Renderer) -> Result<Merged, Cause> {
         let (mut values, mut inline, mut lacks_a_file) = (Map::new(), floats(&self.inline), false);
         for reference in &self.referenced {
             if !reference.target_path.is_empty() {
@@ -136,17 +138,6 @@ impl Values {
         merge(&mut values, &inline);
         let is_partly_unknown = lacks_a_file || sops::holds_placeholder(&values.clone().into());
         Ok(Merged { values, is_partly_unknown })
-    }
-}
-
-impl Job {
-    /// A digest of all the ciphertext behind the release's values, if there is any. Where it differs, the
-    /// real values may, although the merged ones do not.
-    pub(crate) fn sealed_digest(&self) -> Option<Text> {
-        let Values { referenced, inline_seal, .. } = &self.values;
-        let seals =
-            referenced.iter().flat_map(|each| sops::ciphertexts_in(&each.text).chain(each.seal.as_deref()));
-        sops::seal_of(seals.chain(inline_seal.as_deref()))
     }
 }
 

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use careen_cluster::{PlanError, Resource};
 use careen_yaml::{Map, Text, Value};
 use serde::Deserialize;
 
-use crate::plan::Planner;
+use crate::Kind;
+use crate::planner::Planner;
 use crate::source::Tag;
-use crate::{Kind, Resource, Unmet};
 
 const MAX_PERMUTATIONS: usize = 10_000;
 
@@ -82,7 +83,7 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
-    pub(super) fn plan(set: &Resource, planner: &mut Planner<'_>) -> Result<Self, Unmet> {
+    pub(super) fn plan(set: &Resource, planner: &mut Planner<'_>) -> Result<Self, PlanError> {
         let spec: Spec = set.spec()?;
         if spec.inputs.is_empty() && spec.inputs_from.is_empty() {
             return Ok(Self { sets: vec![Map::new()], notes: Vec::new() });
@@ -112,7 +113,7 @@ fn providers(
     set: &Resource,
     from: &[InputsFrom],
     planner: &mut Planner<'_>,
-) -> Result<Vec<Arc<Resource>>, Unmet> {
+) -> Result<Vec<Arc<Resource>>, PlanError> {
     let mut found = BTreeMap::new();
     for InputsFrom { name, selector } in from {
         let selected = match name {
@@ -129,7 +130,7 @@ fn providers(
 }
 
 /// `None` where only a forge or a cloud could say.
-fn exported_by(provider: &Resource, planner: &Planner<'_>) -> Result<Option<Vec<Map>>, Unmet> {
+fn exported_by(provider: &Resource, planner: &Planner<'_>) -> Result<Option<Vec<Map>>, PlanError> {
     let (spec, status) = (&provider.value["spec"], &provider.value["status"]);
     if let Some(exported) = status["exportedInputs"].as_list() {
         return Ok(Some(exported.iter().filter_map(Value::as_map).cloned().collect()));
@@ -169,11 +170,13 @@ fn group(provider: &Resource, mut sets: Vec<Map>) -> (String, Vec<Map>) {
 }
 
 /// The last provider varies fastest.
-fn permutations(groups: &[(String, Vec<Map>)]) -> Result<Vec<Map>, Unmet> {
+fn permutations(groups: &[(String, Vec<Map>)]) -> Result<Vec<Map>, PlanError> {
     let mut partial = if groups.is_empty() { Vec::new() } else { vec![(Map::new(), Vec::new())] };
     for (name, sets) in groups {
         if partial.len() * sets.len() > MAX_PERMUTATIONS {
-            return Err(Unmet::Invalid(format!("the inputs have more than {MAX_PERMUTATIONS} permutations")));
+            return Err(PlanError::Invalid(format!(
+                "the inputs have more than {MAX_PERMUTATIONS} permutations"
+            )));
         }
         let choices = partial
             .iter()

@@ -5,6 +5,10 @@ mod template;
 
 use std::collections::BTreeMap;
 
+use careen_cluster::front_end::{self, Render};
+use careen_cluster::objects::{Data, describe, namespace_of};
+use careen_cluster::secrets::{Decoys, Public};
+use careen_cluster::{Cause, Key, Metadata, Object, Output, PlanError, Resource, read_objects};
 use careen_kube::{group_of, holds_placeholder, placeholder};
 use careen_kustomize::Location;
 use careen_yaml::{Map, Text, Value};
@@ -12,12 +16,9 @@ use serde::Deserialize;
 
 use self::inputs::Inputs;
 use self::template::Templates;
-use crate::key::namespace_of;
-use crate::object::{describe, read_objects};
-use crate::plan::Planner;
-use crate::resource::Data;
-use crate::secrets::{Decoys, Public};
-use crate::{Cause, Key, Kind, Metadata, Object, Output, Resource, Unmet};
+use crate::apply::markers::Markers;
+use crate::planner::Planner;
+use crate::{Kind, origin_labels};
 
 const COPY_FROM: &str = "fluxcd.controlplane.io/copyFrom";
 
@@ -48,30 +49,32 @@ pub(crate) struct Job {
 }
 
 impl Job {
-    pub(crate) fn plan(resource: &Resource, planner: &mut Planner<'_>) -> Result<Self, Unmet> {
+    pub(crate) fn plan(resource: &Resource, planner: &mut Planner<'_>) -> Result<Self, PlanError> {
         let (key, spec) = (&resource.key, resource.spec::<Spec>()?);
         let Inputs { sets, notes } = Inputs::plan(resource, planner)?;
         let steps = if spec.steps.is_empty() { vec![resource.spec::<Step>()?] } else { spec.steps };
-        let is_carrier = planner.around.secrets.is_carrier(key);
+        let is_carrier = planner.context.secrets.is_carrier(key);
         let (mut objects, mut unknown, mut step_of) = (Vec::new(), Vec::new(), BTreeMap::new());
         for (index, step) in steps.iter().enumerate() {
             let made = step.follow_secrets(step.objects(&sets), &sets, is_carrier, planner);
-            for mut object in made.map_err(|cause| Unmet::of(&cause))? {
+            for mut object in made.map_err(|cause| PlanError::of(&cause))? {
                 let identity =
                     (group_of(&object).to_owned(), describe(&object), namespace_of(&object, "").to_owned());
                 match step_of.insert(identity, index) {
                     Some(earlier) if earlier == index => continue,
-                    Some(_) => return Err(Unmet::Invalid(format!("{} is in two steps", describe(&object)))),
+                    Some(_) => {
+                        return Err(PlanError::Invalid(format!("{} is in two steps", describe(&object))));
+                    }
                     None => {}
                 }
                 unknown.extend(copy_data(&mut object, key, planner)?);
-                Metadata::origin(key).apply(&mut object);
+                origin_labels(key).apply(&mut object);
                 spec.common_metadata.apply(&mut object);
                 objects.push(object);
             }
         }
         if is_carrier {
-            planner.around.secrets.add_carriers(&objects);
+            planner.context.secrets.add_carriers(&objects);
         }
         // A template function can make anything of a placeholder.
         let is_partly_unknown = holds_placeholder(&resource.value["spec"])
@@ -80,16 +83,23 @@ impl Job {
             resource.location.clone().unwrap_or_else(|| Location { file: key.to_string().into(), line: 0 });
         Ok(Self { key: key.clone(), location, objects, unknown, notes, is_partly_unknown })
     }
+}
 
-    pub(crate) fn render(&self, warnings: &mut Vec<String>) -> Output {
-        warnings.extend(self.notes.iter().cloned());
+impl front_end::Job for Job {
+    fn render(&self, render: &mut Render<'_>) -> Result<Output, Cause> {
+        render.sources.warnings.extend(self.notes.iter().cloned());
         let objects = self.objects.iter().map(|value| Object::new(value.clone(), self.location.clone()));
-        let mut output = Output::new(objects.collect(), &self.key.namespace);
+        let mut output =
+            Output::new(objects.collect(), &self.key.namespace, render.sources.renderer.front_end());
         for resource in output.resources.iter_mut().filter(|resource| self.unknown.contains(&resource.key)) {
             *resource = Resource::unknown(resource.key.clone(), Vec::new()).into();
         }
         output.is_partly_unknown = self.is_partly_unknown;
-        output.in_cluster(&self.key.cluster)
+        Ok(output.in_cluster(&self.key.cluster))
+    }
+
+    fn yields_to_others(&self, object: &Object) -> bool {
+        Markers::OPERATOR.only_creates(&object.value)
     }
 }
 
@@ -102,8 +112,8 @@ impl Step {
         is_carrier: bool,
         planner: &Planner<'_>,
     ) -> Result<Vec<Value>, Cause> {
-        let secrets = planner.around.secrets;
-        if secrets.is_empty() || (made.is_ok() && planner.around.settings.shows_secrets) {
+        let secrets = planner.context.secrets;
+        if secrets.is_empty() || (made.is_ok() && planner.context.settings.shows_secrets) {
             return made;
         }
         let decoys = if is_carrier { secrets.decoys().with_plain(&|_| false) } else { secrets.decoys() };
@@ -155,15 +165,15 @@ impl Step {
 }
 
 /// Fills a ConfigMap or Secret that has `copyFrom`. Gives its key if the original is unknown.
-fn copy_data(object: &mut Value, set: &Key, planner: &mut Planner<'_>) -> Result<Option<Key>, Unmet> {
+fn copy_data(object: &mut Value, set: &Key, planner: &mut Planner<'_>) -> Result<Option<Key>, PlanError> {
     let own =
-        Key::of(object, &set.namespace).filter(|own| matches!(own.kind, Kind::ConfigMap | Kind::Secret));
+        Kind::key_of(object, &set.namespace).filter(|own| matches!(own.kind, Kind::ConfigMap | Kind::Secret));
     let (Some(own), Some(from)) = (own, object["metadata"]["annotations"][COPY_FROM].as_str()) else {
         return Ok(None);
     };
     let (namespace, name) = from
         .split_once('/')
-        .ok_or_else(|| Unmet::Invalid(format!("{own}: {COPY_FROM} must be namespace/name")))?;
+        .ok_or_else(|| PlanError::Invalid(format!("{own}: {COPY_FROM} must be namespace/name")))?;
     let Some(original) =
         planner.input(Key::new(own.kind, namespace, name).in_cluster(&set.cluster), false)?
     else {
@@ -174,8 +184,8 @@ fn copy_data(object: &mut Value, set: &Key, planner: &mut Planner<'_>) -> Result
     let copied: Vec<_> =
         fields.filter_map(|field| Some((field, original.value.get(field)?.clone()))).collect();
     object.make_map().extend(copied);
-    if planner.around.secrets.is_carrier(&original.key) {
-        planner.around.secrets.add_carriers([&*object]);
+    if planner.context.secrets.is_carrier(&original.key) {
+        planner.context.secrets.add_carriers([&*object]);
     }
     let Data::Unknown(keys) = &original.data else { return Ok(None) };
     let required = required_keys(object["type"].as_str().unwrap_or_default()).iter().map(Text::new);

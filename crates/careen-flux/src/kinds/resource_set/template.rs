@@ -3,12 +3,11 @@
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
+use careen_cluster::Cause;
 use careen_template::{
     Context, Delimiters, Function, Functions, Options, Str, Template, TemplateSet, Value, functions,
 };
 use careen_yaml::Map;
-
-use crate::Cause;
 
 const NAME: &str = "resources";
 

@@ -3,9 +3,7 @@
 //! careen does not know most operators. It goes by their habits: what one makes is either named in the
 //! custom resource, or named after it.
 
-use std::sync::Arc;
-
-use careen_flux::{Address, Kind, Location, Object, Resource, Scopes};
+use careen_cluster::{Address, ResourceKind, Scopes};
 use careen_kube::any_text;
 use careen_yaml::{Text, Value};
 use foldhash::{HashMap, HashSet};
@@ -143,11 +141,11 @@ impl Makers {
 
     /// The Secrets of the kinds that careen does know, such as ExternalSecret. Says whether `object` is of one.
     fn note_promises(&mut self, place: &Place, object: &Value) -> bool {
-        let unplaced = Object::new(object.clone(), Location { file: Text::default(), line: 0 });
-        let promised: Vec<Arc<Resource>> = Resource::all_of(&unplaced, &place.namespace, &place.cluster);
+        let promised = careen_cluster::objects::generated_by(object, &place.namespace);
         let place = if any_text(object, &is_about_copying) { place.whole_cluster() } else { place.clone() };
         for resource in &promised {
-            let target = if resource.key.kind == Kind::Secret { Target::Secret } else { Target::ConfigMap };
+            let target =
+                if resource.key.kind == ResourceKind::SECRET { Target::Secret } else { Target::ConfigMap };
             self.note(place.clone(), target, &resource.key.name);
         }
         // A SealedSecret's template may give another name.

@@ -17,7 +17,7 @@ mod rendered;
 mod rights;
 mod selectors;
 
-use careen_flux::{Address, Kind, Object, Producer, Scopes, Settings};
+use careen_cluster::{Address, Object, Producer, ResourceKind, Scopes, Settings};
 use careen_kube::is_placeholder_in;
 use careen_values::Path;
 use careen_yaml::{Text, Value};
@@ -126,7 +126,7 @@ impl<'a> References<'a> {
     /// What `object`, which `producer` renders, names or selects in vain.
     pub(super) fn flaws(&self, object: &Object, producer: &Producer) -> Vec<Flaw> {
         let Some(output) = &producer.output else { return Vec::new() };
-        let address = self.scopes.address(&producer.resource.key, output, &object.value);
+        let address = self.scopes.address(output, &object.value);
         if address.namespace.is_empty() || rendered::lacks_a_values_file(producer) {
             return Vec::new();
         }
@@ -187,7 +187,7 @@ impl<'a> References<'a> {
 
     /// Whether `place` may hold objects of this kind, of any name, that careen does not see.
     fn may_have_more(&self, place: &Place, target: Target) -> bool {
-        let is_excused = |kind: &Kind| kind.name() == target.kind();
+        let is_excused = |kind: &ResourceKind| kind.name() == target.kind();
         // A namespace that the repository neither makes nor runs anything in is someone else's.
         let is_foreign = !self.rendered.has_namespace(place) && !self.pods.has_any(place);
         self.settings.allow_missing.iter().any(is_excused)

@@ -1,6 +1,6 @@
 //! The objects that are rendered or supplied, and the places in which there may be others.
 
-use careen_flux::{Address, Kind, Producer, Scopes};
+use careen_cluster::{Address, Producer, Scopes};
 use careen_kube::Identity;
 use careen_yaml::{Text, Value};
 use foldhash::{HashMap, HashSet};
@@ -33,7 +33,7 @@ impl<'a> Rendered<'a> {
             }
             let Some(output) = &producer.output else { continue };
             for object in output.objects.iter().chain(&output.left_alone) {
-                rendered.add(scopes.address(&producer.resource.key, output, &object.value), &object.value);
+                rendered.add(scopes.address(output, &object.value), &object.value);
             }
         }
         rendered
@@ -59,11 +59,14 @@ impl<'a> Rendered<'a> {
     /// A chart is taken to keep to its release's namespace. Any other producer may lead to anything.
     fn note_hidden_output(&mut self, producer: &Producer) {
         let resource = &producer.resource;
-        if resource.key.kind != Kind::HelmRelease {
+        if !resource.info.is_late {
             self.is_all_incomplete = true;
             return;
         }
-        let namespace = resource.value["spec"]["targetNamespace"].as_str().unwrap_or(&resource.key.namespace);
+        let namespace = match resource.info.target_namespace.as_str() {
+            "" => &resource.key.namespace,
+            given => given,
+        };
         let namespace = if is_unknown(namespace) { "" } else { namespace };
         let place = Place { cluster: resource.target_cluster(), namespace: namespace.into() };
         self.incomplete.extend(Target::ALL.map(|target| (place.clone(), target)));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use careen_flux::read_objects;
+use careen_cluster::read_objects;
 use careen_helm::{PrintedFiles, Probe};
 use careen_template::Observer;
 use careen_values::{Path, Step};

@@ -8,7 +8,7 @@ use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 use std::rc::Rc;
 
-use careen_flux::Key;
+use careen_cluster::Key;
 use careen_helm::{BuiltIn, Cache, Options, PrintedFiles, Resolved, TemplateSource};
 use careen_yaml::Value;
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use careen::flux::{Cause, Failure, Kind, SubstitutionError, Unmet};
+use careen::flux::{Cause, Failure, Kind, PlanError};
 
 use crate::cli::diagnostic;
 
@@ -32,7 +32,7 @@ fn describe_group(heading: &str, group: &[&Failure], has_own_faults: bool) -> St
         Cause::Helm(error) => diagnostic::helm(error).replacen("error: ", &format!("error: {heading}"), 1),
         other => format!("error: {heading}{other}"),
     };
-    let role = if matches!(cause, Cause::Unmet(Unmet::Missing(_))) { "required by" } else { "in" };
+    let role = if matches!(cause, Cause::Plan(PlanError::Missing(_))) { "required by" } else { "in" };
     for failure in group.iter().take(MAX_NAMED) {
         text += &match (&failure.object, &failure.location) {
             (Some(object), Some(location)) => format!("\n  {role} {object}, at {location}"),
@@ -59,9 +59,7 @@ fn hint(cause: &Cause, has_own_faults: bool) -> Option<String> {
             if has_own_faults { "it may come from what failed above; " } else { "" }
         )),
         (_, Some(_)) if has_own_faults => Some("it may come from what failed above".to_owned()),
-        (Cause::Substitution { error: SubstitutionError::Unset(name), .. }, _) => Some(format!(
-            "set it, give it a default as in `${{{name}:=text}}`, or write `$${{{name}}}` to keep the text"
-        )),
+        (Cause::Tool(error), _) => error.hint(),
         _ => None,
     }
 }

@@ -7,7 +7,9 @@ use std::sync::OnceLock;
 
 use careen::files::git::top_of;
 use careen::files::{Contents, Files, Host};
-use careen::flux::{self, Capabilities, ChartSettings, FluxVersion, Kind, Selection, Settings};
+use careen::flux::{
+    self, Capabilities, ChartSettings, Flux, FluxVersion, Kind, ResourceKind, Selection, Settings,
+};
 use careen::helm::KubeVersion;
 use careen::yaml::{Text, Value};
 use careen::{Baseline, BaselineError, Config, ConfigError};
@@ -48,7 +50,7 @@ impl Subject {
         })
     }
 
-    fn kind(self) -> Option<Kind> {
+    fn kind(self) -> Option<ResourceKind> {
         match self {
             Self::Kustomizations => Some(Kind::Kustomization),
             Self::Releases => Some(Kind::HelmRelease),
@@ -255,6 +257,12 @@ impl ClusterFlags {
         })
     }
 
+    pub(super) fn flux(&self) -> Flux {
+        let Description { flux_version, strict_substitutions, disable_chart_digest_tracking, .. } =
+            self.cluster;
+        Flux { version: flux_version, strict_substitutions, disable_chart_digest_tracking }
+    }
+
     pub(in crate::cli) fn settings(&self) -> Result<Settings, Failure> {
         let (cluster, charts) = (&self.cluster, &self.charts);
         let allow_missing = cluster.allow_missing_kinds.iter().filter_map(|kind| match kind {
@@ -263,9 +271,6 @@ impl ClusterFlags {
             MissingKind::CustomResourceDefinition => None,
         });
         Ok(Settings {
-            flux_version: cluster.flux_version,
-            strict_substitutions: cluster.strict_substitutions,
-            disable_chart_digest_tracking: cluster.disable_chart_digest_tracking,
             capabilities: match cluster.capabilities {
                 CapabilitiesFlag::Repo => Capabilities::Repo,
                 CapabilitiesFlag::Helm => Capabilities::Helm,

@@ -96,7 +96,7 @@ impl Run {
         let preferences = Preferences { config: config.as_ref(), as_flux: true, ..Preferences::default() };
         let network = kept
             .map_or_else(|| Rc::new(flags.fetching.network(preferences)), |kept| Rc::clone(&kept.network));
-        let mut renderer = Renderer::new(settings)?
+        let mut renderer = Renderer::for_flux(flags.flux(), settings)?
             .with_resolver(network.resolver())
             .with_fetcher(network.schemas())
             .with_store(network.renders(flags.disk_cache_mb));

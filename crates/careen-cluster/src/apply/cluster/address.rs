@@ -1,0 +1,108 @@
+//! Where an object lands.
+
+use std::fmt;
+
+use careen_kube::{Identity, is_crd};
+use careen_server::Schemas;
+use careen_yaml::{Text, Value};
+use foldhash::HashMap;
+
+use crate::{Key, Output};
+
+/// An object's place: its cluster and its identity there. The API version is no part of it.
+///
+/// The order of the fields keeps a namespace's objects together, and within it those of a kind.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Address {
+    /// As in [`Key::cluster`].
+    pub cluster: Text,
+    /// Empty for a cluster-scoped object.
+    pub namespace: Text,
+    pub group: Text,
+    pub kind: Text,
+    pub name: Text,
+}
+
+impl Address {
+    pub fn new(cluster: &Text, identity: Identity<'_>) -> Self {
+        Self {
+            cluster: cluster.clone(),
+            namespace: identity.namespace.into(),
+            group: identity.group.into(),
+            kind: identity.kind.into(),
+            name: identity.name.into(),
+        }
+    }
+
+    pub fn identity(&self) -> Identity<'_> {
+        Identity { group: &self.group, kind: &self.kind, namespace: &self.namespace, name: &self.name }
+    }
+
+    pub(crate) fn of_key(key: &Key) -> Self {
+        let Key { kind, namespace, name, cluster } = key;
+        Self::new(cluster, Identity { group: kind.group(), kind: kind.name(), namespace, name })
+    }
+
+    pub fn is_namespace(&self) -> bool {
+        self.identity().is("", "Namespace")
+    }
+
+    pub fn is_crd(&self) -> bool {
+        self.identity().is("apiextensions.k8s.io", "CustomResourceDefinition")
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.identity().fmt(f)?;
+        if self.cluster.is_empty() { Ok(()) } else { write!(f, " in cluster {}", self.cluster) }
+    }
+}
+
+/// Which kinds are namespaced, by all that either side of a change renders.
+///
+/// It does not follow the order of applying, so an object has one address from first to last.
+#[derive(Clone)]
+pub struct Scopes {
+    built_in: Schemas,
+    /// Whether each custom kind is namespaced, by its kind and then its group.
+    custom: HashMap<Text, HashMap<Text, bool>>,
+}
+
+impl Scopes {
+    pub(crate) fn new<'o>(built_in: Schemas, objects: impl Iterator<Item = &'o Value>) -> Self {
+        let mut custom = HashMap::<Text, HashMap<Text, bool>>::default();
+        for spec in objects.filter(|object| is_crd(object)).map(|crd| &crd["spec"]) {
+            if let (Some(group), Some(kind)) = (spec["group"].as_str(), spec["names"]["kind"].as_str()) {
+                let groups = custom.entry(kind.into()).or_default();
+                groups.entry(group.into()).or_insert(spec["scope"].as_str() != Some("Cluster"));
+            }
+        }
+        Self { built_in, custom }
+    }
+
+    /// `None` where nothing says.
+    pub fn is_namespaced(&self, api_version: &str, kind: &str) -> Option<bool> {
+        let group = api_version.split_once('/').map_or("", |(group, _)| group);
+        let defined = self.custom.get(kind).and_then(|groups| groups.get(group));
+        defined.copied().or_else(|| self.built_in.is_namespaced(api_version, kind))
+    }
+
+    /// Where `object`, which is part of `output`, lands.
+    pub fn address(&self, output: &Output, object: &Value) -> Address {
+        let written = Identity::of(object);
+        let api_version = object["apiVersion"].as_str().unwrap_or_default();
+        let identity = match self.is_namespaced(api_version, written.kind) {
+            Some(false) => Identity { namespace: "", ..written },
+            _ if output.requires_namespaces => written,
+            _ => written.or_in(&output.namespace),
+        };
+        Address::new(&output.cluster, identity)
+    }
+}
+
+impl fmt::Debug for Scopes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scopes").field("custom", &self.custom).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,377 @@
+//! A cluster whose producers reconcile, turn by turn, until nothing changes.
+//!
+//! In each turn the due producers are *prepared* side by side, which renders and checks but changes
+//! nothing. Then they *commit* one after another. So the result is the same on any number of threads.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use careen_kube::Identity;
+use careen_limits::Limit;
+use careen_server::Schemas;
+use careen_yaml::Text;
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::agenda::Agenda;
+use super::assumptions::{Assumption, Lack};
+use super::cluster::{Item, Live, LiveObject};
+use super::merge::Wants;
+use super::{Address, Loss, Problem, Reason, Reinstall, Scopes, Side, Status};
+use crate::apply::{ApplyRules, Prepared, Stop};
+use crate::front_end::Store;
+use crate::{Cause, Key, Resource, Settings};
+
+/// What a simulation stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    /// The repository is applied to an empty cluster.
+    FirstInstall,
+    /// The same, to find the state before a change. What is suspended is taken as having run.
+    Base,
+    /// The cluster holds the base, and its sources move to the head.
+    Merge,
+}
+
+/// The controllers run side by side, so either of these may happen, or anything between them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    /// A producer gets its new spec before its new files, and nothing is pruned while another could adopt it.
+    Lucky,
+    /// A producer meets the new files with its old spec, and those that remove objects go first.
+    Unlucky,
+}
+
+#[derive(Clone)]
+/// A cluster whose producers reconcile by the rules `R`.
+pub struct Simulation<'a, R: ApplyRules> {
+    pub phase: Phase,
+    pub order: Order,
+    pub side: &'a Side<'a>,
+    /// In a merge, the finished simulation of the base.
+    pub base: Option<&'a Self>,
+    /// In the base, the side that it is compared with.
+    pub head: Option<&'a Side<'a>>,
+    pub scopes: &'a Scopes,
+    /// The producers whose objects the server judges. `None` is all. It takes the others' as they are.
+    pub judged: Option<&'a BTreeSet<Key>>,
+    pub wants: &'a Mutex<Wants>,
+    pub live: Live,
+    /// What references find. It follows `live`.
+    pub store: Store,
+    pub producers: BTreeMap<Key, LiveProducer<R>>,
+    pub root: Option<Key>,
+    pub agenda: Agenda,
+    /// What the controllers remember of the whole cluster.
+    pub rules: R,
+    pub assumed: HashMap<Lack, Assumption>,
+    /// References that nothing in the base answers and that are taken to hold: the producer, and what it names.
+    pub guesses: HashSet<(Key, Key)>,
+    pub journal: Journal,
+    /// How many reconciliations have changed the cluster and not failed.
+    pub successes: usize,
+}
+
+/// The objects that a producer has applied.
+pub type Inventory = BTreeMap<Address, Arc<Item>>;
+
+/// One producer in the cluster.
+#[derive(Clone)]
+pub struct LiveProducer<R: ApplyRules> {
+    pub resource: Arc<Resource>,
+    pub depth: usize,
+    /// Whether it is a root that nothing renders.
+    pub is_implied: bool,
+    /// Whether it was created in the merge, for the first time or again.
+    pub is_new: bool,
+    /// Whether careen could not render it, or what leads to it, in the base.
+    pub was_unknown: bool,
+    /// `None` while it is about to reconcile.
+    pub status: Option<Status>,
+    /// Those of its latest reconciliation.
+    pub problems: Vec<Problem>,
+    /// Whether it has ever applied its objects, or is taken to have.
+    pub has_run: bool,
+    /// Whether it has applied them, and only a health check is left.
+    pub awaits_health: bool,
+    /// Whether its unchanged objects are to be judged again too.
+    pub judges_everything: bool,
+
+    /// The objects that it has applied and will delete.
+    pub inventory: Arc<Inventory>,
+    /// What its controller remembers of it.
+    pub state: R::State,
+    /// Why its objects are not what the head renders, if that is so although it is ready.
+    pub held_back: Option<Reason>,
+    pub reconciliations: usize,
+}
+
+/// One producer's part in a turn.
+struct Reconciliation<R: ApplyRules> {
+    /// The producer as it was when the turn began.
+    resource: Arc<Resource>,
+    /// The identity of its object then, if it has one.
+    uid: Option<u64>,
+    prepared: Prepared<R>,
+}
+
+/// What has happened since the simulation, or its merge, began.
+#[derive(Clone, Default)]
+pub struct Journal {
+    pub touched: BTreeSet<Address>,
+    /// How each object was first deleted.
+    pub losses: HashMap<Address, Loss>,
+    /// Why a controller left an object as it was.
+    pub spared: HashMap<Address, Reason>,
+    pub hooks: BTreeMap<Address, LiveObject>,
+    pub reinstalls: Vec<Reinstall>,
+    /// The spec with which each deleted producer went.
+    pub removed: HashMap<Key, Arc<Resource>>,
+    /// Producers whose objects the change may reach in ways that careen cannot see, with the reason.
+    pub notes: BTreeSet<(Key, &'static str)>,
+}
+
+impl<R: ApplyRules> LiveProducer<R> {
+    pub fn new(resource: &Arc<Resource>, depth: usize) -> Self {
+        Self {
+            resource: Arc::clone(resource),
+            depth,
+            is_implied: false,
+            is_new: false,
+            was_unknown: false,
+            status: None,
+            problems: Vec::new(),
+            has_run: false,
+            awaits_health: false,
+            judges_everything: false,
+
+            inventory: Arc::default(),
+            state: R::State::default(),
+            held_back: None,
+            reconciliations: 0,
+        }
+    }
+
+    /// Whether others may go ahead on its account. What careen cannot know holds nothing back.
+    pub fn may_be_ready(&self) -> bool {
+        matches!(self.status, Some(Status::Ready | Status::Unknown | Status::Suspended))
+    }
+}
+
+/// What a cluster's server knows before the repository is applied.
+pub(super) fn new_server(side: &Side<'_>, schemas: &Schemas) -> Schemas {
+    let mut server = schemas.clone();
+    side.tool().define_kinds(&mut server);
+    for supplied in &side.renderer().settings.supplied {
+        server.define(supplied);
+    }
+    server
+}
+
+impl<'a, R: ApplyRules> Simulation<'a, R> {
+    /// A cluster with the tool, what was supplied, and nothing of the repository.
+    pub(super) fn empty(
+        phase: Phase,
+        side: &'a Side<'a>,
+        server: Schemas,
+        scopes: &'a Scopes,
+        wants: &'a Mutex<Wants>,
+    ) -> Self {
+        let supplied = &side.renderer().settings.supplied;
+        let mut live = Live::new(server);
+        let own_cluster = Text::default();
+        for name in ["default", "kube-node-lease", "kube-public", "kube-system", side.tool().namespace()] {
+            live.put(&Arc::new(Item::namespace(&own_cluster, name)), None, false);
+        }
+        for object in supplied {
+            let address = Address::new(&own_cluster, Identity::of(object));
+            if !address.namespace.is_empty() {
+                live.put(&Arc::new(Item::namespace(&own_cluster, &address.namespace)), None, false);
+            }
+            live.put(&Arc::new(Item::unrendered(address, object.clone())), None, false);
+        }
+        Self {
+            phase,
+            order: Order::Lucky,
+            side,
+            base: None,
+            head: None,
+            root: None,
+            guesses: HashSet::default(),
+            successes: 0,
+            scopes,
+            judged: None,
+            wants,
+            live,
+            store: Store::new(side.renderer().supplied()),
+            producers: BTreeMap::new(),
+            agenda: Agenda::default(),
+            rules: R::default(),
+            assumed: HashMap::default(),
+            journal: Journal::default(),
+        }
+    }
+
+    pub fn settings(&self) -> &'a Settings {
+        &self.side.renderer().settings
+    }
+
+    /// Whether `cluster` has nothing but what the simulation holds.
+    pub fn is_complete(&self, cluster: &Text) -> bool {
+        self.settings().self_contained && cluster.is_empty()
+    }
+
+    pub fn judges(&self, key: &Key) -> bool {
+        let is_suspended = |producer: &LiveProducer<R>| producer.resource.info.is_suspended;
+        let producer = self.producers.get(key);
+        self.judged.is_none_or(|judged| judged.contains(key))
+            && !producer.is_some_and(|producer| producer.was_unknown || is_suspended(producer))
+    }
+
+    /// Notes something that must be rendered or judged before the result can be trusted.
+    pub fn want(&self, note: impl FnOnce(&mut Wants)) {
+        if self.phase != Phase::FirstInstall {
+            note(&mut self.wants.lock().unwrap_or_else(PoisonError::into_inner));
+        }
+    }
+
+    /// Puts the root in place, and reconciles until nothing changes.
+    pub(super) fn bootstrap(&mut self) -> Result<(), Cause> {
+        self.root = Some(self.side.root().resource.key.clone());
+        R::bootstrap(self);
+        self.run()
+    }
+
+    /// Reconciles until nothing changes.
+    pub(super) fn run(&mut self) -> Result<(), Cause> {
+        for producer in self.producers.values_mut() {
+            producer.reconciliations = 0;
+        }
+        let mut last_retry = None;
+        loop {
+            while let Some(keys) = self.agenda.next_turn() {
+                self.take_turn(keys)?;
+            }
+            if R::finish_postponed(self) || self.wake_for_changed_rules() {
+                continue;
+            }
+            if last_retry != Some(self.progress()) {
+                // What a failed producer lacked may have come since.
+                last_retry = Some(self.progress());
+                self.retry_failed();
+            } else if self.assume_what_cannot_come() {
+                last_retry = None;
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    /// A number that grows when something happens that was not happening already. Failed producers that
+    /// rewrite an object at each try do not raise it.
+    fn progress(&self) -> usize {
+        self.journal.touched.len() + self.successes
+    }
+
+    fn retry_failed(&mut self) {
+        let failed = self.producers.values().filter(|producer| producer.status == Some(Status::Failed));
+        for key in Vec::from_iter(failed.map(|producer| producer.resource.key.clone())) {
+            self.wake(&key);
+        }
+    }
+
+    fn take_turn(&mut self, keys: Vec<Key>) -> Result<(), Cause> {
+        Limit::Producers.admit(self.producers.len())?;
+        let mut going_ahead = Vec::new();
+        for key in keys {
+            match R::obstacle(self, &key) {
+                Some(stop) => self.stop(&key, stop),
+                None => going_ahead.push(key),
+            }
+        }
+        for key in &going_ahead {
+            let Some(producer) = self.producers.get_mut(key) else { continue };
+            producer.reconciliations += usize::from(producer.status.is_none());
+            if producer.reconciliations > Limit::Rounds.get() {
+                return Err(Cause::NeverSettles(going_ahead));
+            }
+        }
+
+        let prepare = |key: &Key| {
+            let producer = self.producers.get(key)?;
+            Some(Reconciliation {
+                resource: Arc::clone(&producer.resource),
+                uid: self.uid_of(key),
+                prepared: R::prepare(self, producer),
+            })
+        };
+        let mut reconciliations: Vec<Reconciliation<R>> = match &going_ahead[..] {
+            [] => return Ok(()),
+            keys => self.side.renderer().pool()?.install(|| keys.par_iter().filter_map(prepare).collect()),
+        };
+        self.side.renderer().secrets.end_round();
+        for Reconciliation { resource, prepared, .. } in &mut reconciliations {
+            for read in HashSet::from_iter(std::mem::take(&mut prepared.consulted)) {
+                self.agenda.note_reader(read, &resource.key);
+            }
+        }
+        if self.order == Order::Unlucky {
+            reconciliations.sort_by_cached_key(|each| {
+                let producer = self.producers.get(&each.resource.key);
+                let removes = match (producer, &each.prepared.work) {
+                    (Some(producer), Ok(work)) => R::removes_from(work, &producer.inventory),
+                    _ => false,
+                };
+                (!removes, std::cmp::Reverse(producer.map(|producer| producer.depth)))
+            });
+        }
+        for Reconciliation { resource, uid, prepared } in reconciliations {
+            // An earlier commit of this turn may have deleted it.
+            let is_there = self.producers.contains_key(&resource.key)
+                && (uid.is_none() || self.uid_of(&resource.key) == uid);
+            let revision = self.live.revision();
+            match prepared.work {
+                _ if !is_there => {}
+                Err(stop) => self.stop(&resource.key, stop),
+                Ok(work) => R::commit(self, &resource, work),
+            }
+            let has_failed = self
+                .producers
+                .get(&resource.key)
+                .is_some_and(|known| known.status == Some(Status::Failed) && !known.awaits_health);
+            self.successes += usize::from(self.live.revision() != revision && !has_failed);
+        }
+        Ok(())
+    }
+
+    /// Ends a reconciliation that applied nothing.
+    pub(super) fn stop(&mut self, key: &Key, stop: Stop) {
+        let Stop { status, problems } = stop;
+        let Some(producer) = self.producers.get_mut(key) else { return };
+        producer.awaits_health = false;
+        if self.phase == Phase::Base && status == Status::Unknown {
+            producer.was_unknown = true;
+            for problem in &problems {
+                if let Some(Lack::Input(missing)) = &problem.lack {
+                    self.guesses.insert((key.clone(), missing.clone()));
+                }
+            }
+        }
+        self.conclude(key, status, problems);
+    }
+
+    /// Ends a reconciliation.
+    pub fn conclude(&mut self, key: &Key, status: Status, problems: Vec<Problem>) {
+        let Some(producer) = self.producers.get_mut(key) else { return };
+        if producer.resource.info.is_suspended {
+            producer.problems = Vec::new();
+            return self.set_status(key, Status::Suspended);
+        }
+        producer.problems = problems;
+        self.set_status(key, status);
+    }
+
+    fn uid_of(&self, key: &Key) -> Option<u64> {
+        self.live.get(&Address::of_key(key)).map(|object| object.uid)
+    }
+}

@@ -1,0 +1,19 @@
+//! Rendered objects, and the names by which references find them.
+
+mod generated_secrets;
+mod key;
+mod kind;
+mod metadata;
+mod object;
+mod output;
+mod remark;
+mod resource;
+
+pub use self::generated_secrets::generated_by;
+pub use self::key::{Key, has_broken_namespace, namespace_of};
+pub use self::kind::{KindDescription, ResourceKind};
+pub use self::metadata::Metadata;
+pub use self::object::{Object, describe, push_flattened, read_objects};
+pub use self::output::Output;
+pub use self::remark::{Remark, RemarkKind};
+pub use self::resource::{Data, ProducerInfo, Resource, Resources, text_of};

@@ -1,0 +1,62 @@
+//! What one producer renders.
+
+use std::sync::Arc;
+
+use careen_yaml::Text;
+
+use crate::front_end::FrontEnd;
+use crate::{Object, Remark, Resource};
+
+#[derive(Debug, Default)]
+pub struct Output {
+    pub objects: Vec<Object>,
+    /// The objects that are marked so that their controller does not apply them.
+    pub left_alone: Vec<Object>,
+    pub remarks: Vec<Remark>,
+    /// Why the controller fails before it applies any of the objects, although they could be rendered.
+    pub refusal: Option<String>,
+    /// The namespace in which references find those that have none.
+    pub namespace: Text,
+    /// Whether such an object is refused, and does not land in that namespace.
+    pub requires_namespaces: bool,
+    /// The cluster that they are applied to, as in [`Key::cluster`](crate::Key::cluster).
+    pub cluster: Text,
+    /// For a release, the name and version of the chart that was rendered.
+    pub chart: Option<(Text, Text)>,
+    /// How many of the first objects come from a chart's `crds/`.
+    pub from_crds_folder: usize,
+    /// Whether randomness or the clock went into it.
+    pub is_unrepeatable: bool,
+    /// How many CRDs under a chart's `crds/` were only counted, by `ChartSettings::skip_crds`.
+    pub unread_crds: usize,
+    /// Whether the objects may depend on an unknown value in a way that no placeholder in them shows.
+    pub is_partly_unknown: bool,
+    /// Roughly the size of the objects as text, for the limit on a cluster.
+    pub bytes: usize,
+    /// The objects that references can lead to, and those that controllers will make of them.
+    pub resources: Vec<Arc<Resource>>,
+    /// The APIs of a chart's `crds/`, which are served before its templates run.
+    pub installed_first: Vec<Text>,
+}
+
+impl Output {
+    /// The output that holds `objects`, of which `front_end` says what references can find.
+    pub fn new(objects: Vec<Object>, namespace: &str, front_end: &dyn FrontEnd) -> Self {
+        let mut resources = Vec::new();
+        for object in &objects {
+            resources.extend(Resource::all_of(object, namespace, front_end));
+        }
+        Self { objects, namespace: namespace.into(), resources, ..Self::default() }
+    }
+
+    /// The same output, applied to `cluster`.
+    pub fn in_cluster(mut self, cluster: &Text) -> Self {
+        if self.cluster != *cluster {
+            self.cluster = cluster.clone();
+            for resource in &mut self.resources {
+                Arc::make_mut(resource).key.cluster = cluster.clone();
+            }
+        }
+        self
+    }
+}

@@ -1,0 +1,186 @@
+//! What one run shares between its renders: settings, threads, and work already done.
+
+use std::num::NonZeroUsize;
+use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
+
+use careen_files::source::Resolver;
+use careen_files::{Memo, Store};
+use careen_yaml::{Map, Text};
+use rayon::ThreadPool;
+use sha2::{Digest, Sha256};
+
+use crate::front_end::{AnyJob, FrontEnd, PlanContext};
+use crate::schedule::RenderCache;
+use crate::sources::{Fetches, Opened};
+use crate::{Cancel, Cause, Key, Repository, Resource, Resources, Secrets, Settings};
+
+const RENDER_CACHE_MIB: usize = 256;
+
+/// Renders repositories, or single objects, from any number of threads.
+///
+/// All that it renders shares one seed and one clock, so two builds by one renderer differ only
+/// where their inputs do. A source is resolved once in its life: make another to see a branch move.
+pub struct Renderer {
+    pub settings: Settings,
+    front_end: Arc<dyn FrontEnd>,
+    pub(crate) started: SystemTime,
+    seed: [u8; 32],
+    pub(crate) fetches: Arc<Fetches>,
+    pub(crate) opened: Opened,
+    pub(crate) helm: careen_helm::Cache,
+    /// Parsed documents of values, by their object, key and text.
+    pub values_documents: Memo<(Key, Text, Text), Result<Map, Cause>>,
+    pub(crate) outcomes: RenderCache,
+    pub(crate) store: Option<Arc<dyn Store>>,
+    pub secrets: Arc<Secrets>,
+    pool: Arc<OnceLock<Result<ThreadPool, Cause>>>,
+}
+
+/// What one [`Renderer`] can hand to the next: its fetched sources, threads, seed and clock. It holds no
+/// render and no local file.
+#[derive(Clone)]
+pub struct Handover {
+    fetches: Arc<Fetches>,
+    pool: Arc<OnceLock<Result<ThreadPool, Cause>>>,
+    seed: [u8; 32],
+    started: SystemTime,
+}
+
+impl Renderer {
+    /// Fails only if the system has no randomness to give.
+    pub fn new(front_end: Arc<dyn FrontEnd>, settings: Settings) -> Result<Self, Cause> {
+        let mut seed = settings.seed.unwrap_or_default();
+        if settings.seed.is_none() {
+            getrandom::fill(&mut seed)
+                .map_err(|error| Cause::Refused(format!("cannot draw randomness: {error}")))?;
+        }
+        Ok(Self {
+            secrets: Arc::new(Secrets::new(&settings)),
+            settings,
+            front_end,
+            started: SystemTime::now(),
+            seed,
+            fetches: Arc::default(),
+            opened: Opened::default(),
+            helm: careen_helm::Cache::default(),
+            values_documents: Memo::default(),
+            outcomes: RenderCache::default(),
+            store: None,
+            pool: Arc::default(),
+        })
+    }
+
+    /// Without a resolver, a source that has no local stand-in is a failure.
+    #[must_use]
+    pub fn with_resolver(self, resolver: Arc<dyn Resolver>) -> Self {
+        Self { fetches: Arc::new(Fetches::new(resolver)), ..self }
+    }
+
+    /// Lets the `$ref`s of charts' schemas reach the web.
+    #[must_use]
+    pub fn with_fetcher(self, fetcher: Arc<dyn careen_files::Fetch>) -> Self {
+        Self { helm: careen_helm::Cache::with_fetcher(fetcher), ..self }
+    }
+
+    /// Keeps the output of releases between runs, but for any that used randomness, the clock or DNS.
+    /// With age keys or a supplied Secret nothing is kept, and neither is a release that a Secret's value has reached.
+    #[must_use]
+    pub fn with_store(self, store: Option<Arc<dyn Store>>) -> Self {
+        Self { store, ..self }
+    }
+
+    /// Goes on from an earlier renderer, and with its resolver, so that no source is resolved again.
+    #[must_use]
+    pub fn with_handover(self, Handover { fetches, pool, seed, started }: Handover) -> Self {
+        Self { fetches, pool, seed, started, ..self }
+    }
+
+    pub fn handover(&self) -> Handover {
+        let (fetches, pool) = (Arc::clone(&self.fetches), Arc::clone(&self.pool));
+        Handover { fetches, pool, seed: self.seed, started: self.started }
+    }
+
+    /// Whether the latest build asked for a source that could not be had.
+    pub fn has_failed_to_fetch(&self) -> bool {
+        self.fetches.has_failures()
+    }
+
+    /// The tool that repositories are read as.
+    pub fn front_end(&self) -> &dyn FrontEnd {
+        &*self.front_end
+    }
+
+    /// What was supplied, as far as references can lead to it.
+    pub fn supplied(&self) -> impl Iterator<Item = Resource> {
+        self.settings.supplied.iter().filter_map(|object| self.front_end.resource(object, ""))
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The templates and schemas that have been compiled so far.
+    pub fn helm_cache(&self) -> &careen_helm::Cache {
+        &self.helm
+    }
+
+    /// The secret text that has been supplied or decrypted so far. Mask reports with it.
+    pub fn secrets(&self) -> &Secrets {
+        &self.secrets
+    }
+
+    /// The threads that do the rendering, for callers with more work of the same kind.
+    pub fn pool(&self) -> Result<&ThreadPool, Cause> {
+        let started = self.pool.get_or_init(|| {
+            let threads = self.settings.concurrency.or_else(|| std::thread::available_parallelism().ok());
+            careen_threads::pool(threads.map_or(1, NonZeroUsize::get))
+                .map_err(|error| Cause::Refused(format!("cannot start threads: {error}")))
+        });
+        started.as_ref().map_err(Cause::clone)
+    }
+
+    /// All that a plan may consult, where references lead into `resources`.
+    pub fn plan_context<'a>(
+        &'a self,
+        resources: &'a dyn Resources,
+        repository: &'a Repository,
+    ) -> PlanContext<'a> {
+        PlanContext {
+            resources,
+            repository,
+            settings: &self.settings,
+            secrets: &self.secrets,
+            fetches: &self.fetches,
+        }
+    }
+
+    /// Fetches what `job` needs, and waits for that unless the call is cancelled. Its render reports a failure.
+    pub fn fetch_for(&self, job: &AnyJob, repository: &Repository, cancel: &Cancel) -> Result<(), Cause> {
+        self.forget_failures(repository);
+        let requests = Vec::from_iter(job.requests().into_iter().cloned());
+        if requests.is_empty() {
+            return Ok(());
+        }
+        let fetches = Arc::clone(&self.fetches);
+        cancel.wait_for(move || {
+            for request in &requests {
+                drop(fetches.get(request));
+            }
+        })
+    }
+
+    /// Each producer has randomness of its own, so the order of renders cannot show in the output.
+    pub(crate) fn seed_for(&self, producer: &Key) -> [u8; 32] {
+        Sha256::new().chain_update(self.seed).chain_update(producer.to_string()).finalize().into()
+    }
+
+    /// A fault of the network may have passed by the next call. This also holds the render cache to its cap.
+    pub(crate) fn forget_failures(&self, repository: &crate::Repository) {
+        self.fetches.forget_failures();
+        self.opened.forget_failures();
+        repository.opened.forget_failures();
+        self.outcomes
+            .trim(self.settings.render_cache_mib.unwrap_or(RENDER_CACHE_MIB).saturating_mul(1 << 20));
+    }
+}

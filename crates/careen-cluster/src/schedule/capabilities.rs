@@ -1,0 +1,125 @@
+//! The APIs that charts see as served, in `.Capabilities.APIVersions`.
+//!
+//! The set only grows, and a release never sees its own templated CRDs. Otherwise a chart that
+//! renders a CRD only while it is missing would never settle.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use careen_helm::ApiQuestions;
+use careen_kube::apis::{is_built_in, served_by};
+use careen_kube::is_crd;
+use careen_yaml::{Text, Value};
+
+use crate::{Capabilities, Key, Output, Settings};
+
+/// The APIs that charts see as served.
+#[derive(PartialEq)]
+pub struct Served {
+    follows_repository: bool,
+    /// Each API, with the release whose templates are alone in defining it, if that is so.
+    known: BTreeMap<Text, Option<Key>>,
+    /// In the order that charts see.
+    all: Arc<[Text]>,
+    /// The releases that are named in `known`.
+    definers: BTreeSet<Key>,
+}
+
+impl Served {
+    pub fn new(settings: &Settings) -> Self {
+        let mut all: Vec<Text> = match settings.capabilities {
+            Capabilities::Helm => careen_helm::Capabilities::default().api_versions.to_vec(),
+            Capabilities::Repo => served_by(settings.kube_version.minor())
+                .flat_map(|(version, kind)| names(version, kind))
+                .collect(),
+        };
+        all.extend(settings.api_versions.iter().cloned());
+        let known: BTreeMap<_, _> = all.iter().map(|api| (api.clone(), None)).collect();
+        let follows_repository = settings.capabilities == Capabilities::Repo;
+        Self {
+            follows_repository,
+            all: if follows_repository { known.keys().cloned().collect() } else { all.into() },
+            known,
+            definers: BTreeSet::new(),
+        }
+    }
+
+    /// Adds what these producers define or use.
+    pub(crate) fn learn<'o>(&mut self, outputs: impl Iterator<Item = (&'o Key, &'o Output)>) {
+        if !self.follows_repository {
+            return;
+        }
+        for (producer, output) in outputs {
+            let is_release = output.chart.is_some();
+            output.installed_first.iter().for_each(|api| self.add(api.clone(), None));
+            for object in output.objects.iter().map(|object| &object.value) {
+                defined_by(object).into_iter().for_each(|api| self.add(api, is_release.then_some(producer)));
+                // What is written out must be served. A chart may only be guessing.
+                let used = object["apiVersion"].as_str().zip(object["kind"].as_str());
+                if let Some((version, kind)) =
+                    used.filter(|(version, _)| !is_release && !is_built_in(version))
+                {
+                    names(version, kind).into_iter().for_each(|api| self.add(api, None));
+                }
+            }
+        }
+        self.definers = self.known.values().flatten().cloned().collect();
+        if self.all.len() != self.known.len() {
+            self.all = self.known.keys().cloned().collect();
+        }
+    }
+
+    fn add(&mut self, api: Text, only_from: Option<&Key>) {
+        let known = self.known.entry(api).or_insert_with(|| only_from.cloned());
+        if known.as_ref() != only_from {
+            *known = None;
+        }
+    }
+
+    fn has(&self, api: &str, release: &Key) -> bool {
+        self.known.get(api).is_some_and(|only_from| only_from.as_ref() != Some(release))
+    }
+
+    pub fn seen_by(&self, release: &Key) -> Arc<[Text]> {
+        if !self.definers.contains(release) {
+            return Arc::clone(&self.all);
+        }
+        self.all.iter().filter(|api| self.has(api, release)).cloned().collect()
+    }
+
+    /// Whether `release` would get the answers that it got from the list `then`.
+    pub(crate) fn answers_alike(&self, release: &Key, questions: &ApiQuestions, then: &Arc<[Text]>) -> bool {
+        questions.asked.iter().all(|(api, answer)| self.has(api, release) == *answer)
+            && (!questions.listed || self.seen_by(release) == *then)
+    }
+
+    /// Whether a CRD that is not rendered yet could change one of these answers.
+    pub(crate) fn may_yet_answer(&self, questions: &ApiQuestions) -> bool {
+        self.follows_repository
+            && (questions.listed || questions.asked.iter().any(|(api, has)| !has && !is_built_in(api)))
+    }
+}
+
+/// Helm lists a group and version, and then again with each kind.
+fn names(version: &str, kind: &str) -> [Text; 2] {
+    [version.into(), format!("{version}/{kind}").into()]
+}
+
+/// The APIs that a CustomResourceDefinition or an APIService adds.
+pub(crate) fn defined_by(object: &Value) -> Vec<Text> {
+    let spec = &object["spec"];
+    let in_group = |version: &Value| Some(format!("{}/{}", spec["group"].as_str()?, version.as_str()?));
+    if object["kind"].as_str() == Some("APIService") {
+        return in_group(&spec["version"]).map(Text::from).into_iter().collect();
+    }
+    let Some(kind) = spec["names"]["kind"].as_str().filter(|_| is_crd(object)) else { return Vec::new() };
+    let served = spec["versions"]
+        .as_list()
+        .unwrap_or_default()
+        .iter()
+        .filter(|version| version["served"] != false.into());
+    served
+        .filter_map(|version| in_group(&version["name"]))
+        .flat_map(|version| names(&version, kind))
+        .collect()
+}

@@ -1,0 +1,273 @@
+//! Two states of one cluster, with only what differs between them rendered.
+//!
+//! Nothing is guessed from file names. Early producers are cheap and lead to everything else, so each
+//! is rendered once, and again on the other side only if its record does not hold there. `lazy` decides
+//! which releases are rendered.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::lazy::Sides;
+use super::{Build, Cluster, Producer, Settled};
+use crate::apply::{Plan, Side, Status, Verdict};
+use crate::{Address, Cause, Failure, Key, Renderer, Repository, Resource, Selection};
+
+/// One state of a cluster.
+#[derive(Clone, Copy)]
+pub struct State<'a, 'e> {
+    pub repository: &'a Repository,
+    pub entry: &'e str,
+}
+
+/// How two states of a cluster differ.
+#[derive(Debug, Default)]
+pub struct Comparison {
+    /// Each side's selected producers that differ from the other side's, and its failures.
+    pub before: Build,
+    pub after: Build,
+    /// Producers whose objects cannot be compared, by the failed producer that is the reason: itself,
+    /// one above it, or `None` for the entry folder.
+    pub withheld: BTreeMap<Key, Option<Key>>,
+    /// Whether the selection matches any producer, changed or not.
+    pub has_selected: bool,
+    /// What the cluster will do with the selected producers. `None` if that was not asked for, or if a
+    /// side fails as a whole.
+    pub plan: Option<Plan>,
+    /// What to call the entry folder, where it fails.
+    pub entry_key: Option<Key>,
+}
+
+/// How far a comparison goes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// Which producers render differently.
+    Renders,
+    /// That, and the [`Plan`].
+    Plan,
+}
+
+impl Renderer {
+    /// What differs, and what the cluster will do about it. A side is `None` where the cluster does not exist.
+    pub fn compare(
+        &self,
+        before: Option<State<'_, '_>>,
+        after: Option<State<'_, '_>>,
+        selection: &Selection,
+    ) -> Comparison {
+        self.compare_and_keep(before, after, selection).0
+    }
+
+    /// Also gives the two clusters, before and after, if both settled.
+    pub fn compare_and_keep<'a>(
+        &'a self,
+        before: Option<State<'a, '_>>,
+        after: Option<State<'a, '_>>,
+        selection: &Selection,
+    ) -> (Comparison, Option<[Settled<'a>; 2]>) {
+        self.compare_to_depth(before, after, selection, Depth::Plan)
+    }
+
+    /// As [`Self::compare_and_keep`], for a caller that may not need the plan.
+    pub fn compare_to_depth<'a>(
+        &'a self,
+        before: Option<State<'a, '_>>,
+        after: Option<State<'a, '_>>,
+        selection: &Selection,
+        depth: Depth,
+    ) -> (Comparison, Option<[Settled<'a>; 2]>) {
+        for state in before.iter().chain(&after) {
+            self.forget_failures(state.repository);
+        }
+        let entry_key = after.or(before).map(|state| self.front_end().entry_key(state.entry));
+        if let (Some(before), Some(after)) = (before, after)
+            && let Ok((mut comparison, sides)) = self.compare_both(before, after, selection, depth)
+        {
+            comparison.entry_key = entry_key;
+            let settled = |cluster| Settled { cluster, selection: selection.clone() };
+            return (comparison, Some([settled(sides.before), settled(sides.after)]));
+        }
+        (Comparison { entry_key, ..self.compare_whole(before, after, selection, depth) }, None)
+    }
+
+    /// Whether `selection` can include a late producer.
+    fn may_select_late(&self, selection: &Selection) -> bool {
+        selection.kind.is_none_or(|kind| self.front_end().may_be_late(kind))
+    }
+
+    fn compare_both<'a>(
+        &'a self,
+        before: State<'a, '_>,
+        after: State<'a, '_>,
+        selection: &Selection,
+        depth: Depth,
+    ) -> Result<(Comparison, Sides<'a>), Cause> {
+        let after = Cluster::start(self, after.repository, after.entry, &|_| false)?;
+        let before = Cluster::start(self, before.repository, before.entry, &|_| false)?;
+        let mut sides = Sides::new(before, after, self.may_select_late(selection));
+        sides.settle()?;
+        let plan = if depth == Depth::Plan { Some(sides.plan()?) } else { None };
+        let mut comparison = sides.report(selection);
+        if let Some(plan) = plan {
+            comparison.add_plan(plan, Some(&sides.before), Some(&sides.after), selection);
+        }
+        Ok((comparison, sides))
+    }
+
+    /// One side is absent, or fails as a whole. All of the other is then new, gone or withheld.
+    fn compare_whole(
+        &self,
+        before: Option<State<'_, '_>>,
+        after: Option<State<'_, '_>>,
+        selection: &Selection,
+        depth: Depth,
+    ) -> Comparison {
+        let everything = Selection::default();
+        let rendered = if depth == Depth::Plan { &everything } else { selection };
+        let [old, new] = [before, after]
+            .map(|state| state.map(|state| self.settle(state.repository, state.entry, rendered)));
+        let [old_build, new_build] = [&old, &new].map(|side| match side {
+            Some(Ok(settled)) => settled.cluster.report(&|resource| selection.includes(resource)),
+            Some(Err(cause)) => Build::failed(cause.clone()),
+            None => Build::default(),
+        });
+        let any_side_failed = [&old, &new].iter().any(|side| matches!(side, Some(Err(_))));
+        let mut comparison = Comparison { before: old_build, after: new_build, ..Comparison::default() };
+        for producer in comparison.before.producers.iter().chain(&comparison.after.producers) {
+            let key = &producer.resource.key;
+            comparison.has_selected = true;
+            if any_side_failed || producer.output.is_none() {
+                comparison.withheld.insert(key.clone(), (!any_side_failed).then(|| key.clone()));
+            }
+        }
+        if depth == Depth::Renders {
+            return comparison;
+        }
+
+        let [old_cluster, new_cluster] =
+            [&old, &new].map(|side| Some(&side.as_ref()?.as_ref().ok()?.cluster));
+        let new_side = match (&new, old_cluster, after) {
+            (Some(Ok(settled)), ..) => Some(Side::of(&settled.cluster)),
+            // The root fails, and the producers below it go on with their old specs.
+            (Some(Err(cause)), Some(old), Some(after))
+                if after.repository.files.kind(after.entry).is_ok() =>
+            {
+                Some(Side::broken(old, after.repository, cause))
+            }
+            (Some(Err(_)), ..) => return comparison,
+            (None, ..) => None,
+        };
+        // A base that does not build has left a running cluster as it was, and careen cannot know how that is.
+        if matches!(old, Some(Err(_))) && !self.settings.self_contained {
+            return comparison;
+        }
+        let all =
+            old_cluster.iter().flat_map(|old| old.store.producers()).map(|producer| producer.key.clone());
+        match self.front_end().predict(old_cluster.map(Side::of).as_ref(), new_side.as_ref(), &all.collect())
+        {
+            Ok((plan, _)) => comparison.add_plan(plan, old_cluster, new_cluster, selection),
+            Err(cause) => comparison.after.failures.push(Failure { object: None, location: None, cause }),
+        }
+        if matches!(old, Some(Err(_)))
+            && let (Some(plan), Some(new)) = (&mut comparison.plan, new_cluster)
+        {
+            // Bootstrapping had made the root and its source before the root failed.
+            plan.leave_out(&Side::of(new).bootstrapped());
+        }
+        comparison
+    }
+}
+
+impl Comparison {
+    /// Keeps the part of `plan` that is about selected producers.
+    fn add_plan(
+        &mut self,
+        mut plan: Plan,
+        before: Option<&Cluster<'_>>,
+        after: Option<&Cluster<'_>>,
+        selection: &Selection,
+    ) {
+        // Only the settled cluster knows which release a producer lies under.
+        let is_selected = |producer: &Resource| {
+            let placed =
+                [after, before].into_iter().flatten().find_map(|side| side.store.rendered(&producer.key));
+            selection.includes(placed.map_or(producer, |placed| placed))
+        };
+        plan.fates.retain(|_, fate| {
+            fate.before.iter().chain(&fate.after).any(|version| is_selected(&version.producer))
+        });
+        let is_changed =
+            |key: &Key| self.after.producers.binary_search_by(|other| other.resource.key.cmp(key)).is_ok();
+        let settings = after.map(|after| &after.renderer.settings);
+        plan.unready.retain(|unready| {
+            let (key, Verdict { status, problems }) = (&unready.producer.key, &unready.verdict);
+            // An early producer that does not render could hide a selected producer.
+            let may_hide =
+                !unready.producer.info.is_late && problems.iter().any(|problem| problem.cause().is_some());
+            let is_excused = problems
+                .iter()
+                .filter_map(|problem| problem.cause())
+                .any(|cause| settings.is_some_and(|settings| settings.excuses(cause)));
+            !is_excused
+                && (is_selected(&unready.producer) || may_hide)
+                && (*status != Status::Unknown || unready.is_new || is_changed(key))
+        });
+        plan.mended.retain(|mended| is_selected(&mended.producer));
+        let is_key_selected = |key: &Key| {
+            [after, before]
+                .into_iter()
+                .flatten()
+                .filter_map(|side| side.store.rendered(key))
+                .any(|producer| selection.includes(producer))
+        };
+        plan.reinstalls.retain(|reinstall| {
+            is_key_selected(&reinstall.release)
+                || plan
+                    .fates
+                    .get(&Address::of_key(&reinstall.release))
+                    .is_some_and(|fate| fate.effect.loses())
+        });
+        plan.notes.retain(|(key, _)| is_key_selected(key));
+        self.plan = Some(plan);
+
+        let is_comparable = self.withheld.values().all(Option::is_some);
+        for (build, side) in [(&mut self.before, before), (&mut self.after, after)] {
+            let root = side.filter(|_| is_comparable).and_then(Cluster::implied_root);
+            build.implied_root = root.filter(|root| selection.includes(&root.resource));
+        }
+    }
+}
+
+impl Sides<'_> {
+    fn report(&self, selection: &Selection) -> Comparison {
+        let mut reported = self.differing();
+        // A release that is as it was can still be left waiting for one that has gone.
+        let [old_faults, new_faults] = [&self.before, &self.after].map(|side| {
+            BTreeSet::from_iter(side.dependency_faults(&|_| true).into_iter().map(|(key, _)| key))
+        });
+        reported.extend(new_faults.difference(&old_faults).cloned());
+        let is_reported =
+            |producer: &Resource| selection.includes(producer) && reported.contains(&producer.key);
+        let [mut before, mut after] = [&self.before, &self.after].map(|side| side.report(&is_reported));
+        // Releases that were opened only to see what they hold may fail without a word.
+        if !self.has_sought_inputs {
+            for build in [&mut before, &mut after] {
+                build.warnings.retain(|warning| !matches!(warning, crate::Warning::Unconsulted(_)));
+            }
+        }
+        let keys =
+            before.producers.iter().chain(&after.producers).map(|producer: &Producer| &producer.resource.key);
+        let withheld = keys.filter_map(|key| Some((key.clone(), Some(self.failure_over(key)?)))).collect();
+        let mut all = self.before.store.producers().chain(self.after.store.producers());
+        let has_selected = all.any(|producer: &Arc<Resource>| selection.includes(producer));
+        Comparison { before, after, withheld, has_selected, plan: None, entry_key: None }
+    }
+
+    /// The producer that failed on one side, and is `key` or lies above it on the other.
+    fn failure_over(&self, key: &Key) -> Option<Key> {
+        [(&self.before, &self.after), (&self.after, &self.before)].into_iter().find_map(|(this, other)| {
+            let mut upwards = std::iter::successors(Some(key), |below| other.store.parent_of(below));
+            let nearest = upwards.find(|above| this.store.rendered(above).is_some())?;
+            this.nodes.get(nearest).filter(|node| this.result_of(node).is_err()).map(|_| nearest.clone())
+        })
+    }
+}

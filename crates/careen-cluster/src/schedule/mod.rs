@@ -1,0 +1,218 @@
+//! Finds the state that a cluster settles in.
+//!
+//! Each round renders the producers whose records no longer hold against the last round's objects,
+//! and then rebuilds the set of objects from the entry folder. Nothing within a round sees another
+//! render's output, so the result is the same on any number of threads. Late producers, such as releases,
+//! cost the most and feed the least back, so they wait for a round in which nothing else has changed.
+
+mod cache;
+mod capabilities;
+mod compare;
+mod depends_on;
+mod lazy;
+mod locations;
+mod outcome;
+mod replay;
+mod report;
+mod round;
+mod store;
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use careen_limits::Limit;
+use foldhash::{HashMap, HashSet};
+
+pub(crate) use self::cache::RenderCache;
+pub use self::capabilities::Served;
+pub(crate) use self::capabilities::defined_by;
+pub use self::compare::{Comparison, Depth, State};
+pub use self::outcome::Outcome;
+pub use self::replay::{Alteration, EditedFile, ReadFile, Replay, Settled};
+pub use self::report::{Build, Producer};
+use self::round::Made;
+pub use self::store::Store;
+use crate::front_end::{Entry, MissingInputs, PlanContext, Planned, Tool, contained};
+use crate::{Cause, Key, Output, PlanError, Renderer, Repository, Resource, Selection};
+
+/// Says which releases are rendered. Every other producer always is.
+pub(crate) type Wanted<'w> = &'w (dyn Fn(&Resource) -> bool + Sync);
+
+/// One cluster's producers and their latest renders.
+pub struct Cluster<'a> {
+    pub renderer: &'a Renderer,
+    pub repository: &'a Repository,
+    pub entry: Arc<Output>,
+    pub entry_path: String,
+    entry_outcome: Arc<Outcome>,
+    pub tool: Box<dyn Tool>,
+    pub served: Served,
+    pub store: Store,
+    pub(crate) nodes: HashMap<Key, Node>,
+    /// Whether the store, and every producer but the releases, is up to date.
+    is_current: bool,
+    made: Made,
+}
+
+/// A producer's latest render.
+pub(crate) struct Node {
+    pub outcome: Arc<Outcome>,
+    missing: MissingInputs,
+}
+
+impl Renderer {
+    /// Renders the cluster whose entry folder is `entry`, and gives the selected producers' output.
+    pub fn build(&self, repository: &Repository, entry: &str, selection: &Selection) -> Build {
+        self.forget_failures(repository);
+        self.settle(repository, entry, selection).map_or_else(Build::failed, |settled| settled.build())
+    }
+}
+
+impl<'a> Cluster<'a> {
+    /// Builds the entry folder, and learns from a lenient pass how the cluster runs its tool.
+    /// The charts of the releases that will be `wanted` are fetched meanwhile.
+    pub(crate) fn start(
+        renderer: &'a Renderer,
+        repository: &'a Repository,
+        entry_path: &str,
+        wanted: Wanted<'_>,
+    ) -> Result<Self, Cause> {
+        let entry_path = careen_files::inside(entry_path);
+        let job = renderer.front_end().entry_job(&entry_path);
+        let outcome =
+            renderer.pool()?.install(|| Outcome::render(Ok(job), renderer, repository, Arc::default()));
+        let entry = Arc::clone(outcome.result(false).map_err(Cause::clone)?);
+        let tool =
+            renderer.front_end().tool(&Entry { folder: &entry_path, output: &entry, repository, renderer });
+        let mut cluster = Self {
+            renderer,
+            repository,
+            entry,
+            entry_path,
+            entry_outcome: Arc::new(outcome),
+            tool,
+            served: Served::new(&renderer.settings),
+            store: Store::new(renderer.supplied()),
+            nodes: HashMap::default(),
+            is_current: false,
+            made: Made::default(),
+        };
+        cluster.settle_rounds(&|_, _| false)?;
+        if cluster.store.producers().any(|producer| cluster.tool.is_configured_by(producer)) {
+            cluster.fetch_ahead(wanted);
+            cluster.settle(&|_| false)?;
+        }
+        if let Some(configured) = cluster.tool.configured(&cluster) {
+            cluster.tool = configured;
+        }
+        cluster.is_current = false;
+        Ok(cluster)
+    }
+
+    /// Settles the wanted releases, and all others too if one of those might hold what is lacking.
+    /// `must_match` says that it is a lack if no producer is wanted.
+    pub(crate) fn settle_with_inputs(&mut self, wanted: Wanted<'_>, must_match: bool) -> Result<(), Cause> {
+        self.settle(wanted)?;
+        let lacks_something = self.has_missing_inputs(wanted)
+            || !self.dependency_faults(wanted).is_empty()
+            || (must_match && !self.store.producers().any(|producer| wanted(producer)));
+        let all_rendered = self.store.producers().all(|producer| wanted(producer) || !producer.info.is_late);
+        if lacks_something && !all_rendered { self.settle(&|_| true) } else { Ok(()) }
+    }
+
+    /// Whether a producer that counts looked for something that a release might yet render.
+    fn has_missing_inputs(&self, wanted: Wanted<'_>) -> bool {
+        self.counted(wanted)
+            .any(|(_, node)| node.missing.absent || self.served.may_yet_answer(&node.outcome.api_questions))
+    }
+
+    pub(crate) fn result_of<'n>(&self, node: &'n Node) -> Result<&'n Arc<Output>, &'n Cause> {
+        node.outcome.result(self.tool.is_strict())
+    }
+
+    /// Settles the early producers, the `wanted` late ones, and those that say how the tool runs.
+    fn settle(&mut self, wanted: Wanted<'_>) -> Result<(), Cause> {
+        self.settle_rounds(&|tool, producer| wanted(producer) || tool.is_configured_by(producer))
+    }
+
+    fn settle_rounds(&mut self, is_due: &dyn Fn(&dyn Tool, &Resource) -> bool) -> Result<(), Cause> {
+        let (mut states, hasher) = (HashSet::default(), foldhash::quality::RandomState::default());
+        for _ in 0..Limit::Rounds.get() {
+            let mut changed = Vec::new();
+            if !self.is_current {
+                self.rebuild_store();
+                Limit::Producers.admit(self.store.producers().count())?;
+                changed = self.round(self.producers_where(|producer| !producer.info.is_late))?;
+                if changed.is_empty() {
+                    self.learn_apis();
+                }
+            }
+            if changed.is_empty() {
+                let late =
+                    self.producers_where(|producer| producer.info.is_late && is_due(&*self.tool, producer));
+                changed = self.round(late)?;
+            }
+            self.is_current = changed.is_empty();
+            if self.is_current {
+                return Ok(());
+            }
+            // Equal records share one outcome, so the outcomes' serials stand for the whole state.
+            let state = self.nodes.values().map(|node| hasher.hash_one(node.outcome.serial));
+            if !states.insert(state.fold(0, u64::wrapping_add)) {
+                return Err(Cause::NeverSettles(changed));
+            }
+        }
+        Err(Limit::Rounds.exceeded().into())
+    }
+
+    fn producers_where(&self, is_wanted: impl Fn(&Resource) -> bool) -> Vec<Arc<Resource>> {
+        self.store.producers().filter(|producer| is_wanted(producer)).cloned().collect()
+    }
+
+    /// Follows the references of `producer` in what has been rendered.
+    pub(crate) fn plan(&self, producer: &Resource) -> Planned {
+        self.plan_in(producer, self.plan_context())
+    }
+
+    /// Follows the references of `producer`. A panic is its own failure.
+    pub(crate) fn plan_in(&self, producer: &Resource, context: PlanContext<'_>) -> Planned {
+        let planned =
+            contained(|| Ok(self.tool.plan(producer, context)), |bug| PlanError::Unknowable(bug.to_string()));
+        planned.unwrap_or_else(|bug| Planned { job: Err(bug), missing: MissingInputs::default() })
+    }
+
+    /// Whether the latest render of the producer called `key` has failed, even leniently.
+    pub fn has_failed(&self, key: &Key) -> bool {
+        self.nodes.get(key).is_some_and(|node| node.outcome.result(false).is_err())
+    }
+
+    fn rebuild_store(&mut self) {
+        let (nodes, strict) = (&self.nodes, self.tool.is_strict());
+        self.store.rebuild(&self.entry, |key| Some(&**nodes.get(key)?.outcome.result(strict).ok()?));
+        self.tool.observe(&self.store);
+    }
+
+    fn learn_apis(&mut self) {
+        let (entry_key, strict) =
+            (self.renderer.front_end().entry_key(&self.entry_path), self.tool.is_strict());
+        let outputs = self.store.producers().filter_map(|producer| {
+            Some((&producer.key, &**self.nodes.get(&producer.key)?.outcome.result(strict).ok()?))
+        });
+        self.served.learn(outputs.chain([(&entry_key, &*self.entry)]));
+    }
+
+    /// All that a plan may consult.
+    pub fn plan_context(&self) -> PlanContext<'_> {
+        self.renderer.plan_context(&self.store, self.repository)
+    }
+
+    /// The producers whose failure fails the build: the wanted releases, and all of any other kind,
+    /// since one of those could hide a wanted one.
+    fn counted(&self, wanted: Wanted<'_>) -> impl Iterator<Item = (&Arc<Resource>, &Node)> {
+        let counts = move |producer: &&Arc<Resource>| !producer.info.is_late || wanted(producer);
+        self.store
+            .producers()
+            .filter(counts)
+            .filter_map(|producer| Some((producer, self.nodes.get(&producer.key)?)))
+    }
+}

@@ -1,0 +1,88 @@
+//! A render's result with the record of all that it consulted.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use careen_files::Files;
+use careen_helm::{ApiQuestions, Lookup};
+use careen_yaml::Text;
+
+use crate::error::contained;
+use crate::front_end::{AnyJob, Render, Served};
+use crate::sources::{Opener, Read};
+use crate::{Cause, Key, Output, PlanError, Renderer, Repository};
+
+static RENDERS: AtomicU64 = AtomicU64::new(0);
+
+/// A render's result, with the record of all that it consulted.
+pub struct Outcome {
+    /// No other outcome has it, while an address is given out again once the cache drops its owner.
+    pub serial: u64,
+    /// Every object that the render consulted is in its job.
+    pub job: Result<AnyJob, PlanError>,
+    pub repository: Arc<dyn Files>,
+    pub reads: Vec<Read>,
+    served: Arc<[Text]>,
+    pub api_questions: ApiQuestions,
+    /// What a chart looked up. The answers that it got are in its job.
+    pub lookups: BTreeSet<Lookup>,
+    result: Result<Arc<Output>, Cause>,
+    if_strict: Option<Cause>,
+    pub warnings: Vec<String>,
+}
+
+impl std::fmt::Debug for Outcome {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Outcome").field("serial", &self.serial).finish_non_exhaustive()
+    }
+}
+
+impl Outcome {
+    pub fn render(
+        job: Result<AnyJob, PlanError>,
+        renderer: &Renderer,
+        repository: &Repository,
+        served: Arc<[Text]>,
+    ) -> Self {
+        let mut render = Render::new(Opener::new(renderer, repository), served);
+        let result = match &job {
+            Ok(job) => contained(|| job.render(&mut render), |bug| bug),
+            Err(error) => Err(error.clone().into()),
+        };
+        let Render { sources, served, api_questions, lookups, if_strict, .. } = render;
+        let (repository, result) = (Arc::clone(&repository.files), result.map(Arc::new));
+        Self {
+            serial: RENDERS.fetch_add(1, Ordering::Relaxed),
+            job,
+            repository,
+            reads: sources.reads,
+            served,
+            api_questions,
+            lookups,
+            result,
+            if_strict,
+            warnings: sources.warnings,
+        }
+    }
+
+    /// Strictness is applied late, because the tool's version is only known after a lenient pass.
+    pub fn result(&self, strict_substitutions: bool) -> Result<&Arc<Output>, &Cause> {
+        match &self.if_strict {
+            Some(cause) if strict_substitutions => Err(cause),
+            _ => self.result.as_ref(),
+        }
+    }
+
+    /// Whether the render would get the same answers about served APIs now.
+    pub(crate) fn holds_for(&self, key: &Key, job: &Result<AnyJob, PlanError>, served: &Served) -> bool {
+        self.job == *job && served.answers_alike(key, &self.api_questions, &self.served)
+    }
+
+    /// Whether the render would read the same in `repository`.
+    pub fn holds_in(&self, renderer: &Renderer, repository: &Repository) -> bool {
+        // A failure to open a tree leaves no record to compare.
+        Arc::ptr_eq(&self.repository, &repository.files)
+            || (self.result.is_ok() && Opener::new(renderer, repository).agrees_with(&self.reads))
+    }
+}

@@ -1,0 +1,266 @@
+//! A settled cluster whose renders can be run again, observed or with their inputs altered.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use careen_files::{Contents, Files, Question};
+
+use super::{Build, Cluster};
+use crate::apply::Side;
+use crate::front_end::{AnyJob, FrontEnd, PlanContext, Render};
+use crate::sources::Opener;
+use crate::{
+    Cause, Installation, Key, Object, Output, PlanError, ReleaseInputs, Renderer, Repository, Resource,
+    ResourceKind, Resources, Selection,
+};
+
+/// Where a method takes an optional producer, `None` is the entry folder.
+pub struct Settled<'a> {
+    pub(crate) cluster: Cluster<'a>,
+    pub(super) selection: Selection,
+}
+
+/// What a replay sees in place of the real thing.
+#[derive(Default)]
+pub struct Alteration {
+    /// The producer itself, or objects that it refers to.
+    pub objects: Vec<(Key, careen_yaml::Value)>,
+    /// Files of the producer's manifests, by [`ReadFile::path`].
+    pub files: Vec<(String, Contents)>,
+    /// Gives each object its [`Object::trace`].
+    pub observed: bool,
+}
+
+pub struct Replay {
+    pub objects: Vec<Object>,
+    /// The producer, then each object that it consulted.
+    pub inputs: Vec<Arc<Resource>>,
+    /// What an observed render of manifests read.
+    pub files: Vec<ReadFile>,
+}
+
+pub struct ReadFile {
+    /// Within its source.
+    pub path: String,
+    /// From the repository's root, or else with the folder or address of its source.
+    pub shown: String,
+    pub contents: Contents,
+}
+
+/// A file that a render read, and that another state of the repository has otherwise.
+pub struct EditedFile {
+    /// As in [`ReadFile`].
+    pub path: String,
+    pub shown: String,
+    /// Its contents in the other state, if it is there.
+    pub other: Option<Contents>,
+}
+
+impl Renderer {
+    /// As [`Self::build`], but keeps the cluster. Renders that this renderer has done already are reused.
+    pub fn settle<'a>(
+        &'a self,
+        repository: &'a Repository,
+        entry: &str,
+        selection: &Selection,
+    ) -> Result<Settled<'a>, Cause> {
+        let selected = |resource: &Resource| selection.includes(resource);
+        let mut cluster = Cluster::start(self, repository, entry, &selected)?;
+        cluster.settle_with_inputs(&selected, selection.name.is_some())?;
+        Ok(Settled { cluster, selection: selection.clone() })
+    }
+}
+
+impl Settled<'_> {
+    pub fn build(&self) -> Build {
+        self.cluster.report(&|resource| self.selection.includes(resource))
+    }
+
+    /// The producer that is taken to sync the entry folder, if nothing renders one that does.
+    pub fn implied_root(&self) -> Option<super::Producer> {
+        self.cluster.implied_root()
+    }
+
+    pub fn renderer(&self) -> &Renderer {
+        self.cluster.renderer
+    }
+
+    pub fn resource(&self, key: &Key) -> Option<Arc<Resource>> {
+        self.cluster.store.get(key)
+    }
+
+    pub fn parent_of(&self, producer: &Key) -> Option<&Key> {
+        self.cluster.store.parent_of(producer)
+    }
+
+    pub fn producers(&self) -> impl Iterator<Item = &Key> {
+        self.cluster.store.producers().map(|producer| &producer.key)
+    }
+
+    /// `None` if it failed or was not rendered.
+    pub fn output(&self, producer: Option<&Key>) -> Option<&Output> {
+        let Some(key) = producer else { return Some(&self.cluster.entry) };
+        self.cluster.result_of(self.cluster.nodes.get(key)?).ok().map(|output| &**output)
+    }
+
+    /// What each producer rendered, and last the entry folder's objects.
+    pub fn outputs(&self) -> impl Iterator<Item = (Option<&Key>, &Output)> {
+        self.producers()
+            .map(Some)
+            .chain([None])
+            .filter_map(|producer| Some((producer, self.output(producer)?)))
+    }
+
+    /// As [`Replay::inputs`], with no render.
+    pub fn inputs(&self, producer: Option<&Key>) -> Vec<Arc<Resource>> {
+        self.plan(producer, &Alteration::default()).map(|(_, inputs)| inputs).unwrap_or_default()
+    }
+
+    pub fn edited_files(&self, producer: Option<&Key>, other: &Self) -> Vec<EditedFile> {
+        let reads = match producer {
+            Some(key) => self.cluster.nodes.get(key).map_or(&[][..], |node| &node.outcome.reads),
+            None => &self.cluster.entry_outcome.reads,
+        };
+        let mut edited = Vec::new();
+        for read in reads.iter().filter(|read| read.tree.is_under_review()) {
+            // The record may be of a render that the other side made, so both trees are opened.
+            let [ours, theirs] =
+                [self, other].map(|side| side.start_render(None).sources.open(&read.tree).ok());
+            for question in read.record.questions() {
+                let Question::Contents(path) = question else { continue };
+                let [own, other] = [&ours, &theirs].map(|files| files.as_ref()?.read(&path).ok());
+                edited.extend((own != other).then(|| EditedFile {
+                    shown: read.tree.shown(&path),
+                    path,
+                    other,
+                }));
+            }
+        }
+        edited
+    }
+
+    /// The producer that rendered what references to `key` lead to, and its position in the output.
+    pub fn owner_of(&self, key: &Key) -> Option<(Option<&Key>, usize)> {
+        let wanted = self.resource(key)?;
+        self.outputs().find_map(|(producer, output)| {
+            let is_wanted = |object: &Object| {
+                wanted.location.as_ref() == Some(&object.source)
+                    && object.value == wanted.value
+                    && Key::among(&[key.kind], &object.value, &output.namespace)
+                        .is_some_and(|own| own.in_cluster(&output.cluster) == *key)
+            };
+            Some((producer, output.objects.iter().position(is_wanted)?))
+        })
+    }
+
+    /// What to call `path`, a file of the producer's source.
+    pub fn shown(&self, producer: Option<&Key>, path: &str) -> String {
+        match producer.and_then(|key| self.job(key)?.manifests()) {
+            Some(tree) => tree.shown(path),
+            None => path.to_owned(),
+        }
+    }
+
+    /// Whether the producer's objects are written in files as they are, and not printed by a template.
+    pub fn has_manifests(&self, producer: Option<&Key>) -> bool {
+        producer.is_none_or(|key| self.job(key).is_some_and(|job| job.manifests().is_some()))
+    }
+
+    /// Whether the producer renders a chart.
+    pub fn is_release(&self, producer: &Key) -> bool {
+        self.job(producer).is_some_and(|job| job.helm().is_some())
+    }
+
+    fn job(&self, producer: &Key) -> Option<&AnyJob> {
+        self.cluster.nodes.get(producer)?.outcome.job.as_ref().ok()
+    }
+
+    /// Applies the cluster's objects to an empty cluster, whose server knows `schemas` to begin with.
+    pub fn install(&self, schemas: &careen_server::Schemas) -> Result<Installation, Cause> {
+        self.renderer().front_end().install(&Side::of(&self.cluster), schemas)
+    }
+
+    pub fn replay(&self, producer: Option<&Key>, alteration: &Alteration) -> Result<Replay, Cause> {
+        let (job, inputs) = self.plan(producer, alteration)?;
+        let mut render = self.start_render(producer);
+        (render.observed, render.edits) = (alteration.observed, alteration.files.clone());
+        render.is_altered = !alteration.files.is_empty() || !alteration.objects.is_empty();
+        let objects = job.render(&mut render)?.objects;
+
+        let mut files = Vec::new();
+        let lists_files = alteration.observed && job.manifests().is_some();
+        for read in render.sources.reads.iter().filter(|_| lists_files) {
+            for question in read.record.questions() {
+                if let Question::Contents(path) = question
+                    && let Ok(contents) = read.record.read(&path)
+                {
+                    files.push(ReadFile { shown: read.tree.shown(&path), path, contents });
+                }
+            }
+        }
+        Ok(Replay { objects, inputs, files })
+    }
+
+    pub fn release(&self, key: &Key) -> Result<ReleaseInputs, Cause> {
+        match self.plan(Some(key), &Alteration::default())?.0.helm() {
+            Some(job) => job.inputs(&mut self.start_render(Some(key))),
+            None => Err(Cause::Refused(format!("{key} has no chart"))),
+        }
+    }
+
+    fn start_render(&self, producer: Option<&Key>) -> Render<'_> {
+        let served = producer.map(|key| self.cluster.served.seen_by(key)).unwrap_or_default();
+        Render::new(Opener::new(self.cluster.renderer, self.cluster.repository), served)
+    }
+
+    fn plan(
+        &self,
+        producer: Option<&Key>,
+        alteration: &Alteration,
+    ) -> Result<(AnyJob, Vec<Arc<Resource>>), PlanError> {
+        let Some(key) = producer else {
+            return Ok((self.renderer().front_end().entry_job(&self.cluster.entry_path), Vec::new()));
+        };
+        let altered = Altered {
+            real: &self.cluster.store,
+            front_end: self.renderer().front_end(),
+            alteration,
+            consulted: Mutex::default(),
+        };
+        let producer = altered.get(key).ok_or_else(|| PlanError::Missing(key.clone()))?;
+        let context = PlanContext { resources: &altered, ..self.cluster.plan_context() };
+        let job = self.cluster.plan_in(&producer, context).job?;
+        Ok((job, altered.consulted.into_inner().unwrap_or_else(PoisonError::into_inner)))
+    }
+}
+
+/// The cluster's objects under an alteration. It notes which of them are asked for.
+struct Altered<'a> {
+    real: &'a dyn Resources,
+    front_end: &'a dyn FrontEnd,
+    alteration: &'a Alteration,
+    consulted: Mutex<Vec<Arc<Resource>>>,
+}
+
+impl Altered<'_> {
+    fn consult(&self, real: Arc<Resource>) -> Arc<Resource> {
+        let mut consulted = self.consulted.lock().unwrap_or_else(PoisonError::into_inner);
+        if consulted.iter().all(|known| known.key != real.key) {
+            consulted.push(Arc::clone(&real));
+        }
+        let altered = self.alteration.objects.iter().find(|(key, _)| *key == real.key);
+        match altered.and_then(|(key, value)| self.front_end.resource(value, &key.namespace)) {
+            Some(altered) => Arc::new(Resource { key: altered.key.in_cluster(&real.key.cluster), ..altered }),
+            None => real,
+        }
+    }
+}
+
+impl Resources for Altered<'_> {
+    fn get(&self, key: &Key) -> Option<Arc<Resource>> {
+        self.real.get(key).map(|real| self.consult(real))
+    }
+
+    fn list(&self, kind: ResourceKind, namespace: &str) -> Vec<Arc<Resource>> {
+        self.real.list(kind, namespace).into_iter().map(|real| self.consult(real)).collect()
+    }
+}

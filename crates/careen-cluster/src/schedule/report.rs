@@ -1,0 +1,158 @@
+//! What a settled cluster comes to: output, failures and warnings.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::{Cluster, Wanted};
+use crate::front_end::{AnyJob, Outcome};
+use crate::steps::helm::HelmJob;
+use crate::{
+    Cause, Failure, Key, Object, Output, PlanError, ReleaseSummary, Resource, Resources, Verification,
+    Warning,
+};
+
+#[derive(Debug, Default)]
+pub struct Build {
+    /// The entry folder.
+    pub entry: String,
+    /// In a comparison with a plan, the producer that is taken to sync the entry folder, if nothing renders one.
+    pub implied_root: Option<Producer>,
+    /// The selected producers, by kind, namespace and name.
+    pub producers: Vec<Producer>,
+    /// Faults of an object's own come before those that only say what is missing.
+    pub failures: Vec<Failure>,
+    pub warnings: Vec<Warning>,
+    /// The signatures that objects ask for. None has been checked.
+    pub verifications: BTreeMap<Key, Verification>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Producer {
+    pub resource: Arc<Resource>,
+    /// `None` if it failed, or was skipped for want of credentials.
+    pub output: Option<Arc<Output>>,
+    pub release: Option<ReleaseSummary>,
+    /// The producer that renders this one, unless the entry folder has it.
+    pub parent: Option<Key>,
+    /// The producers that must be ready before it is applied.
+    pub depends_on: Vec<Key>,
+    /// Whether it is a root that nothing renders, and that is only taken to sync the entry folder.
+    pub is_implied: bool,
+    pub(super) outcome: Arc<Outcome>,
+}
+
+impl Producer {
+    /// Whether it applies `object`, which it renders, only where no other producer has.
+    pub fn yields_to_others(&self, object: &Object) -> bool {
+        self.outcome.job.as_ref().is_ok_and(|job| job.yields_to_others(object))
+    }
+
+    /// Whether it substitutes variables in `object`, which it renders.
+    pub fn substitutes_in(&self, object: &Object) -> bool {
+        self.outcome.job.as_ref().is_ok_and(|job| job.substitutes_in(object))
+    }
+
+    /// Whether `object`, which it renders, is a hook that is made only to run.
+    pub fn is_hook(&self, object: &Object) -> bool {
+        self.release.is_some() && crate::apply::helm::markers::is_hook(&object.value)
+    }
+}
+
+impl Build {
+    /// What the producers rendered, in their order. It lacks the part of any that failed.
+    pub fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.producers.iter().flat_map(|producer| &producer.output).flat_map(|output| &output.objects)
+    }
+
+    pub(crate) fn failed(cause: Cause) -> Self {
+        Self { failures: vec![Failure { object: None, location: None, cause }], ..Self::default() }
+    }
+}
+
+impl Cause {
+    /// The object whose absence this is, if it is one.
+    pub fn missing(&self) -> Option<&Key> {
+        match self {
+            Self::Plan(PlanError::Missing(key)) | Self::MissingDependency(key) => Some(key),
+            _ => None,
+        }
+    }
+}
+
+impl Cluster<'_> {
+    pub(crate) fn report(&self, wanted: Wanted<'_>) -> Build {
+        let mut build = Build { entry: self.entry_path.clone(), ..Build::default() };
+        let mut faults = self.dependency_faults(wanted);
+        let (mut warnings, mut unknown) = (BTreeSet::new(), BTreeSet::new());
+        for (producer, node) in self.counted(wanted) {
+            let about = |message: String| Warning::About(producer.key.clone(), message);
+            let result = self.result_of(node);
+            match result {
+                Err(reason) if self.renderer.settings.excuses(reason) => {
+                    warnings.insert(about(format!("skipped for want of credentials: {reason}")));
+                }
+                Err(cause) => faults.push((producer.key.clone(), cause.clone())),
+                Ok(_) => {}
+            }
+            unknown.extend(node.missing.unknown.iter().cloned());
+            if wanted(producer) {
+                warnings.extend(node.outcome.warnings.iter().cloned().map(about));
+                let release = node.outcome.job.as_ref().ok().and_then(AnyJob::helm).map(HelmJob::summary);
+                build.producers.push(Producer {
+                    resource: Arc::clone(producer),
+                    output: result.ok().cloned(),
+                    release,
+                    parent: self.store.parent_of(&producer.key).cloned(),
+                    depends_on: self.tool.dependencies(producer).unwrap_or_default(),
+                    is_implied: false,
+                    outcome: Arc::clone(&node.outcome),
+                });
+            }
+        }
+        warnings.extend((!unknown.is_empty()).then(|| Warning::Unknown(unknown.into_iter().collect())));
+        warnings.extend(self.unconsulted(wanted));
+        build.warnings = warnings.into_iter().collect();
+
+        let to_verify = |resource: &Arc<Resource>| {
+            Some((resource.key.clone(), self.tool.verification(resource, self.plan_context())?))
+        };
+        build.verifications = self.store.all().filter_map(to_verify).collect();
+
+        faults.sort_by(|(a, a_cause), (b, b_cause)| (a_cause.missing(), a).cmp(&(b_cause.missing(), b)));
+        let located = faults.into_iter().map(|(key, cause)| Failure {
+            location: self.store.get(&key).and_then(|found| found.location.clone()),
+            object: Some(key),
+            cause,
+        });
+        build.failures = located.collect();
+        build
+    }
+
+    pub(crate) fn implied_root(&self) -> Option<Producer> {
+        let root = crate::apply::Side::of(self).root();
+        root.is_implied.then(|| Producer {
+            resource: root.resource,
+            output: Some(Arc::clone(&self.entry)),
+            release: None,
+            parent: None,
+            depends_on: Vec::new(),
+            is_implied: true,
+            outcome: Arc::clone(&self.entry_outcome),
+        })
+    }
+
+    /// Releases that were rendered only for what they might hold, and failed.
+    fn unconsulted(&self, wanted: Wanted<'_>) -> Option<Warning> {
+        let is_unasked = |producer: &&Arc<Resource>| producer.info.is_late && !wanted(producer);
+        let has_failed = |key: &&Key| self.has_failed(key);
+        let failed: Vec<Key> = self
+            .store
+            .producers()
+            .filter(is_unasked)
+            .map(|producer| &producer.key)
+            .filter(has_failed)
+            .cloned()
+            .collect();
+        (!failed.is_empty()).then_some(Warning::Unconsulted(failed))
+    }
+}

@@ -1,0 +1,117 @@
+//! The objects that references can lead to in one round.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::sync::Arc;
+
+use crate::objects::Data;
+use crate::{Key, Output, Resource, ResourceKind, Resources};
+
+/// The objects that references can lead to.
+#[derive(Default, Clone)]
+pub struct Store {
+    rendered: BTreeMap<Key, Arc<Resource>>,
+    /// For each producer that is not in the entry folder, the one that first led to it.
+    parents: BTreeMap<Key, Key>,
+    /// Those that exist only in the cluster. They are never rendered themselves.
+    supplied: BTreeMap<Key, Arc<Resource>>,
+}
+
+impl Store {
+    pub(crate) fn new(supplied: impl Iterator<Item = Resource>) -> Self {
+        Self {
+            rendered: BTreeMap::new(),
+            parents: BTreeMap::new(),
+            supplied: supplied.map(|resource| (resource.key.clone(), resource.into())).collect(),
+        }
+    }
+
+    /// Starts again from the entry folder, so that output which nothing leads to any more is dropped.
+    /// Of two renderings of one object, the one further from the entry folder counts.
+    pub(super) fn rebuild<'o>(&mut self, entry: &'o Output, output_of: impl Fn(&Key) -> Option<&'o Output>) {
+        self.rendered.clear();
+        self.parents.clear();
+        let mut queue = std::collections::VecDeque::from([(None::<&Key>, None::<&Key>, entry)]);
+        while let Some((parent, release, output)) = queue.pop_front() {
+            for resource in &output.resources {
+                let placed = || match release.filter(|_| resource.key.kind.is_producer()) {
+                    Some(release) => Arc::new(Resource {
+                        under_release: Some(release.clone()),
+                        ..Resource::clone(resource)
+                    }),
+                    None => Arc::clone(resource),
+                };
+                match self.rendered.entry(resource.key.clone()) {
+                    Entry::Vacant(vacant) => {
+                        let key = &resource.key;
+                        vacant.insert(placed());
+                        self.parents.extend(
+                            parent
+                                .filter(|_| key.kind.is_producer())
+                                .map(|parent| (key.clone(), parent.clone())),
+                        );
+                        let release = release.or(resource.info.is_late.then_some(key));
+                        queue.extend(output_of(key).map(|output| (Some(key), release, output)));
+                    }
+                    Entry::Occupied(known) if resource.is_unknown() && !known.get().is_unknown() => {}
+                    Entry::Occupied(mut known) => _ = known.insert(placed()),
+                }
+            }
+        }
+    }
+
+    pub(crate) fn insert(&mut self, resource: Arc<Resource>) {
+        self.rendered.insert(resource.key.clone(), resource);
+    }
+
+    pub(crate) fn remove(&mut self, key: &Key) {
+        self.rendered.remove(key);
+    }
+
+    /// What was rendered under exactly this key, with nothing that is supplied.
+    pub fn rendered(&self, key: &Key) -> Option<&Arc<Resource>> {
+        self.rendered.get(key)
+    }
+
+    /// Whether `key` is a [late](crate::objects::ProducerInfo::is_late) producer.
+    pub fn is_late(&self, key: &Key) -> bool {
+        self.rendered(key).is_some_and(|producer| producer.info.is_late)
+    }
+
+    pub(crate) fn parent_of(&self, producer: &Key) -> Option<&Key> {
+        self.parents.get(producer)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Arc<Resource>> {
+        self.rendered.values()
+    }
+
+    pub fn producers(&self) -> impl Iterator<Item = &Arc<Resource>> {
+        self.all().filter(|resource| resource.key.kind.is_producer())
+    }
+}
+
+impl Resources for Store {
+    /// The repository wins over what is supplied, key by key, except with what it cannot read.
+    fn get(&self, key: &Key) -> Option<Arc<Resource>> {
+        let (rendered, supplied) = (self.rendered.get(key), self.supplied.get(key));
+        let (Some(own), Some(other)) = (rendered, supplied) else { return rendered.or(supplied).cloned() };
+        let (Data::Known(own_data), Data::Known(other_data)) = (&own.data, &other.data) else {
+            return supplied.cloned();
+        };
+        let readable = own_data
+            .iter()
+            .filter(|(key, value)| !other_data.contains_key(key) || !crate::sops::holds_placeholder(value));
+        let data = Data::Known(other_data.iter().chain(readable).cloned().collect());
+        Some(Arc::new(Resource { data, ..Resource::clone(own) }))
+    }
+
+    fn list(&self, kind: ResourceKind, namespace: &str) -> Vec<Arc<Resource>> {
+        let mut found = BTreeMap::new();
+        for resources in [&self.supplied, &self.rendered] {
+            let from_first = resources.range(Key::new(kind, namespace, "")..);
+            found.extend(from_first.take_while(|(key, _)| key.kind == kind && key.namespace == namespace));
+        }
+        found.into_values().cloned().collect()
+    }
+}

@@ -1,0 +1,192 @@
+//! Text that was decrypted or supplied, which stays secret wherever a render carries it.
+//!
+//! The values of Secrets that the repository holds in the clear are followed too, in `plain`.
+//! What a template makes of such text is found by experiment, in `decoy`.
+
+mod decoy;
+mod plain;
+mod texts;
+
+use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use careen_files::source::Source;
+use careen_values::replace_stretches;
+use careen_yaml::{Dialect, Value};
+
+pub use self::decoy::{Decoys, Public};
+use self::plain::Plain;
+use self::texts::{MIN_BYTES, Texts};
+use crate::objects::{Data, text_of};
+use crate::{Resource, ResourceKind, Settings};
+
+#[derive(Default)]
+pub struct Secrets(RwLock<Known>);
+
+#[derive(Default)]
+struct Known {
+    given: Texts,
+    /// What templates made of it. This is only masked, so looking for it never changes what renders.
+    derived: Texts,
+    /// The same for the round that is running, in which no render may see another's result.
+    fresh: Texts,
+    plain: Plain,
+}
+
+/// Masks the texts of one object. See [`Secrets::in_object`].
+pub struct ObjectMask<'a> {
+    secrets: &'a Secrets,
+    place: Place,
+}
+
+/// Where a text stands, which decides whether an ordinary word in it is taken for a plain Secret's value.
+#[derive(Clone, Copy)]
+enum Place {
+    /// An object that a plain Secret's value has reached.
+    Carrier,
+    OtherObject,
+    Message,
+}
+
+impl ObjectMask<'_> {
+    /// As [`Secrets::mask`].
+    pub fn mask(&self, text: &str) -> String {
+        self.secrets.mask_at(self.place, text)
+    }
+}
+
+impl Secrets {
+    pub const MASK: &str = "(secret)";
+
+    pub(crate) fn new(settings: &Settings) -> Self {
+        let secrets = Self::default();
+        secrets.write().plain.is_shown = settings.shows_secrets;
+        for resource in settings.supplied.iter().filter_map(Resource::holding_data) {
+            if let (ResourceKind::SECRET, Data::Known(data)) = (resource.key.kind, &resource.data) {
+                data.iter().filter_map(|(_, value)| value.as_str()).for_each(|text| secrets.add(text));
+            }
+        }
+        secrets
+    }
+
+    /// Notes `text` in the forms that it travels in.
+    pub(crate) fn add(&self, text: &str) {
+        let forms = pieces_of(text).into_iter().chain([BASE64.encode(text)]);
+        self.write().given.extend(forms.filter(|form| form.len() >= MIN_BYTES));
+    }
+
+    /// Notes the scalars that a secret was parsed into.
+    pub(crate) fn add_scalars(&self, parsed: &Value) {
+        let mut scalars = Vec::new();
+        each_text(parsed, false, &mut |text| scalars.extend(pieces_of(text)));
+        self.write().derived.extend(scalars.into_iter().filter(|text| text.len() >= MIN_BYTES));
+    }
+
+    /// Notes what an operator made of `value`, if that holds a secret. False if the result cannot be kept secret.
+    pub fn follow(&self, value: &str, result: &str) -> bool {
+        if result == value || result.is_empty() {
+            return true;
+        }
+        if !self.is_in(value) {
+            self.follow_plain(value, result);
+            return true;
+        }
+        self.add(result);
+        result.trim().len() >= MIN_BYTES
+    }
+
+    pub(crate) fn end_round(&self) {
+        let known = &mut *self.write();
+        known.derived.absorb(std::mem::take(&mut known.fresh));
+    }
+
+    /// Whether there is nothing to mask.
+    pub fn is_empty(&self) -> bool {
+        let known = self.read();
+        known.given.is_empty() && known.plain.is_empty()
+    }
+
+    /// Whether `text` holds any that was decrypted or supplied.
+    pub fn is_in(&self, text: &str) -> bool {
+        !self.read().given.places_in(text).is_empty()
+    }
+
+    /// Whether a request for `source` would send any that was decrypted or supplied to its server.
+    pub fn is_in_address(&self, source: &Source) -> bool {
+        source.texts().into_iter().any(|text| self.is_in(text))
+    }
+
+    /// `text` with [`Self::MASK`] for each stretch that is secret, in any case, or was made from a secret.
+    pub fn mask(&self, text: &str) -> String {
+        self.mask_at(Place::Message, text)
+    }
+
+    /// The mask for the texts of `object`. It spares an ordinary word that only happens to be the value of
+    /// a plain Secret as well, unless that Secret has reached `object`.
+    pub fn in_object(&self, object: &Value) -> ObjectMask<'_> {
+        let place = if self.read().plain.is_carried_by(object) { Place::Carrier } else { Place::OtherObject };
+        ObjectMask { secrets: self, place }
+    }
+
+    fn mask_at(&self, place: Place, text: &str) -> String {
+        let Known { given, derived, fresh, plain } = &*self.read();
+        let mut places = [given, derived, fresh].map(|texts| texts.places_in(text)).concat();
+        places.extend(plain.places_in(text, place));
+        replace_stretches(text, places, |_| Self::MASK.to_owned())
+    }
+
+    fn read(&self) -> RwLockReadGuard<'_, Known> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write(&self) -> RwLockWriteGuard<'_, Known> {
+        self.0.write().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn from_base64(text: &str) -> Option<String> {
+    String::from_utf8(BASE64.decode(text).ok()?).ok()
+}
+
+/// The lines of `text` and the scalars of the values file that it may be, also after decoding base64.
+fn pieces_of(text: &str) -> Vec<String> {
+    let mut pieces = Vec::new();
+    let mut add_lines = |text: &str| pieces.extend(text.lines().map(|line| line.trim().to_owned()));
+    for plain in from_base64(text).as_deref().into_iter().chain([text]) {
+        add_lines(plain);
+        each_text(&careen_yaml::read(plain, Dialect::Helm).unwrap_or_default(), false, &mut add_lines);
+    }
+    pieces
+}
+
+/// Visits each string and number.
+fn each_text(value: &Value, with_keys: bool, visit: &mut impl FnMut(&str)) {
+    match value {
+        Value::List(items) => items.iter().for_each(|item| each_text(item, with_keys, visit)),
+        Value::Map(map) => map.iter().for_each(|(key, value)| {
+            if with_keys {
+                visit(key);
+            }
+            each_text(value, with_keys, visit);
+        }),
+        Value::Null | Value::Bool(_) => {}
+        scalar => visit(&text_of(scalar)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Secrets;
+
+    #[test]
+    fn every_form_of_a_secret_is_masked() {
+        let secrets = Secrets::default();
+        secrets.add("hunter22");
+        secrets.add("db:\n  password: \"open sesame\"\n  port: 5432\n  pin: 314159\n");
+        assert_eq!(
+            secrets.mask("HUNTER22, aHVudGVyMjI=, open sesame, 5432, 314159"),
+            "(secret), (secret), (secret), 5432, (secret)"
+        );
+    }
+}

@@ -1,0 +1,109 @@
+//! What the caller says about the cluster, and about the run.
+
+use std::num::NonZeroUsize;
+
+use careen_files::source::ResolveError;
+use careen_helm::KubeVersion;
+use careen_yaml::{Text, Value};
+
+use crate::{Cause, Resource, ResourceKind, Shard};
+
+#[derive(Debug, Clone, Default)]
+pub struct Settings {
+    pub capabilities: Capabilities,
+    pub kube_version: KubeVersion,
+    /// Added to what charts see as served.
+    pub api_versions: Vec<Text>,
+    /// Objects that exist only in the cluster. They answer references, and are never output.
+    pub supplied: Vec<Value>,
+    /// Secrets or ConfigMaps that count as unknown where nothing accounts for them.
+    pub allow_missing: Vec<ResourceKind>,
+    /// Says that the cluster has nothing but the repository and what is supplied, so that nothing was made by hand.
+    pub self_contained: bool,
+    /// With these, SOPS files are decrypted. Without, placeholders stand for their values.
+    #[cfg(feature = "sops")]
+    pub age_keys: Option<crate::AgeKeys>,
+    /// Says that objects will be shown unmasked, so no template runs again to learn what it made of a secret.
+    pub shows_secrets: bool,
+    pub charts: ChartSettings,
+    /// `None` draws real randomness.
+    pub seed: Option<[u8; 32]>,
+    /// `None` uses every core.
+    pub concurrency: Option<NonZeroUsize>,
+    /// How much of earlier builds' output is kept for later ones. `None` is 256.
+    pub render_cache_mib: Option<usize>,
+}
+
+impl Settings {
+    /// Whether `cause` only skips its producer, since credentials may exist where careen cannot see them.
+    pub fn excuses(&self, cause: &Cause) -> bool {
+        matches!(cause, Cause::Source(ResolveError::Unauthorized(_)))
+            && self.allow_missing.contains(&ResourceKind::SECRET)
+    }
+
+    /// What the cluster's server knows before any CRD.
+    pub fn schemas(&self) -> careen_server::Schemas {
+        careen_server::Schemas::new(self.kube_version.minor()).with_served(self.api_versions.clone())
+    }
+}
+
+/// Which APIs charts see as served.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Capabilities {
+    /// Those built into the Kubernetes version, and those that the repository defines or uses.
+    #[default]
+    Repo,
+    /// The fixed list of `helm template`.
+    Helm,
+}
+
+/// Helm's options, for every release.
+#[derive(Debug, Clone, Default)]
+pub struct ChartSettings {
+    pub no_hooks: bool,
+    pub tests: bool,
+    pub is_upgrade: bool,
+    pub enable_dns: bool,
+    pub skip_schema: bool,
+    /// Globs over template paths. If there are any, only those templates are output.
+    pub show_only: Vec<String>,
+    /// Counts what is under each chart's `crds/` instead of reading it, where nothing else needs it.
+    pub skip_crds: bool,
+}
+
+/// Which producers' output is wanted. It never changes what any of them renders.
+#[derive(Debug, Clone, Default)]
+pub struct Selection {
+    /// `None` is every kind.
+    pub kind: Option<ResourceKind>,
+    pub name: Option<Text>,
+    pub namespace: Option<Text>,
+    /// Labels that the producer itself must have.
+    pub labels: Vec<(Text, Text)>,
+    /// A part of the cluster. A release goes with all that it leads to, which no other shard would see.
+    pub shard: Shard,
+}
+
+impl Selection {
+    pub fn is_everything(&self) -> bool {
+        let Self { kind, name, namespace, labels, shard } = self;
+        kind.is_none()
+            && name.is_none()
+            && namespace.is_none()
+            && labels.is_empty()
+            && *shard == Shard::default()
+    }
+
+    pub fn includes(&self, resource: &Resource) -> bool {
+        let (key, producer) = (&resource.key, &resource.value);
+        self.shard.holds(resource.under_release.as_ref().unwrap_or(key))
+            && self.kind.is_none_or(|kind| kind == key.kind)
+            && self.name.as_ref().is_none_or(|name| *name == key.name)
+            && self.namespace.as_ref().is_none_or(|namespace| *namespace == key.namespace)
+            && self
+                .labels
+                .iter()
+                .all(|(name, value)| producer["metadata"]["labels"][name].as_str() == Some(value))
+    }
+}

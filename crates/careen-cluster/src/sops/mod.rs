@@ -1,0 +1,58 @@
+//! SOPS ciphertext, and the placeholders that stand for values which careen cannot know.
+
+#[cfg(feature = "sops")]
+mod cipher;
+mod coverage;
+#[cfg(feature = "sops")]
+mod formats;
+#[cfg(feature = "sops")]
+mod ini;
+mod seals;
+#[cfg(feature = "sops")]
+mod shares;
+
+use base64::Engine;
+use careen_kube::any_text;
+pub use careen_kube::{holds_placeholder, placeholder};
+use careen_yaml::Value;
+
+#[cfg(feature = "sops")]
+pub use self::cipher::AgeKeys;
+pub use self::coverage::{Coverage, PLAIN_VALUE};
+#[cfg(feature = "sops")]
+pub use self::formats::{decrypt, decrypt_object};
+pub use self::seals::{Seals, ciphertexts_in, hides_a_type, seal_of};
+
+pub fn is_ciphertext(text: &str) -> bool {
+    text.starts_with("ENC[") && text.ends_with(']')
+}
+
+/// Drops a document's `sops` block, and names each encrypted value after the nearest key.
+/// Gives the document as it was, if it had any.
+pub fn put_placeholders(document: &mut Value) -> Option<Value> {
+    let sealed = any_text(document, &is_ciphertext).then(|| document.clone())?;
+    let is_secret = document["kind"].as_str() == Some("Secret");
+    if let Value::Map(fields) = document {
+        fields.remove("sops");
+        for (key, value) in fields.iter_mut() {
+            replace(value, key, is_secret && key == "data");
+        }
+    }
+    Some(sealed)
+}
+
+fn replace(value: &mut Value, key: &str, in_base64: bool) {
+    match value {
+        Value::Map(map) => map.iter_mut().for_each(|(key, value)| replace(value, key, in_base64)),
+        Value::List(items) => items.make_mut().iter_mut().for_each(|item| replace(item, key, in_base64)),
+        Value::String(text) if is_ciphertext(text) => {
+            let plain = placeholder(key);
+            *text = if in_base64 {
+                base64::engine::general_purpose::STANDARD.encode(&*plain).into()
+            } else {
+                plain
+            };
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,67 @@
+//! What a chart may print, judging by the text of its files. This costs far less than a render.
+
+use careen_helm::Chart;
+
+use super::{ChartPlan, Opener};
+use crate::Cause;
+use crate::front_end::FrontEnd;
+
+/// What a chart's text, or a release's values, have the words for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Mentions {
+    /// Producers and their sources, which could read files that a change edits.
+    pub producers: bool,
+    /// CRDs and APIServices.
+    pub definitions: bool,
+    /// Admission policies, which could refuse any object.
+    pub policies: bool,
+}
+
+impl Mentions {
+    pub(crate) fn add(&mut self, text: &[u8], front_end: &dyn FrontEnd) {
+        let has = |word: &str| memchr::memmem::find(text, word.as_bytes()).is_some();
+        self.producers = self.producers || front_end.telling_words().iter().any(|word| has(word));
+        self.definitions = self.definitions || has("CustomResourceDefinition") || has("APIService");
+        self.policies = self.policies || has("ValidatingAdmissionPolicy");
+    }
+
+    fn add_chart(&mut self, chart: &Chart, front_end: &dyn FrontEnd) -> Result<(), Cause> {
+        for path in chart.own_files()? {
+            let contents = chart.file(&path)?.unwrap_or_default();
+            // A README is read all the same, so that the record covers all that a template could read.
+            if !path.ends_with(".md") && path != "values.schema.json" {
+                self.add(&contents, front_end);
+            }
+        }
+        chart.subcharts().iter().try_for_each(|subchart| self.add_chart(subchart, front_end))
+    }
+}
+
+impl Opener<'_> {
+    /// Reads every file of the chart, unless an earlier run has done that for the same archive.
+    pub(crate) fn mentions(&mut self, plan: &ChartPlan) -> Result<Mentions, Cause> {
+        let front_end = self.renderer.front_end();
+        let store = self.renderer.store.as_deref();
+        let slot = store
+            .zip(self.package_digest(plan))
+            .map(|(store, digest)| (store, format!("mentions {digest} {:?}", front_end.telling_words())));
+        if let Some(kept) = slot.as_ref().and_then(|(store, key)| store.get(key))
+            && let [producers, definitions, policies] = kept[..]
+        {
+            return Ok(Mentions {
+                producers: producers != 0,
+                definitions: definitions != 0,
+                policies: policies != 0,
+            });
+        }
+        let mut mentions = Mentions::default();
+        mentions.add_chart(&self.chart(plan)?, front_end)?;
+        if let Some((store, key)) = slot {
+            store.put(
+                &key,
+                [mentions.producers, mentions.definitions, mentions.policies].map(u8::from).to_vec(),
+            );
+        }
+        Ok(mentions)
+    }
+}

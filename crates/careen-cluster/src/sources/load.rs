@@ -1,0 +1,232 @@
+//! A release's chart, packaged with its dependencies and values files.
+
+use std::sync::Arc;
+
+use careen_files::source::{Content, Request, Revision, Source};
+use careen_files::{Files, Host, Kind as FileKind, inside};
+use careen_go::path;
+use careen_go::semver::{Constraints, Version};
+use careen_helm::{Chart, Dependency};
+use careen_yaml::{Dialect, Map};
+use sha2::{Digest, Sha256};
+
+use super::chart::{ChartPlan, Package, VersionSuffix};
+use super::open::{Opener, Read};
+use super::{Origin, Tree, absence};
+use crate::Cause;
+
+pub(crate) struct Loaded {
+    pub(super) chart: Result<Chart, Cause>,
+    /// The tree that values files are read from, if it is not the chart's own.
+    root: Option<Arc<dyn Files>>,
+    reads: Vec<Read>,
+    warnings: Vec<String>,
+}
+
+impl Opener<'_> {
+    pub fn chart(&mut self, plan: &ChartPlan) -> Result<Chart, Cause> {
+        let loaded = self.kept_for(plan.tree()).charts.get_or_make(&plan.package, || {
+            let (mut opener, mut root) = (Opener::new(self.renderer, self.repository), None);
+            let chart = opener.load(&plan.package, &mut root);
+            Arc::new(Loaded { chart, root, reads: opener.reads, warnings: opener.warnings })
+        });
+        self.reads.extend(loaded.reads.iter().cloned());
+        self.warnings.extend(loaded.warnings.iter().cloned());
+        let chart = with_values_files(loaded.chart.clone()?.installable(), plan, loaded.root.as_deref())?;
+        let revision = match (plan.suffix, &plan.tree().origin) {
+            // A local stand-in for an OCI artifact has no manifest to take a digest of.
+            (VersionSuffix::None, _) | (VersionSuffix::Artifact { .. }, Origin::Local(_)) => {
+                Revision::default()
+            }
+            _ => self.revision(plan.tree())?,
+        };
+        with_suffix(chart, plan, &revision)
+    }
+
+    /// The digest of a chart that was fetched whole, with nothing added to it from elsewhere.
+    pub(crate) fn package_digest(&mut self, plan: &ChartPlan) -> Option<String> {
+        match &plan.tree().origin {
+            Origin::Remote(request) if plan.package.path.is_none() => {
+                self.fetch(request).ok()?.revision.digest
+            }
+            _ => None,
+        }
+    }
+
+    /// The name and version in the Chart.yaml of a chart in a tree, whether or not the chart loads.
+    pub fn declared_version(&mut self, plan: &ChartPlan) -> Option<[careen_yaml::Value; 2]> {
+        let file = path::join(&inside(plan.package.path.as_deref()?), "Chart.yaml");
+        let declared = read_map(&file, &self.open(plan.tree()).ok()?.read(&file).ok()?).ok()?;
+        let field = |name: &str| declared.get(name).cloned().unwrap_or_default();
+        (plan.suffix == VersionSuffix::None).then(|| [field("name"), field("version")])
+    }
+
+    /// A digest of the files at the chart's path.
+    pub fn fingerprint(&mut self, plan: &ChartPlan) -> Result<String, Cause> {
+        let (files, path) = (self.shared(plan.tree())?, inside(plan.package.path.as_deref().unwrap_or(".")));
+        let members =
+            if files.kind(&path)? == Some(FileKind::Folder) { files.files_under(&path)? } else { vec![path] };
+        let mut digest = Sha256::new();
+        for member in members {
+            digest.update(Sha256::digest(&member));
+            digest.update(Sha256::digest(&*files.read(&member)?));
+        }
+        Ok(hex::encode(digest.finalize()))
+    }
+
+    fn load(&mut self, package: &Package, root: &mut Option<Arc<dyn Files>>) -> Result<Chart, Cause> {
+        let (files, written) = match (&package.path, &package.tree.origin) {
+            (Some(written), _) => (self.open(&package.tree)?, &**written),
+            // What `helm dependency build` left in such a folder is usually ignored by git.
+            (None, Origin::Local(stand_in)) if let Some((checkout, path)) = stand_in.in_its_checkout() => {
+                (self.open(&Tree::whole(Origin::Local(checkout)))?, path)
+            }
+            (None, origin) => return self.load_whole(origin),
+        };
+        let path = inside(written);
+        let kind = files.kind(&path)?.ok_or_else(|| absence(&*files, "chart", written))?;
+        let chart = Chart::load(Arc::clone(&files), &path)?;
+        if package.path.is_some() {
+            *root = Some(Arc::clone(&files));
+        }
+        if kind == FileKind::File {
+            return Ok(chart);
+        }
+        let declared = chart.locked_dependencies()?.unwrap_or_else(|| chart.dependencies().to_vec());
+        let mut added: Vec<Chart> = Vec::new();
+        if declared.len() != chart.subcharts().len() {
+            for dependency in &declared {
+                if !chart.subcharts().iter().chain(&added).any(|held| held.metadata().name == dependency.name)
+                {
+                    added.push(self.load_dependency(dependency, package, &files, &path)?);
+                }
+            }
+        }
+        Ok(chart.with_subcharts(added))
+    }
+
+    fn load_dependency(
+        &mut self,
+        dependency: &Dependency,
+        package: &Package,
+        files: &Arc<dyn Files>,
+        parent: &str,
+    ) -> Result<Chart, Cause> {
+        let (name, repository) = (dependency.name.to_string(), dependency.repository.trim_end_matches('/'));
+        let beside = repository.is_empty().then(|| format!("charts/{name}"));
+        if let Some(relative) = repository.strip_prefix("file://").or(beside.as_deref()) {
+            let path = inside(&path::join(parent, relative));
+            files.kind(&path)?.ok_or_else(|| absence(&**files, "dependency", &path))?;
+            let chart = Chart::load(Arc::clone(files), &path)?;
+            check_local_version(dependency, &chart)?;
+            return Ok(chart);
+        }
+        if !repository.contains("://") {
+            return Err(Cause::Refused(format!(
+                "dependency {name}: a URL is needed in place of the alias `{repository}`"
+            )));
+        }
+        let access =
+            package.repositories.iter().find(|(url, _)| url == repository).map(|(_, access)| access.clone());
+        let (repository, version) = (repository.to_owned(), dependency.version.to_string());
+        let source = Source::Chart { repository, name, version, insecure: false, pass_credentials: false };
+        self.load_whole(&match self.repository.local.stand_in(&source) {
+            Some(stand_in) => Origin::Local(stand_in.clone()),
+            None => Origin::Remote(Arc::new(Request { source, access: access.unwrap_or_default() })),
+        })
+    }
+
+    fn load_whole(&mut self, origin: &Origin) -> Result<Chart, Cause> {
+        Ok(match origin {
+            Origin::Local(stand_in) => match stand_in.in_its_checkout() {
+                Some((checkout, path)) => {
+                    Chart::load(self.open(&Tree::whole(Origin::Local(checkout)))?, path)?
+                }
+                None => Chart::load(Arc::new(Host), &stand_in.shown())?,
+            },
+            Origin::Remote(request) => match self.fetch(request)?.content {
+                Content::File(archive) => Chart::from_archive(&request.source.to_string(), &archive)?,
+                Content::Tree(files) => load_artifact(files)?,
+            },
+            Origin::Commit { .. } | Origin::Generated(_) => {
+                load_artifact(self.open(&Tree::whole(origin.clone()))?)?
+            }
+        })
+    }
+}
+
+/// Flux holds a dependency from the same source to its range, even one that is switched off.
+fn check_local_version(dependency: &Dependency, chart: &Chart) -> Result<(), Cause> {
+    let (name, range, found) = (&dependency.name, &dependency.version, &chart.metadata().version);
+    let reason = match (Constraints::parse(range), Version::parse(found)) {
+        (Ok(constraints), Ok(version)) if constraints.allows(&version) => return Ok(()),
+        (Ok(_), _) => format!("can't get a valid version for constraint '{range}': it is at {found}"),
+        (Err(_), _) => format!("invalid version/constraint format '{range}'"),
+    };
+    Err(Cause::Refused(format!("failed to add local dependency '{name}': {reason}")))
+}
+
+/// An artifact holds its chart at its root, or in its only folder.
+fn load_artifact(files: Arc<dyn Files>) -> Result<Chart, Cause> {
+    let folder = match &*files.list(".")? {
+        [only] if only.kind == FileKind::Folder => only.name.clone(),
+        _ => ".".to_owned(),
+    };
+    Ok(Chart::load(files, &folder)?)
+}
+
+/// The files, merged in order, replace the chart's own values.yaml.
+fn with_values_files(chart: Chart, plan: &ChartPlan, root: Option<&dyn Files>) -> Result<Chart, Cause> {
+    if plan.values_files.is_empty() {
+        return Ok(chart);
+    }
+    let mut defaults = Map::new();
+    for name in &plan.values_files {
+        let path = inside(name);
+        let contents = match root {
+            Some(root) if root.kind(&path)? == Some(FileKind::File) => Some(root.read(&path)?),
+            Some(_) => None,
+            None => chart.file(&path)?,
+        };
+        match contents {
+            Some(bytes) => careen_values::merge(&mut defaults, &read_map(name, &bytes)?),
+            None if plan.ignore_missing_values_files => {}
+            None => return Err(Cause::NotInSource { what: "values file", path: name.clone() }),
+        }
+    }
+    if chart.file("values.yaml")?.is_none() {
+        let why = "valuesFiles replace the chart's values.yaml, and it has none";
+        return Err(Cause::Refused(format!("failed to locate values file: {why}")));
+    }
+    Ok(chart.with_defaults(defaults))
+}
+
+/// A document of values, as Flux reads one: the first of its file, and a map unless it is empty.
+pub fn read_map(what: &str, bytes: &[u8]) -> Result<Map, Cause> {
+    let read = careen_yaml::to_text(bytes).and_then(|text| careen_yaml::read(&text, Dialect::Helm));
+    match read.map_err(|error| Cause::Yaml { what: what.to_owned(), error })? {
+        careen_yaml::Value::Map(map) => Ok(map),
+        careen_yaml::Value::Null => Ok(Map::new()),
+        other => Err(Cause::Refused(format!("{what}: values must be a map, not a {}", other.kind_name()))),
+    }
+}
+
+fn with_suffix(chart: Chart, plan: &ChartPlan, revision: &Revision) -> Result<Chart, Cause> {
+    let Ok(version) = Version::parse(&chart.metadata().version) else { return Ok(chart) };
+    if let (VersionSuffix::Artifact { .. }, Some(tag)) = (plan.suffix, &revision.name)
+        && Version::parse(&tag.replace('_', "+")).is_ok_and(|tagged| tagged.cmp(&version).is_ne())
+    {
+        return Err(Cause::Refused(format!(
+            "artifact revision {tag} does not match chart version {version}"
+        )));
+    }
+    let mut parts = Vec::new();
+    if matches!(plan.suffix, VersionSuffix::Revision | VersionSuffix::Artifact { digest: true }) {
+        parts.extend(revision.digest.as_deref().and_then(|digest| digest.get(..12)).map(str::to_owned));
+    }
+    parts.extend(plan.generation.map(|generation| generation.to_string()));
+    Ok(match version.with_metadata(&parts.join(".")) {
+        Ok(suffixed) if !parts.is_empty() => chart.with_version(&suffixed.to_string()),
+        _ => chart,
+    })
+}

@@ -1,0 +1,161 @@
+//! Opens the trees that plans describe, each once.
+
+use std::sync::Arc;
+
+use careen_files::git::EmptySubmodules;
+use careen_files::source::{Artifact, Content, Request, ResolveError, Revision};
+use careen_files::{Files, IgnoreScope, Ignoring, Memo, Overlay, Recorded, digest_of, inside};
+
+use super::chart::Package;
+use super::load::Loaded;
+use super::local::unpacked;
+use super::{Origin, Tree};
+use crate::{Cause, Renderer, Repository, StandIn};
+
+/// What has been opened so far.
+#[derive(Default)]
+pub struct Opened {
+    trees: Memo<Tree, Result<Arc<dyn Files>, Cause>>,
+    pub(super) charts: Memo<Package, Arc<Loaded>>,
+}
+
+impl Opened {
+    pub(crate) fn forget_failures(&self) {
+        self.trees.forget(Result::is_err);
+        self.charts.forget(|loaded| loaded.chart.is_err());
+    }
+}
+
+/// What a render asked of one tree.
+#[derive(Clone)]
+pub struct Read {
+    pub tree: Tree,
+    pub record: Arc<Recorded>,
+    /// The repository's revision, if the render used it.
+    revision: Option<String>,
+}
+
+impl Read {
+    pub fn new(tree: Tree, record: Arc<Recorded>) -> Self {
+        Self { tree, record, revision: None }
+    }
+}
+
+/// Opens sources for one render, and notes what that render read.
+pub struct Opener<'a> {
+    pub renderer: &'a Renderer,
+    pub(super) repository: &'a Repository,
+    pub reads: Vec<Read>,
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Opener<'a> {
+    pub fn new(renderer: &'a Renderer, repository: &'a Repository) -> Self {
+        Self { renderer, repository, reads: Vec::new(), warnings: Vec::new() }
+    }
+
+    pub fn open(&mut self, tree: &Tree) -> Result<Arc<dyn Files>, Cause> {
+        let record = Arc::new(Recorded::new(self.shared(tree)?));
+        self.reads.push(Read::new(tree.clone(), Arc::clone(&record)));
+        Ok(record)
+    }
+
+    /// Whether a render of another repository would have read the same in this one.
+    pub(crate) fn agrees_with(&mut self, reads: &[Read]) -> bool {
+        let mut under_review = reads.iter().filter(|read| read.tree.is_under_review());
+        under_review.all(|read| {
+            self.shared(&read.tree).is_ok_and(|files| read.record.holds_in(&*files))
+                && read.revision.as_ref().is_none_or(|used| used == self.repository.revision())
+        })
+    }
+
+    /// What depends on the repository's files is kept with it. All else serves every revision.
+    pub(super) fn kept_for(&self, tree: &Tree) -> &'a Opened {
+        if tree.is_under_review() { &self.repository.opened } else { &self.renderer.opened }
+    }
+
+    pub(super) fn shared(&mut self, tree: &Tree) -> Result<Arc<dyn Files>, Cause> {
+        for request in tree.requests() {
+            self.fetch(request)?;
+        }
+        self.kept_for(tree).trees.get_or_make(tree, || self.assemble(tree))
+    }
+
+    pub(super) fn fetch(&mut self, request: &Request) -> Result<Artifact, ResolveError> {
+        let artifact = self.renderer.fetches.get(request)?;
+        self.warnings.extend(artifact.warnings.iter().cloned());
+        Ok(artifact)
+    }
+
+    /// What source-controller calls this state of the source. A digest of its files stands in where it has no commit.
+    pub(super) fn revision(&mut self, tree: &Tree) -> Result<Revision, Cause> {
+        let digest = match &tree.origin {
+            Origin::Remote(request) => return Ok(self.fetch(request)?.revision),
+            Origin::Commit { id, .. } => id.clone(),
+            Origin::Generated(recipe) if let Some(source) = &recipe.revision_of => {
+                return self.revision(source);
+            }
+            Origin::Local(StandIn::Inside(folder)) if folder == "." => {
+                let (record, revision) =
+                    (Recorded::new(self.shared(tree)?), self.repository.revision().to_owned());
+                self.reads.push(Read {
+                    tree: tree.clone(),
+                    record: record.into(),
+                    revision: Some(revision.clone()),
+                });
+                revision
+            }
+            Origin::Local(_) | Origin::Generated(_) => digest_of(&*self.open(tree)?),
+        };
+        Ok(Revision { name: None, digest: Some(digest) })
+    }
+
+    fn assemble(&mut self, tree: &Tree) -> Result<Arc<dyn Files>, Cause> {
+        let mut files = self.content(&tree.origin)?;
+        if let Some(which) = tree.empty_submodules {
+            files = Arc::new(EmptySubmodules::new(files, which));
+        }
+        if !tree.sparse.is_empty() || !tree.includes.is_empty() {
+            let whole = [".".to_owned()];
+            let mut overlay = Overlay::default();
+            for folder in if tree.sparse.is_empty() { &whole[..] } else { &tree.sparse } {
+                overlay = overlay.with(
+                    holding(Arc::clone(&files), "sparse checkout folder", folder)?,
+                    folder,
+                    folder,
+                );
+            }
+            for include in &tree.includes {
+                let included = holding(self.shared(&include.tree)?, "included path", &include.from)?;
+                overlay = overlay.with(included, &include.from, &include.to);
+            }
+            files = Arc::new(overlay);
+        }
+        Ok(match &tree.ignore {
+            Some((rules, scope)) => Arc::new(Ignoring::new(files, rules, *scope)),
+            None => files,
+        })
+    }
+
+    fn content(&mut self, origin: &Origin) -> Result<Arc<dyn Files>, Cause> {
+        match origin {
+            Origin::Local(stand_in) => self.repository.local.open(stand_in),
+            Origin::Commit { id, name } => self.repository.local.commit(id, name),
+            Origin::Remote(request) => match self.fetch(request)?.content {
+                Content::Tree(files) => Ok(files),
+                Content::File(archive) => unpacked(&request.source.to_string(), &archive),
+            },
+            Origin::Generated(recipe) => {
+                let copied = Arc::new(recipe.follow(|tree| self.shared(tree))?);
+                Ok(Arc::new(Ignoring::new(copied, "", IgnoreScope::BuiltIn)))
+            }
+        }
+    }
+}
+
+fn holding(files: Arc<dyn Files>, what: &'static str, path: &str) -> Result<Arc<dyn Files>, Cause> {
+    match files.kind(&inside(path))? {
+        Some(_) => Ok(files),
+        None => Err(Cause::NotInSource { what, path: path.to_owned() }),
+    }
+}

@@ -1,0 +1,153 @@
+//! The files of a generated artifact: copies from other sources, with the rules of `cp`.
+
+use std::sync::Arc;
+
+use careen_files::{ArchiveLimits, Files, Kind, Memory, inside, unpack};
+use careen_go::path;
+use careen_limits::Limit;
+use globset::{GlobBuilder, GlobSet};
+use serde::Deserialize;
+
+use super::{Tree, read_map};
+use crate::Cause;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Recipe {
+    pub copies: Vec<Transfer>,
+    /// The source whose revision the artifact takes, in place of a digest of its own files.
+    pub revision_of: Option<Tree>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Transfer {
+    pub tree: Tree,
+    /// A path or a glob in `tree`.
+    pub from: String,
+    /// A path in the artifact. It is a folder if it is empty or ends in a slash.
+    pub to: String,
+    pub exclude: Vec<String>,
+    pub strategy: Strategy,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize)]
+pub enum Strategy {
+    #[default]
+    Overwrite,
+    Merge,
+    Extract,
+}
+
+/// One selected file, and where it goes.
+struct Route {
+    from: String,
+    to: String,
+    /// Whether it is only selected by a folder above it. Such a file is never merged.
+    is_in_copied_folder: bool,
+}
+
+impl Recipe {
+    pub(super) fn follow(
+        &self,
+        mut open: impl FnMut(&Tree) -> Result<Arc<dyn Files>, Cause>,
+    ) -> Result<Memory, Cause> {
+        let mut artifact = Memory::default();
+        for copy in &self.copies {
+            let source = open(&copy.tree)?;
+            for route in copy.routes(&*source, &artifact)? {
+                copy.place(&route, &source.read(&route.from)?, &mut artifact)?;
+                // One artifact can be ten copies of another, and so on.
+                artifact.admit()?;
+            }
+        }
+        Ok(artifact)
+    }
+}
+
+impl Transfer {
+    fn routes(&self, source: &dyn Files, artifact: &Memory) -> Result<Vec<Route>, Cause> {
+        let is_glob = |text: &str| text.contains(['*', '?', '[', ']']);
+        let from = inside(&self.from);
+        let base = inside(&from.split('/').take_while(|step| !is_glob(step)).collect::<Vec<_>>().join("/"));
+        let below_base = |file: &str| file.strip_prefix(&format!("{base}/")).unwrap_or(file).to_owned();
+        let kind = source.kind(&base)?;
+        let mut files = if kind == Some(Kind::File) { vec![base.clone()] } else { Vec::new() };
+        if kind == Some(Kind::Folder) {
+            files = source.files_under(&base)?;
+        }
+        if is_glob(&from) && self.strategy == Strategy::Extract {
+            let pattern = glob(&from)?;
+            files.retain(|file| pattern.is_match(file));
+        } else if is_glob(&from) {
+            // Here `**` is one step, like `*`. It reaches deeper only because a folder that matches is copied whole.
+            let steps: Result<Vec<_>, _> = from.split('/').map(path::Pattern::new).collect();
+            let steps = steps.map_err(|_| Cause::Refused(format!("invalid glob pattern '{}'", self.from)))?;
+            files.retain(|file| {
+                let mut names = file.split('/');
+                steps.iter().all(|step| names.next().is_some_and(|name| step.matches(name)))
+            });
+        }
+        if files.is_empty() {
+            return Err(Cause::NotInSource { what: "copied path", path: self.from.clone() });
+        }
+        for excluded in &self.exclude {
+            let pattern =
+                glob(&if excluded.contains('/') { excluded.clone() } else { format!("**/{excluded}") })?;
+            files.retain(|file| {
+                !matches_on_the_way(&pattern, file) && !matches_on_the_way(&pattern, &below_base(file))
+            });
+        }
+
+        let to_folder = self.to.ends_with('/') || artifact.kind(&inside(&self.to))? == Some(Kind::Folder);
+        let destination = |file: &str| match kind {
+            _ if from == format!("{base}/**") => below_base(file),
+            // Any other glob keeps the whole path, as source-watcher's code has it.
+            _ if is_glob(&from) => file.to_owned(),
+            Some(Kind::Folder) => path::join(path::base(&base), &below_base(file)),
+            _ if to_folder => path::base(file).to_owned(),
+            _ => String::new(),
+        };
+        let route = |file: String| Route {
+            to: inside(&path::join(&self.to, &destination(&file))),
+            is_in_copied_folder: from == "." || file.split('/').count() > from.split('/').count(),
+            from: file,
+        };
+        Ok(files.into_iter().map(route).collect())
+    }
+
+    fn place(&self, route: &Route, contents: &[u8], artifact: &mut Memory) -> Result<(), Cause> {
+        let (from, to) = (&*route.from, &*route.to);
+        match self.strategy {
+            Strategy::Extract if from.ends_with(".tgz") || from.ends_with(".tar.gz") => {
+                let unpacked = unpack(from, contents, ArchiveLimits::SOURCE)?;
+                for file in unpacked.files_under(".")? {
+                    artifact.insert(&path::join(&self.to, &file), unpacked.read(&file)?.to_vec());
+                }
+            }
+            Strategy::Extract if from == inside(&self.from) => {
+                return Err(Cause::Refused(format!(
+                    "the Extract strategy needs a .tar.gz or .tgz file, not {from}"
+                )));
+            }
+            Strategy::Extract => {}
+            Strategy::Merge if !route.is_in_copied_folder && artifact.kind(to)? == Some(Kind::File) => {
+                let mut merged = read_map(to, &artifact.read(to)?)?;
+                careen_values::merge(&mut merged, &read_map(from, contents)?);
+                artifact.insert(to, careen_yaml::to_yaml(&merged.into()));
+            }
+            Strategy::Merge | Strategy::Overwrite => artifact.insert(to, contents),
+        }
+        Ok(())
+    }
+}
+
+fn glob(pattern: &str) -> Result<GlobSet, Cause> {
+    Limit::PatternNesting.admit(pattern.matches('{').count())?;
+    let built = GlobBuilder::new(pattern).literal_separator(true).backslash_escape(true).build();
+    // A lone matcher would panic where the pattern is too large.
+    built.and_then(|glob| GlobSet::new([glob])).map_err(|error| Cause::Refused(error.to_string()))
+}
+
+/// Whether `pattern` matches `file` or a folder above it.
+fn matches_on_the_way(pattern: &GlobSet, file: &str) -> bool {
+    pattern.is_match(file) || file.match_indices('/').any(|(slash, _)| pattern.is_match(&file[..slash]))
+}

@@ -1,0 +1,60 @@
+//! All that a release hands to Helm, for callers that run the chart themselves.
+
+use careen_files::Contents;
+use careen_helm::{Chart, Options};
+use careen_yaml::{Map, Text};
+
+use crate::front_end::Render;
+use crate::sources::ChartPlan;
+use crate::steps::helm::HelmJob;
+use crate::{Cause, Key};
+
+pub struct ReleaseInputs {
+    pub chart: Chart,
+    /// The layers, merged.
+    pub values: Map,
+    /// From the lowest to the highest.
+    pub layers: Vec<(ValuesSource, Map)>,
+    pub options: Options,
+    plan: ChartPlan,
+}
+
+/// Where one layer of a release's values comes from.
+#[derive(Debug, Clone, PartialEq)]
+pub enum ValuesSource {
+    /// A document under one key of a ConfigMap or Secret.
+    Document { object: Key, key: Text, text: Text },
+    /// One value that was set at a `targetPath`.
+    Scalar { object: Key, key: Text, text: Text },
+    /// The values at this path of the release's own object, such as `spec.values`.
+    Inline(&'static str),
+    /// A file of the repository.
+    File { name: String, contents: Contents },
+    /// A flag such as `--set`.
+    Flag(&'static str),
+}
+
+impl ReleaseInputs {
+    /// What to call a file that the chart knows as `path`.
+    pub fn shown(&self, path: &str) -> String {
+        self.plan.shown(path)
+    }
+
+    /// Whether `valuesFiles` stand in for the chart's own values.yaml.
+    pub fn replaces_defaults(&self) -> bool {
+        self.plan.has_values_files()
+    }
+}
+
+impl HelmJob {
+    pub(crate) fn inputs(&self, render: &mut Render<'_>) -> Result<ReleaseInputs, Cause> {
+        let renderer = render.sources.renderer;
+        Ok(ReleaseInputs {
+            chart: render.sources.chart(&self.chart)?,
+            values: self.values.merged(renderer)?.values,
+            layers: self.values.layers(renderer)?,
+            options: self.options(render),
+            plan: self.chart.clone(),
+        })
+    }
+}

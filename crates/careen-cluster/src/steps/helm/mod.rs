@@ -1,0 +1,197 @@
+//! Renders a chart as a release, for any front end. The front end says where the chart and its values are.
+
+mod action;
+mod decoy;
+mod inputs;
+mod post_render;
+mod stored;
+mod tally;
+mod unknown;
+mod values;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use careen_files::source::Request;
+use careen_helm::{Capabilities, Chart, Environment, LookupAnswers, Lookups, Options, Release, Rendered};
+use careen_yaml::Text;
+use sha2::{Digest, Sha256};
+
+pub use self::action::Preserved;
+pub use self::inputs::{ReleaseInputs, ValuesSource};
+pub use self::post_render::{HookStrategy, Hooks, PostRender};
+use self::stored::Slot;
+pub use self::values::{Merged, ValuesPlan};
+use crate::front_end::{self, Comparable, Render};
+use crate::sources::ChartPlan;
+use crate::{Cause, Key, Object, Output};
+
+/// The annotations by which Helm knows a release's objects.
+pub const RELEASE_NAME: &str = "meta.helm.sh/release-name";
+pub const RELEASE_NAMESPACE: &str = "meta.helm.sh/release-namespace";
+
+/// From an install to its upgrade. It changes the day, the hour, the minute and the second.
+const A_WHILE: Duration = Duration::from_secs(90_061);
+
+/// What Helm printed, and what the controller makes of that.
+type Made = (Rendered, Output);
+
+/// The job of a release.
+#[derive(Debug, Clone, PartialEq)]
+pub struct HelmJob {
+    key: Key,
+    /// The cluster that it is installed in.
+    pub cluster: Text,
+    pub name: String,
+    pub namespace: String,
+    pub chart: ChartPlan,
+    pub values: Comparable<dyn ValuesPlan>,
+    pub skip_schema: bool,
+    pub post_render: PostRender,
+    is_upgrade: bool,
+    preserved: Option<Preserved>,
+    answers: LookupAnswers,
+    /// Whether it gets other randomness, and a later clock, than the run's own.
+    draws_anew: bool,
+}
+
+/// What a release installs, as its spec and its source say.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ReleaseSummary {
+    pub name: String,
+    pub namespace: String,
+    pub chart: String,
+    /// A version or a range. It is empty where only the chart itself can say.
+    pub version: String,
+    pub source: Key,
+}
+
+impl front_end::Job for HelmJob {
+    fn render(&self, render: &mut Render<'_>) -> Result<Output, Cause> {
+        let mut chart = render.sources.chart(&self.chart)?;
+        self.values.record_reads(&mut render.sources)?;
+        if let Some(preserved) = &self.preserved {
+            chart = chart.with_defaults(preserved.defaults.clone());
+        }
+        let output = self.output_of(&chart, render)?;
+        Ok(Output {
+            chart: Some((chart.metadata().name.clone(), chart.metadata().version.clone())),
+            is_partly_unknown: render.lacked_values,
+            ..output.in_cluster(&self.cluster)
+        })
+    }
+
+    fn requests(&self) -> Vec<&Arc<Request>> {
+        self.chart.tree().requests()
+    }
+
+    /// Charts often bring the same CRD.
+    fn yields_to_others(&self, object: &Object) -> bool {
+        careen_kube::is_crd(&object.value)
+    }
+}
+
+impl HelmJob {
+    /// A first install of `chart` by the producer `key`, with Helm's defaults for all else.
+    pub fn new(
+        key: &Key,
+        name: String,
+        namespace: String,
+        chart: ChartPlan,
+        values: impl ValuesPlan,
+    ) -> Self {
+        Self {
+            key: key.clone(),
+            cluster: key.cluster.clone(),
+            name,
+            namespace,
+            chart,
+            values: Comparable(Arc::new(values)),
+            skip_schema: false,
+            post_render: PostRender::default(),
+            is_upgrade: false,
+            preserved: None,
+            answers: LookupAnswers::new(),
+            draws_anew: false,
+        }
+    }
+
+    pub(crate) fn summary(&self) -> ReleaseSummary {
+        let (source, chart, version) = self.chart.asked_for.clone();
+        ReleaseSummary { name: self.name.clone(), namespace: self.namespace.clone(), chart, version, source }
+    }
+
+    /// Leaves out the origin labels and `commonMetadata`.
+    pub fn unlabelled(&mut self) {
+        (self.post_render.common, self.post_render.origin) = Default::default();
+    }
+
+    fn output_of(&self, chart: &Chart, render: &mut Render<'_>) -> Result<Output, Cause> {
+        // Stored output has no traces, and an experiment is not worth keeping.
+        let slot = if render.observed || render.is_altered { None } else { Slot::of(self, render) };
+        if let Some(output) = slot.as_ref().and_then(|slot| slot.recall(&self.namespace, render)) {
+            return Ok(output);
+        }
+        let earlier_warnings = render.sources.warnings.len();
+        let made = self.run_helm(chart, render).and_then(|rendered| self.post_rendered(rendered, render));
+        let (rendered, output) = self
+            .follow_secrets(made, chart, render)
+            .map_err(|cause| self.blame_placeholders(cause, chart, render))?;
+        if let Some(slot) = slot.filter(|_| !rendered.consulted.any()) {
+            slot.keep(chart, &output, &render.sources.warnings[earlier_warnings..], render);
+        }
+        Ok(Output { is_unrepeatable: rendered.consulted.randomness || rendered.consulted.clock, ..output })
+    }
+
+    fn post_rendered(&self, rendered: Rendered, render: &Render<'_>) -> Result<Made, Cause> {
+        let output = self.post_render.output(&rendered, &self.namespace, render)?;
+        Ok((rendered, output))
+    }
+
+    fn options(&self, render: &Render<'_>) -> Options {
+        let (renderer, settings) = (render.sources.renderer, &render.sources.renderer.settings);
+        let (mut seed, mut now) = (renderer.seed_for(&self.key), renderer.started);
+        if self.draws_anew {
+            seed = Sha256::digest(seed).into();
+            now += A_WHILE;
+        }
+        Options {
+            release: Release {
+                name: self.name.clone(),
+                namespace: self.namespace.clone(),
+                is_upgrade: self.is_upgrade || settings.charts.is_upgrade,
+            },
+            capabilities: Capabilities {
+                kube_version: settings.kube_version.clone(),
+                api_versions: render.served.clone(),
+            },
+            skip_schema: self.skip_schema || settings.charts.skip_schema,
+            environment: Environment {
+                seed: Some(seed),
+                now: Some(now),
+                // Not by the cluster's gate, with which a stranger's change could send secrets out in names.
+                dns: settings.charts.enable_dns,
+            },
+            earlier_revisions: self.is_upgrade.into(),
+            ..Options::default()
+        }
+    }
+
+    pub fn run_helm(&self, chart: &Chart, render: &mut Render<'_>) -> Result<Rendered, Cause> {
+        let renderer = render.sources.renderer;
+        let merged = self.merged_values(renderer)?;
+        render.lacked_values = merged.is_partly_unknown;
+        let mut options = self.options(render);
+        options.skip_schema |= merged.is_partly_unknown;
+        // A failed render tells nothing of what it asked, so it counts as having read the whole list.
+        render.api_questions.listed = true;
+        let lookups = Arc::new(Lookups::new(self.answers.clone()));
+        options.lookups = Some(Arc::clone(&lookups));
+        let rendered = careen_helm::render(chart, &merged.values, &options, &renderer.helm);
+        render.lookups = lookups.asked();
+        let rendered = rendered?;
+        render.api_questions = rendered.api_questions.clone();
+        render.sources.warnings.extend(rendered.warnings.iter().map(ToString::to_string));
+        Ok(rendered)
+    }
+}

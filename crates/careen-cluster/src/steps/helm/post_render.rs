@@ -1,0 +1,155 @@
+//! What a controller does to a chart's output.
+//!
+//! It always passes through kustomize's reader, post-renderers or not. So a repeated key or object
+//! fails here although `helm template` prints it.
+
+use careen_go::path::Pattern;
+use careen_helm::{Manifest, Rendered};
+use careen_kube::is_crd;
+use careen_kustomize::Manifests;
+use careen_yaml::Value;
+use serde::Deserialize;
+
+use super::tally::Tally;
+use crate::front_end::Render;
+use crate::{Capabilities, Cause, ChartSettings, Metadata, Object, Output, read_objects};
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum HookStrategy {
+    /// Hooks are post-rendered in one stream with the rest.
+    Combined,
+    Separate,
+    NoHooks,
+}
+
+/// Which of a chart's hooks are in its output.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Hooks {
+    None,
+    /// Tests too, if the settings ask for them.
+    Usual,
+    WithTests,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct PostRender {
+    /// One kustomization for each post-renderer.
+    pub steps: Vec<Value>,
+    pub hook_strategy: HookStrategy,
+    pub hooks: Hooks,
+    /// Whether the chart's `crds/` are installed.
+    pub crds: bool,
+    pub common: Metadata,
+    pub origin: Metadata,
+}
+
+/// What Helm itself does: no post-renderer and no labels.
+impl Default for PostRender {
+    fn default() -> Self {
+        Self {
+            steps: Vec::new(),
+            hook_strategy: HookStrategy::NoHooks,
+            hooks: Hooks::Usual,
+            crds: true,
+            common: Metadata::default(),
+            origin: Metadata::default(),
+        }
+    }
+}
+
+impl PostRender {
+    pub(super) fn output(
+        &self,
+        rendered: &Rendered,
+        namespace: &str,
+        render: &Render<'_>,
+    ) -> Result<Output, Cause> {
+        let (settings, observed) = (&render.sources.renderer.settings, render.observed);
+        let charts = &settings.charts;
+        let manifests = rendered.manifests.iter().filter(|manifest| is_shown(&manifest.source, charts));
+        let with_tests = charts.tests || self.hooks == Hooks::WithTests;
+        let wanted = |hook: &&Manifest| {
+            !charts.no_hooks && (with_tests || !hook.is_test()) && is_shown(&hook.source, charts)
+        };
+        let hooks = rendered.hooks.iter().filter(wanted);
+        let mut tally = Tally::default();
+        let templated = match self.hook_strategy {
+            _ if self.hooks == Hooks::None => self.transformed(manifests, observed, &mut tally)?,
+            HookStrategy::Combined => self.transformed(manifests.chain(hooks), observed, &mut tally)?,
+            HookStrategy::Separate => [
+                self.transformed(manifests, observed, &mut tally)?,
+                self.transformed(hooks, observed, &mut tally)?,
+            ]
+            .concat(),
+            HookStrategy::NoHooks => {
+                let mut objects = self.transformed(manifests, observed, &mut tally)?;
+                for hook in hooks {
+                    tally.bytes += hook.text().len();
+                    objects.extend(read_objects(&hook.source, hook.text().as_bytes())?);
+                }
+                objects
+            }
+        };
+
+        let (mut objects, mut unread_crds) = (Vec::new(), 0);
+        let files = if self.crds { rendered.crds()? } else { Vec::new() };
+        for file in files.iter().filter(|file| is_shown(&file.source, charts)) {
+            if charts.skip_crds && settings.capabilities == Capabilities::Helm {
+                unread_crds +=
+                    memchr::memmem::find_iter(&file.contents, "\nkind: CustomResourceDefinition").count();
+            } else {
+                tally.bytes += file.contents.len();
+                objects.extend(
+                    read_objects(&file.source, &file.contents)?.into_iter().filter(|crd| is_crd(&crd.value)),
+                );
+            }
+        }
+        objects.iter_mut().for_each(|crd| self.origin.apply(&mut crd.value));
+        let installed_first =
+            objects.iter().flat_map(|crd| crate::schedule::defined_by(&crd.value)).collect();
+        let from_crds_folder = objects.len();
+        objects.extend(templated);
+        Ok(Output {
+            from_crds_folder,
+            unread_crds,
+            installed_first,
+            bytes: tally.bytes,
+            remarks: tally.remarks(render),
+            ..Output::new(objects, namespace, render.sources.renderer.front_end())
+        })
+    }
+
+    fn transformed<'m>(
+        &self,
+        manifests: impl Iterator<Item = &'m Manifest>,
+        observed: bool,
+        tally: &mut Tally,
+    ) -> Result<Vec<Object>, Cause> {
+        let mut manifests = manifests.peekable();
+        let steps = if manifests.peek().is_some() { &self.steps[..] } else { &[] };
+        let mut stream = if observed { Manifests::observed() } else { Manifests::new() };
+        for manifest in manifests {
+            stream.add(&manifest.source, manifest.text())?;
+        }
+        for step in steps {
+            stream.transform(step)?;
+        }
+        let built = stream.finish()?;
+        tally.add(&built, !steps.is_empty());
+        let mut objects = Vec::from_iter(built.objects.into_iter().map(Object::from));
+        for object in &mut objects {
+            object.note_step("commonMetadata");
+            self.common.apply(&mut object.value);
+            self.origin.apply(&mut object.value);
+        }
+        Ok(objects)
+    }
+}
+
+/// `source` starts with the chart's name, which the globs leave out.
+fn is_shown(source: &str, settings: &ChartSettings) -> bool {
+    let path = source.split_once('/').map_or(source, |(_, path)| path);
+    let matches = |glob: &String| Pattern::new(glob).is_ok_and(|pattern| pattern.matches(path));
+    settings.show_only.is_empty() || settings.show_only.iter().any(matches)
+}

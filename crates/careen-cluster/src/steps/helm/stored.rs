@@ -1,0 +1,144 @@
+//! Releases' output, kept between runs.
+//!
+//! Reading a release's objects back costs about a tenth of rendering them. A kustomization is not
+//! kept, because checking its record would read every file that building it reads. For the same reason
+//! a release is kept only if its chart is an archive that a digest names.
+
+use std::collections::BTreeMap;
+
+use careen_files::Store;
+use careen_helm::{ApiQuestions, Chart, Lookup};
+use careen_kustomize::Location;
+use careen_yaml::json::{self, Format};
+use careen_yaml::{Dialect, Map, Text, Value};
+use serde::Deserialize;
+
+use crate::front_end::Render;
+use crate::steps::helm::HelmJob;
+use crate::{Object, Output, Settings};
+
+/// Where one job's output is, or would be.
+pub(super) struct Slot<'a> {
+    store: &'a dyn Store,
+    key: String,
+}
+
+/// The output's other parts, and the record of what the render asked about the cluster.
+#[derive(Deserialize)]
+struct Particulars {
+    places: Vec<(Text, u32)>,
+    from_crds_folder: usize,
+    unread_crds: usize,
+    installed_first: Vec<Text>,
+    warnings: Vec<String>,
+    asked: BTreeMap<Text, bool>,
+    /// The arguments of each `lookup`, none of which found anything.
+    lookups: Vec<[Text; 4]>,
+    /// The served APIs, if the chart read the whole list.
+    listed: Option<Vec<Text>>,
+}
+
+impl<'a> Slot<'a> {
+    pub(super) fn of(job: &HelmJob, render: &mut Render<'a>) -> Option<Self> {
+        let renderer = render.sources.renderer;
+        let store = renderer.store.as_deref().filter(|_| !may_know_secrets(&renderer.settings))?;
+        // What was looked up or preserved may be secret.
+        if !job.answers.is_empty() || job.preserved.is_some() || job.carries_secret(&renderer.secrets) {
+            return None;
+        }
+        let digest = render.sources.package_digest(&job.chart)?;
+        // An entry does not record that placeholders stood for values.
+        job.values.merged(renderer).ok().filter(|merged| !merged.is_partly_unknown)?;
+        // The store serves only this build of careen, in which `Debug` always writes the same text.
+        let Settings { charts, kube_version, capabilities, .. } = &renderer.settings;
+        Some(Self { store, key: format!("{:?}", (job, digest, charts, kube_version, capabilities)) })
+    }
+
+    /// An earlier output, if the cluster still gives the answers that it was rendered with.
+    pub(super) fn recall(&self, namespace: &str, render: &mut Render<'_>) -> Option<Output> {
+        let entry = json::read(&self.store.get(&self.key)?, Dialect::Kubernetes).ok()?;
+        let Particulars {
+            places,
+            from_crds_folder,
+            unread_crds,
+            installed_first,
+            warnings,
+            asked,
+            lookups,
+            listed,
+        } = careen_yaml::from_value(&entry["particulars"]).ok()?;
+        let holds = asked.iter().all(|(api, answer)| render.served.contains(api) == *answer)
+            && listed.as_ref().is_none_or(|listed| listed[..] == render.served[..]);
+        let values = entry["objects"].as_list().filter(|_| holds)?;
+        let located =
+            |(value, (file, line)): (&Value, _)| Object::new(value.clone(), Location { file, line });
+        render.api_questions = ApiQuestions { asked, listed: listed.is_some() };
+        for [api_version, kind, namespace, name] in lookups {
+            render.lookups.insert(Lookup { api_version, kind, namespace, name });
+        }
+        render.sources.warnings.extend(warnings);
+        let objects = values.iter().zip(places).map(located).collect();
+        Some(Output {
+            from_crds_folder,
+            unread_crds,
+            installed_first,
+            ..Output::new(objects, namespace, render.sources.renderer.front_end())
+        })
+    }
+
+    pub(super) fn keep(&self, chart: &Chart, output: &Output, warnings: &[String], render: &Render<'_>) {
+        // An entry has no place for remarks.
+        if may_fetch_a_schema(chart) || !output.remarks.is_empty() {
+            return;
+        }
+        let texts = |texts: &[Text]| texts.iter().cloned().map(Value::from).collect::<Value>();
+        let place = |Object { source, .. }: &Object| {
+            Value::from_iter([Value::from(source.file.clone()), Value::Int(source.line.into())])
+        };
+        let arguments = |lookup: &Lookup| {
+            let Lookup { api_version, kind, namespace, name } = lookup.clone();
+            texts(&[api_version, kind, namespace, name])
+        };
+        let ApiQuestions { asked, listed } = &render.api_questions;
+        let particulars = Map::from_iter([
+            ("places", output.objects.iter().map(place).collect()),
+            ("from_crds_folder", Value::Int(output.from_crds_folder as i64)),
+            ("lookups", render.lookups.iter().map(arguments).collect()),
+            ("unread_crds", Value::Int(output.unread_crds as i64)),
+            ("installed_first", texts(&output.installed_first)),
+            ("warnings", warnings.iter().cloned().map(Value::from).collect()),
+            (
+                "asked",
+                Map::from_iter(asked.iter().map(|(api, answer)| (api.clone(), Value::Bool(*answer)))).into(),
+            ),
+            ("listed", if *listed { texts(&render.served) } else { Value::Null }),
+        ]);
+        let objects: Value = output.objects.iter().map(|object| object.value.clone()).collect();
+        let entry = Value::from(Map::from_iter([("objects", objects), ("particulars", particulars.into())]));
+        let text = json::to_string(&entry, Format::COMPACT);
+        // JSON cannot tell every number's type.
+        if json::read(text.as_bytes(), Dialect::Kubernetes).is_ok_and(|read| read == entry) {
+            self.store.put(&self.key, text.into());
+        }
+    }
+}
+
+fn may_know_secrets(settings: &Settings) -> bool {
+    #[cfg(feature = "sops")]
+    if settings.age_keys.is_some() {
+        return true;
+    }
+    settings.supplied.iter().any(|object| object["kind"].as_str() == Some("Secret"))
+}
+
+/// A schema on the web can change its verdict while the chart stays the same.
+fn may_fetch_a_schema(chart: &Chart) -> bool {
+    let schema = chart.file("values.schema.json").ok().flatten().unwrap_or_default();
+    let is_outside = |at: usize| {
+        let mut target =
+            schema[at..].iter().skip("\"$ref\"".len()).filter(|byte| !b": \t\r\n\"".contains(byte));
+        target.next() != Some(&b'#')
+    };
+    memchr::memmem::find_iter(&schema, "\"$ref\"").any(is_outside)
+        || chart.subcharts().iter().any(may_fetch_a_schema)
+}

@@ -1,0 +1,4 @@
+//! The renders that front ends share: one through Helm, and one through Kustomize.
+
+pub mod helm;
+pub mod kustomize;

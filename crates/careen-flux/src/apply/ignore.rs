@@ -1,0 +1,62 @@
+//! A Kustomization's `spec.ignore`: fields that keep the value that the cluster has.
+
+use std::sync::{Arc, OnceLock};
+
+use careen_cluster::Resource;
+use careen_cluster::apply::{Item, Phase};
+use careen_yaml::Value;
+
+use crate::apply::{Simulation, reasons};
+
+/// `item` as it is sent, with the live object's values at the paths that `producer` ignores.
+pub(super) fn keeping_ignored_fields(
+    simulation: &mut Simulation<'_>,
+    producer: &Resource,
+    item: &Arc<Item>,
+) -> Arc<Item> {
+    let rules = producer.value["spec"]["ignore"].as_list().unwrap_or_default();
+    let live =
+        simulation.live.get(&item.address).filter(|_| !rules.is_empty() && simulation.phase == Phase::Merge);
+    let Some(live) = live.filter(|live| !live.item.is_same_as(item)) else { return Arc::clone(item) };
+
+    let mut kept = Item { checked: OnceLock::new(), ..Item::clone(item) };
+    for rule in rules {
+        if !rule["target"].is_null() && !crate::target::selects(&rule["target"], &item.sent).unwrap_or(false)
+        {
+            continue;
+        }
+        for pointer in rule["paths"].as_list().unwrap_or_default().iter().filter_map(Value::as_str) {
+            let steps = Vec::from_iter(
+                pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~")),
+            );
+            copy_at(&steps, &live.item.sent, &mut kept.sent);
+            copy_at(&steps, &live.item.rendered.value, &mut kept.rendered.value);
+        }
+    }
+    if kept.sent == item.sent {
+        return Arc::clone(item);
+    }
+    simulation.journal.spared.insert(item.address.clone(), reasons::IGNORED_FIELD);
+    Arc::new(kept)
+}
+
+/// Makes `to` the same as `from` at the end of `steps`, present or absent.
+fn copy_at(steps: &[String], from: &Value, to: &mut Value) {
+    let Some((step, rest)) = steps.split_first() else {
+        *to = from.clone();
+        return;
+    };
+    if let Value::List(items) = to {
+        let position = step.parse().unwrap_or(usize::MAX);
+        let original = from.as_list().unwrap_or_default().get(position);
+        if let (Some(original), Some(item)) = (original, items.make_mut().get_mut(position)) {
+            copy_at(rest, original, item);
+        }
+        return;
+    }
+    match (from.get(step), to.get(step).is_some()) {
+        (None, false) => {}
+        (None, true) if rest.is_empty() => _ = to.make_map().remove(step),
+        (original, _) => copy_at(rest, original.unwrap_or(&Value::Null), to.make_map().slot(step.as_str())),
+    }
+}

@@ -1,0 +1,53 @@
+//! Releases that are installed afresh because their HelmRelease is renamed or moved.
+
+use std::collections::BTreeMap;
+
+use careen_cluster::{Effect, Key, Plan, Reinstall, Version};
+
+use crate::Kind;
+
+/// The releases of `plan` that are deleted and come back, under their own name or another.
+pub(super) fn of_deleted_releases(plan: &Plan) -> Vec<Reinstall> {
+    let mut reinstalls = Vec::new();
+    let releases = || {
+        plan.fates
+            .iter()
+            .filter(|(address, _)| address.identity().is(Kind::HelmRelease.group(), "HelmRelease"))
+    };
+    let chart_of = |version: &Version| {
+        let spec = &version.object.value["spec"];
+        spec["chart"]["spec"]["chart"].as_str().or(spec["chartRef"]["name"].as_str()).map(str::to_owned)
+    };
+    // A new release is taken for a renamed one if it has the chart, and either the name or the namespace.
+    let (mut by_name, mut by_namespace) = (BTreeMap::new(), BTreeMap::new());
+    for (address, fate) in releases().filter(|(_, fate)| fate.effect == Effect::Create) {
+        let chart = fate.after.as_ref().and_then(chart_of);
+        by_name.insert((chart.clone(), &address.cluster, &address.name), address);
+        by_namespace.insert((chart, &address.cluster, &address.namespace), address);
+    }
+    for (address, fate) in releases() {
+        let Some(before) =
+            fate.before.as_ref().filter(|before| before.object.value["spec"]["suspend"] != true.into())
+        else {
+            continue;
+        };
+        let successor = by_name.get(&(chart_of(before), &address.cluster, &address.name));
+        let successor =
+            successor.or(by_namespace.get(&(chart_of(before), &address.cluster, &address.namespace)));
+        let detail = match (fate.effect, successor) {
+            (Effect::Replace, _) if fate.is_race => {
+                "it may be deleted and made again, which uninstalls it".to_owned()
+            }
+            (Effect::Replace, _) => "it is deleted and made again, which uninstalls it".to_owned(),
+            (Effect::Delete, Some(successor)) => {
+                format!("it is uninstalled, and {successor} is installed afresh")
+            }
+            _ => continue,
+        };
+        let advice = "Suspend it in an earlier change, and keep its `releaseName` and `storageNamespace`, so that it is taken over.";
+        let release = Key::new(Kind::HelmRelease, address.namespace.clone(), address.name.clone())
+            .in_cluster(&address.cluster);
+        reinstalls.push(Reinstall { release, detail, advice });
+    }
+    reinstalls
+}

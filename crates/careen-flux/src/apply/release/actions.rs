@@ -1,0 +1,378 @@
+//! What Helm's install, upgrade and uninstall do to the cluster.
+
+use std::sync::Arc;
+
+use careen_cluster::apply::{Inventory, Item, Phase, Sender, has_failure, helm};
+use careen_cluster::steps::helm::{RELEASE_NAME, RELEASE_NAMESPACE};
+use careen_cluster::{Address, Key, Loss, Problem, ProblemKind, Reason, Reinstall, Resource, Status};
+use careen_kube::{Identity, annotation};
+use careen_server::Verb;
+use careen_yaml::Value;
+
+use super::{Action, Installed, Release, Step, is_on};
+use crate::FluxVersion;
+use crate::apply::release::test_hooks;
+use crate::apply::{Producer, Simulation, readiness, reasons, sources};
+use crate::front_end::controllers_of;
+
+/// What the controller does once an upgrade has failed.
+#[derive(PartialEq)]
+enum Remediation {
+    None,
+    Rollback,
+    Uninstall,
+}
+
+impl Remediation {
+    fn of(upgrade: &Value) -> Self {
+        let remediation = &upgrade["remediation"];
+        let retries = remediation["retries"].as_i64().unwrap_or(0) != 0;
+        let remediates = retries || is_on(&remediation["remediateLastFailure"]);
+        match remediation["strategy"].as_str() {
+            _ if !remediates || upgrade["strategy"]["name"].as_str() == Some("RetryOnFailure") => Self::None,
+            Some("uninstall") => Self::Uninstall,
+            _ => Self::Rollback,
+        }
+    }
+}
+
+pub(in crate::apply) fn take_release_step(simulation: &mut Simulation<'_>, resource: &Resource, step: Step) {
+    let key = &resource.key;
+    let sender = simulation.sender(resource);
+    let Some(producer) = simulation.producers.get_mut(key) else { return };
+    match step {
+        Step::StayUnopened(job) => {
+            producer.state.release = Release::Unopened(job);
+            producer.has_run = true;
+            create_namespace(simulation, resource, &sender);
+            simulation.conclude(key, Status::Ready, Vec::new());
+        }
+        Step::Leave(reason) => {
+            // The reason that an upgrade gave stands.
+            producer.held_back = producer.held_back.take().or(reason);
+            correct_drift(simulation, resource, &sender);
+            conclude_release(simulation, key);
+        }
+        Step::Uninstall(why) => reinstall(simulation, resource, why),
+        Step::Test(hooks) => {
+            let problems =
+                test_hooks::run_tests(simulation, &sender, &hooks, &resource.value["spec"]["test"]);
+            if let Some(Release::Installed(installed)) =
+                simulation.producers.get_mut(key).map(|known| &mut known.state.release)
+            {
+                let installed = Arc::make_mut(installed);
+                installed.has_run_tests = true;
+                installed.problems.extend(problems);
+            }
+            conclude_release(simulation, key);
+        }
+        Step::Act(action) => act(simulation, resource, &sender, *action),
+    }
+}
+
+/// Gives the release the status that its last action left it with.
+fn conclude_release(simulation: &mut Simulation<'_>, key: &Key) {
+    let Some(producer) = simulation.producers.get_mut(key) else { return };
+    producer.problems = match &producer.state.release {
+        Release::Installed(installed) => installed.problems.clone(),
+        Release::Absent | Release::Unopened(_) => Vec::new(),
+    };
+    if has_failure(&producer.problems) {
+        let problems = std::mem::take(&mut producer.problems);
+        simulation.conclude(key, Status::Failed, problems);
+    } else {
+        readiness::check_health(simulation, key);
+    }
+}
+
+fn act(simulation: &mut Simulation<'_>, resource: &Resource, sender: &Sender, action: Action) {
+    let Action { is_upgrade, mut installed, crds, held_back, too_large } = action;
+    let (key, spec) = (&resource.key, &resource.value["spec"]);
+    let name = if is_upgrade { "upgrade" } else { "install" };
+    let options = &spec[name];
+    let runs_hooks = !is_on(&options["disableHooks"]);
+    let (before, after) = (format!("pre-{name}"), format!("post-{name}"));
+
+    let mut problems = sources::preconditions(simulation, resource, sender);
+    let storage = Identity { group: "", kind: "Secret", namespace: &installed.storage_namespace, name: "" };
+    problems.extend(
+        [Verb::List, Verb::Create]
+            .into_iter()
+            .find_map(|verb| simulation.judge_rights(sender, verb, storage, None)),
+    );
+    if !has_failure(&problems) {
+        problems.extend(apply_crds(simulation, sender, &crds, options, installed.is_server_side));
+    }
+    if sender.is_judged && !has_failure(&problems) {
+        // Helm asks once which kinds are served, so a CRD under templates/ serves nothing of its own chart.
+        let will_run = |hook: &&Arc<Item>| {
+            runs_hooks && [&before, &after].iter().any(|event| helm::markers::runs_at(&hook.sent, event))
+        };
+        for item in installed.manifests.iter().chain(installed.hooks.iter().filter(will_run)) {
+            problems.extend(simulation.judge_kind(item).filter(|problem| problem.fails));
+        }
+        problems.extend(judge_ownership(simulation, &installed, options));
+    }
+    if !has_failure(&problems) {
+        if !is_upgrade {
+            create_namespace(simulation, resource, sender);
+        }
+        if sender.is_judged {
+            problems.extend(simulation.judge_namespace(&sender.cluster, &installed.storage_namespace));
+        }
+        problems.extend(too_large);
+    }
+    if has_failure(&problems) {
+        // Nothing is stored, so the controller tries again. The user is told of every mistake at once.
+        problems.extend(installed.manifests.iter().flat_map(|item| simulation.judge_alone(sender, item)));
+        return simulation.conclude(key, Status::Failed, problems);
+    }
+
+    simulation.spare_hooks(&installed.hooks, &Reason::HookDoesNotRun);
+    if runs_hooks {
+        problems.extend(simulation.run_hooks(sender, &installed.hooks, &before));
+    }
+    let remediation = if is_upgrade { Remediation::of(options) } else { Remediation::None };
+    if remediation != Remediation::None
+        && let refusals =
+            Vec::from_iter(installed.manifests.iter().flat_map(|item| simulation.judge_alone(sender, item)))
+        && let Some(refusal) = refusals.iter().find(|problem| problem.fails)
+    {
+        if remediation == Remediation::Uninstall {
+            return reinstall(
+                simulation,
+                resource,
+                format!("the upgrade fails, and `upgrade.remediation` uninstalls: {refusal}"),
+            );
+        }
+        problems.extend(refusals);
+        return simulation.conclude(key, Status::Failed, problems);
+    }
+    if !has_failure(&problems) {
+        problems.extend(simulation.apply_manifests(sender, &installed.manifests));
+    }
+    if !has_failure(&problems) {
+        delete_dropped(simulation, key, &installed, &crds);
+        if runs_hooks {
+            problems.extend(simulation.run_hooks(sender, &installed.hooks, &after));
+        }
+    }
+    if installed.has_run_tests && !has_failure(&problems) {
+        problems.extend(test_hooks::run_tests(simulation, sender, &installed.hooks, &spec["test"]));
+    }
+    if problems.iter().any(|problem| problem.fails && problem.lack.is_some()) {
+        // What is lacking may yet come.
+        return simulation.conclude(key, Status::Failed, problems);
+    }
+
+    // Since Flux 2.8, Helm waits for custom resources too, and so for the Flux objects that a chart prints.
+    let waits = controllers_of(simulation.side).server_side_releases == Some(true)
+        && !is_on(&options["disableWait"])
+        && spec["waitStrategy"]["name"].as_str() != Some("legacy");
+    if let Release::Installed(old) =
+        simulation.producers.get(key).map_or(&Release::Absent, |known| &known.state.release)
+        && old.job.values.sealed_digest() != installed.job.values.sealed_digest()
+    {
+        simulation.journal.notes.insert((
+            key.clone(),
+            "is upgraded with encrypted values that have changed; `--decrypt` shows what they do",
+        ));
+    }
+    let Some(producer) = simulation.producers.get_mut(key) else { return };
+    let mut inventory =
+        if has_failure(&problems) { Inventory::clone(&producer.inventory) } else { Inventory::new() };
+    inventory.extend(installed.manifests.iter().map(|item| (item.address.clone(), Arc::clone(item))));
+    installed.problems = problems;
+    producer.inventory = Arc::new(inventory);
+    producer.state.release = Release::Installed(Arc::new(installed));
+    producer.held_back = held_back.or(Some(Reason::SameWhenStored));
+    producer.has_run = true;
+    producer.awaits_health = waits;
+    conclude_release(simulation, key);
+}
+
+/// Applies the chart's `crds/`. `Create`, the default, updates too if the release is applied server-side.
+fn apply_crds(
+    simulation: &mut Simulation<'_>,
+    sender: &Sender,
+    crds: &[Arc<Item>],
+    options: &Value,
+    is_server_side: bool,
+) -> Vec<Problem> {
+    let policy = options["crds"].as_str().unwrap_or("Create");
+    let mut problems = Vec::new();
+    for crd in crds {
+        let is_there = simulation.live.get(&crd.address).is_some();
+        if policy == "Skip" || (is_there && policy != "CreateReplace" && !is_server_side) {
+            simulation.journal.spared.insert(crd.address.clone(), reasons::CRD_POLICY);
+            continue;
+        }
+        // Charts often share a CRD, and each labels it in turn. That is no change worth telling of.
+        let installed = simulation.producers.get(&sender.key).map(|producer| &producer.state.release);
+        if let Some(Release::Installed(old)) = installed
+            && is_there
+            && old.output.objects[..old.output.from_crds_folder]
+                .iter()
+                .any(|old| old.value == crd.rendered.value)
+        {
+            continue;
+        }
+        let found = simulation.judge(sender, crd);
+        if !has_failure(&found) {
+            simulation.write(&sender.key, crd);
+        }
+        problems.extend(found);
+    }
+    problems
+}
+
+/// An upgrade deletes what the chart no longer prints, whoever has adopted it since.
+fn delete_dropped(simulation: &mut Simulation<'_>, key: &Key, installed: &Installed, crds: &[Arc<Item>]) {
+    let Some(producer) = simulation.producers.get(key) else { return };
+    let mut dropped = Inventory::clone(&producer.inventory);
+    if let Release::Installed(old) = producer.state.release.clone() {
+        simulation.spare_hooks(&old.hooks, &Reason::HookDoesNotRun);
+        for crd in &old.output.objects[..old.output.from_crds_folder] {
+            let address = simulation.scopes.address(&old.output, &crd.value);
+            if crds.iter().all(|kept| kept.address != address) {
+                simulation.journal.spared.insert(address, Reason::InCrdsFolder);
+            }
+        }
+    }
+    for item in &installed.manifests {
+        dropped.remove(&item.address);
+    }
+    for item in dropped.values() {
+        simulation.delete_by_upgrade(key, item);
+    }
+}
+
+/// The problems with objects that exist and are not the release's, unless it may take them over.
+fn judge_ownership(simulation: &Simulation<'_>, installed: &Installed, options: &Value) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    if controllers_of(simulation.side).version >= FluxVersion::V2_5
+        && !is_on(&options["disableTakeOwnership"])
+    {
+        return problems;
+    }
+    let ours = [RELEASE_NAME, RELEASE_NAMESPACE];
+    for item in &installed.manifests {
+        let Some(live) = simulation.live.get(&item.address) else { continue };
+        if ours.iter().any(|name| annotation(&live.item.sent, name) != annotation(&item.sent, name)) {
+            let owner = live.owner.as_ref().map(|owner| format!("; {owner} applies it")).unwrap_or_default();
+            let message = format!(
+                "exists and cannot be imported into the current release: invalid ownership metadata{owner}"
+            );
+            problems.push(Problem::failure(ProblemKind::RefusedByController, message).about(item));
+        }
+    }
+    problems
+}
+
+fn create_namespace(simulation: &mut Simulation<'_>, resource: &Resource, sender: &Sender) {
+    if !resource.info.creates_namespace {
+        return;
+    }
+    let name = &resource.info.target_namespace;
+    let namespace = Item::namespace(&sender.cluster, name);
+    let is_in_use =
+        simulation.base.is_some_and(|base| base.live.in_namespace(&sender.cluster, name).next().is_some());
+    let was_deleted = simulation.journal.losses.contains_key(&namespace.address);
+    if simulation.live.get(&namespace.address).is_none() && (!is_in_use || was_deleted) {
+        simulation.write(&sender.key, &Arc::new(namespace));
+    }
+}
+
+/// With drift detection on, the controller makes again what something else has deleted.
+fn correct_drift(simulation: &mut Simulation<'_>, resource: &Resource, sender: &Sender) {
+    if resource.value["spec"]["driftDetection"]["mode"].as_str() != Some("enabled") {
+        return;
+    }
+    let inventory = simulation.producers.get(&sender.key).map(|producer| Arc::clone(&producer.inventory));
+    for (address, item) in inventory.iter().flat_map(|inventory| inventory.iter()) {
+        if simulation.live.get(address).is_none() && !has_failure(&simulation.judge(sender, item)) {
+            simulation.write(&sender.key, item);
+        }
+    }
+}
+
+fn reinstall(simulation: &mut Simulation<'_>, resource: &Resource, why: String) {
+    let key = &resource.key;
+    let Some(producer) = simulation.producers.get_mut(key) else { return };
+    let mut release = std::mem::replace(&mut producer.state.release, Release::Absent);
+    producer.inventory = Arc::default();
+    if matches!(release, Release::Absent) {
+        // It was about to take over the release that another HelmRelease left.
+        let storage = super::storage_namespace(resource);
+        let left = simulation.rules.abandoned.extract_if(|(namespace, _), _| *namespace == storage).next();
+        release = left.map_or(Release::Absent, |(_, release)| release);
+    }
+    if let Release::Installed(installed) = release {
+        uninstall(simulation, resource, &installed);
+    }
+    simulation.journal.reinstalls.push(Reinstall {
+        release: key.clone(),
+        detail: format!("it is uninstalled and installed afresh, as {why}"),
+        advice: "To keep its objects, annotate them `helm.sh/resource-policy: keep` in an earlier change.",
+    });
+    simulation.wake(key);
+}
+
+pub(in crate::apply) fn finalize_release(simulation: &mut Simulation<'_>, producer: &Producer) {
+    let (resource, key) = (&producer.resource, &producer.resource.key);
+    match &producer.state.release {
+        Release::Absent if producer.was_unknown => {
+            simulation.journal.notes.insert((
+                key.clone(),
+                "is uninstalled, and careen could not render the objects that go with it",
+            ));
+        }
+        Release::Absent => {}
+        Release::Unopened(_) => simulation.want(|wants| _ = wants.deleted.insert(key.clone())),
+        Release::Installed(installed) if resource.info.is_suspended && simulation.phase == Phase::Merge => {
+            let reason = Reason::RemovedWhileSuspended(key.clone());
+            for object in &installed.output.objects {
+                simulation
+                    .journal
+                    .spared
+                    .insert(simulation.scopes.address(&installed.output, &object.value), reason.clone());
+            }
+            let place = (installed.storage_namespace.clone(), installed.job.name.clone());
+            simulation.rules.abandoned.insert(place, producer.state.release.clone());
+        }
+        Release::Installed(installed) => uninstall(simulation, resource, installed),
+    }
+}
+
+/// It goes by the installed revision's manifest. `resource` has the HelmRelease as it is now.
+fn uninstall(simulation: &mut Simulation<'_>, resource: &Resource, installed: &Installed) {
+    let (key, spec) = (&resource.key, &resource.value["spec"]);
+    let sender = Sender { is_judged: false, ..simulation.sender(resource) };
+    let runs_hooks = !is_on(&spec["uninstall"]["disableHooks"]) && simulation.phase == Phase::Merge;
+    simulation.spare_hooks(&installed.hooks, &Reason::HookIsLeft);
+    for crd in &installed.output.objects[..installed.output.from_crds_folder] {
+        simulation
+            .journal
+            .spared
+            .insert(simulation.scopes.address(&installed.output, &crd.value), Reason::InCrdsFolder);
+    }
+    if runs_hooks {
+        simulation.run_hooks(&sender, &installed.hooks, "pre-delete");
+    }
+    // Helm looks for an object that prints no namespace in the namespace that is the target now.
+    let target = spec["targetNamespace"].as_str().filter(|name| !name.is_empty()).unwrap_or(&key.namespace);
+    for item in &installed.manifests {
+        let Address { namespace, .. } = &item.address;
+        let prints_none = !namespace.is_empty() && Identity::of(&item.rendered.value).namespace.is_empty();
+        if helm::markers::survives_uninstall(&item.sent) {
+            simulation.journal.spared.insert(item.address.clone(), Reason::KeptByPolicy);
+        } else if prints_none && namespace != target {
+            simulation.journal.spared.insert(item.address.clone(), reasons::STRANDED);
+        } else {
+            simulation.delete(&item.address, Loss::Uninstalled { release: key.clone() });
+        }
+    }
+    if runs_hooks {
+        simulation.run_hooks(&sender, &installed.hooks, "post-delete");
+    }
+}
