@@ -10,7 +10,7 @@ use careen_kustomize::{Location, Problem};
 use careen_values::schema::SchemaError;
 use careen_yaml::{FieldError, Text};
 
-use crate::Key;
+use crate::{Key, Resource};
 
 /// An object that cannot be rendered in the state that the cluster settles in.
 #[derive(Debug, Clone)]
@@ -20,6 +20,12 @@ pub struct Failure {
     /// Where the object is written.
     pub location: Option<Location>,
     pub cause: Cause,
+}
+
+impl Failure {
+    pub(crate) fn of(producer: &Resource, cause: Cause) -> Self {
+        Self { object: Some(producer.key.clone()), location: producer.location.clone(), cause }
+    }
 }
 
 impl fmt::Display for Failure {
@@ -177,7 +183,7 @@ pub enum Warning {
     /// Secrets and ConfigMaps that were read although only the cluster has their values.
     Unknown(Vec<Key>),
     /// Releases that were not selected but might hold something that is lacking, and did not render.
-    Unconsulted(Vec<Key>),
+    FailedOptionalReleases(Vec<Key>),
     About(Key, String),
 }
 
@@ -191,7 +197,7 @@ impl fmt::Display for Warning {
                     joined(objects, ", ")
                 )
             }
-            Self::Unconsulted(releases) => {
+            Self::FailedOptionalReleases(releases) => {
                 let (named, others) = releases.split_at(releases.len().min(3));
                 let more =
                     if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };

@@ -94,7 +94,9 @@ impl Repository {
     #[must_use]
     pub fn with_stand_ins(mut self, by_url: impl IntoIterator<Item = (String, StandIn)>) -> Self {
         let local = Arc::make_mut(&mut self.local);
-        by_url.into_iter().for_each(|(url, stand_in)| local.map(url, stand_in));
+        for (url, stand_in) in by_url {
+            local.map(url, stand_in);
+        }
         self
     }
 

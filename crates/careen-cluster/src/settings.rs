@@ -96,7 +96,8 @@ impl Selection {
     }
 
     pub fn includes(&self, resource: &Resource) -> bool {
-        let (key, producer) = (&resource.key, &resource.value);
+        let key = &resource.key;
+        let producer = &resource.value;
         self.shard.holds(resource.under_release.as_ref().unwrap_or(key))
             && self.kind.is_none_or(|kind| kind == key.kind)
             && self.name.as_ref().is_none_or(|name| *name == key.name)

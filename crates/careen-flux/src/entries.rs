@@ -58,7 +58,9 @@ impl Survey {
                     }
                     match read_objects(&child, &contents) {
                         Ok(objects) => {
-                            objects.iter().for_each(|object| self.read(&object.value, &child, is_list))
+                            for object in objects.iter() {
+                                self.read(&object.value, &child, is_list);
+                            }
                         }
                         // A template is not meant to parse.
                         Err(_) if has_syncs && !mentions("{{") => {
@@ -120,7 +122,8 @@ impl Survey {
 
     /// Every cluster's entry folder, for a survey of the whole repository.
     pub fn entries(&self, files: &dyn Files) -> Result<Vec<String>, Ambiguous> {
-        let (mut entries, unreached) = (self.stated_entries(files, "."), self.unreached());
+        let mut entries = self.stated_entries(files, ".");
+        let unreached = self.unreached();
         if entries.is_empty() {
             let is_fleet = unreached.windows(2).all(|pair| path::dir(&pair[0]) == path::dir(&pair[1]));
             let in_clusters = |folder: &&String| path::base(&path::dir(folder)) == "clusters";
@@ -183,7 +186,9 @@ impl Survey {
 
     /// The folders whose kustomization files lead to `file` and are listed by none, or else its own.
     fn outermost_listers(&self, file: &str) -> Vec<String> {
-        let (mut pending, mut seen, mut outermost) = (vec![file.to_owned()], BTreeSet::new(), Vec::new());
+        let mut pending = vec![file.to_owned()];
+        let mut seen = BTreeSet::new();
+        let mut outermost = Vec::new();
         while let Some(place) = pending.pop() {
             let mut listers = self
                 .lists

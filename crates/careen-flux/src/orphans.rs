@@ -20,7 +20,8 @@ pub(crate) fn orphans(build: &Build, repository: &Repository) -> Vec<Object> {
         return Vec::new();
     }
     let read: BTreeSet<String> = kustomizations.flat_map(Producer::files_read).collect();
-    let (mut unread, mut walked) = (Vec::new(), BTreeSet::new());
+    let mut unread = Vec::new();
+    let mut walked = BTreeSet::new();
     for file in read.iter().filter(|file| is_kustomization_file(path::base(file))) {
         find_unread(files, path::dir(file).into_owned(), &read, &mut walked, &mut unread);
     }

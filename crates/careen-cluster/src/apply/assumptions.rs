@@ -170,13 +170,15 @@ impl<R: ApplyRules> Simulation<'_, R> {
         if self.phase == Phase::Merge || self.settings().self_contained {
             return false;
         }
-        let (mut in_circles, mut by_hand, mut hidden) = (Vec::new(), Vec::new(), Vec::new());
+        let mut in_cycles = Vec::new();
+        let mut by_hand = Vec::new();
+        let mut hidden = Vec::new();
         for (key, producer) in &self.producers {
             let lacks = producer.problems.iter().filter_map(|problem| problem.lack.as_ref());
             for lack in lacks.filter(|lack| !self.assumed.contains_key(lack)) {
                 match (self.side.provider(lack, self.scopes), lack) {
                     (Some(provider), _) if self.waits_for(&provider.producer, key) => {
-                        in_circles.push((lack.clone(), Assumption::WrongOrder(provider.producer.clone())));
+                        in_cycles.push((lack.clone(), Assumption::WrongOrder(provider.producer.clone())));
                     }
                     (None, Lack::Input(_)) => {}
                     // A test reports the producer as blocked, by the one that fails.
@@ -187,7 +189,7 @@ impl<R: ApplyRules> Simulation<'_, R> {
             }
         }
         // Each sort may free producers that then make what the next sort lacks.
-        let Some(chosen) = [in_circles, by_hand, hidden].into_iter().find(|sort| !sort.is_empty()) else {
+        let Some(chosen) = [in_cycles, by_hand, hidden].into_iter().find(|sort| !sort.is_empty()) else {
             return false;
         };
         for (lack, assumption) in chosen {
@@ -219,7 +221,8 @@ impl<R: ApplyRules> Simulation<'_, R> {
 
     /// Whether `producer` cannot go on before `other` does.
     fn waits_for(&self, producer: &Key, other: &Key) -> bool {
-        let (mut seen, mut next) = (HashSet::default(), Some(producer));
+        let mut seen = HashSet::default();
+        let mut next = Some(producer);
         while let Some(key) = next.filter(|key| seen.insert(*key)) {
             if key == other {
                 return true;

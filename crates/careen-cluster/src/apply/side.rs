@@ -164,19 +164,14 @@ impl<'a> Side<'a> {
 
     /// Renders `job` from `files`, which are this side's or the base's, unless an earlier outcome holds.
     pub fn render(&self, key: &Key, job: AnyJob, files: &Repository) -> Arc<Outcome> {
-        let (job, renderer, served) = (Ok(job), self.cluster.renderer, &self.cluster.served);
-        let settled = self.cluster.nodes.get(key).filter(|_| std::ptr::eq(files, self.cluster.repository));
-        if let Some(node) = settled.filter(|node| node.outcome.holds_for(key, &job, served)) {
-            return Arc::clone(&node.outcome);
+        let job = Ok(job);
+        if let Some(earlier) = self.cluster.earlier_outcome(key, &job, files) {
+            return earlier;
         }
-        let holds = |outcome: &Arc<Outcome>| {
-            outcome.holds_for(key, &job, served) && outcome.holds_in(renderer, files)
-        };
-        renderer.outcomes.find(key, holds).unwrap_or_else(|| {
-            let outcome = Arc::new(Outcome::render(job.clone(), renderer, files, served.seen_by(key)));
-            renderer.outcomes.add(key, &outcome);
-            outcome
-        })
+        let renderer = self.cluster.renderer;
+        let outcome = Arc::new(Outcome::render(job, renderer, files, self.cluster.served.seen_by(key)));
+        renderer.outcomes.add(key, &outcome);
+        outcome
     }
 
     /// What a producer that does not render would, with placeholders for the variables that it lacks.
@@ -187,7 +182,7 @@ impl<'a> Side<'a> {
         };
         let context = PlanContext { settings: &settings, ..self.cluster.plan_context() };
         let job = self.cluster.plan_in(producer, context).job.ok()?;
-        self.render(&producer.key, job, self.repository).result(false).ok().cloned()
+        self.render(&producer.key, job, self.repository).lenient_result().ok().cloned()
     }
 
     /// The root and what it reads, which bootstrapping makes before anything is applied.
@@ -230,7 +225,9 @@ impl<'a> Side<'a> {
                 if let (true, Some(group), Some(kind)) =
                     (address.is_crd(), spec["group"].as_str(), spec["names"]["kind"].as_str())
                 {
-                    let (cluster, group, kind) = (output.cluster.clone(), Text::new(group), Text::new(kind));
+                    let cluster = output.cluster.clone();
+                    let group = Text::new(group);
+                    let kind = Text::new(kind);
                     provide(Lack::Kind { cluster, group, kind }, producer, object);
                 }
                 provide(Lack::Object(address), producer, object);

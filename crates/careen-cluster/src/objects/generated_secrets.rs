@@ -8,7 +8,8 @@ use crate::{Key, Resource, ResourceKind};
 
 /// What `object` will create. `namespace` is for an object that has none.
 pub fn generated_by(object: &Value, namespace: &str) -> Vec<Resource> {
-    let (spec, own_name) = (&object["spec"], &object["metadata"]["name"]);
+    let spec = &object["spec"];
+    let own_name = &object["metadata"]["name"];
     let unknown = |kind: ResourceKind, name: &Value, keys: Vec<Text>| {
         let name = name.as_str().or(own_name.as_str()).unwrap_or_default();
         Resource::unknown(Key::new(kind, namespace_of(object, namespace), name), keys)

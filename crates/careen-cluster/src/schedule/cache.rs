@@ -47,7 +47,7 @@ impl RenderCache {
     /// It runs between builds. Within one, a state that repeats is known by its repeated outcomes.
     pub(crate) fn trim(&self, capacity: usize) {
         let mut entries = self.lock();
-        entries.values_mut().for_each(|own| own.retain(|entry| entry.outcome.result(false).is_ok()));
+        entries.values_mut().for_each(|own| own.retain(|entry| entry.outcome.lenient_result().is_ok()));
         let mut uses: Vec<_> =
             entries.values_mut().flatten().map(|entry| (entry.last_used, entry.bytes())).collect();
         uses.sort_unstable();
@@ -73,7 +73,7 @@ impl RenderCache {
 
 impl Entry {
     fn bytes(&mut self) -> usize {
-        let objects = self.outcome.result(false).into_iter().flat_map(|output| &output.objects);
+        let objects = self.outcome.lenient_result().into_iter().flat_map(|output| &output.objects);
         *self.bytes.get_or_insert_with(|| {
             size_of::<Outcome>() + objects.map(|object| bytes_in(&object.value)).sum::<usize>()
         })

@@ -51,15 +51,21 @@ impl Served {
         }
         for (producer, output) in outputs {
             let is_release = output.chart.is_some();
-            output.installed_first.iter().for_each(|api| self.add(api.clone(), None));
+            for api in output.installed_first.iter() {
+                self.add(api.clone(), None);
+            }
             for object in output.objects.iter().map(|object| &object.value) {
-                defined_by(object).into_iter().for_each(|api| self.add(api, is_release.then_some(producer)));
+                for api in defined_by(object) {
+                    self.add(api, is_release.then_some(producer));
+                }
                 // What is written out must be served. A chart may only be guessing.
                 let used = object["apiVersion"].as_str().zip(object["kind"].as_str());
                 if let Some((version, kind)) =
                     used.filter(|(version, _)| !is_release && !is_built_in(version))
                 {
-                    names(version, kind).into_iter().for_each(|api| self.add(api, None));
+                    for api in names(version, kind) {
+                        self.add(api, None);
+                    }
                 }
             }
         }

@@ -123,15 +123,14 @@ impl Renderer {
     ) -> Comparison {
         let everything = Selection::default();
         let rendered = if depth == Depth::Plan { &everything } else { selection };
-        let [old, new] = [before, after]
-            .map(|state| state.map(|state| self.settle(state.repository, state.entry, rendered)));
-        let [old_build, new_build] = [&old, &new].map(|side| match side {
-            Some(Ok(settled)) => settled.cluster.report(&|resource| selection.includes(resource)),
-            Some(Err(cause)) => Build::failed(cause.clone()),
-            None => Build::default(),
-        });
-        let any_side_failed = [&old, &new].iter().any(|side| matches!(side, Some(Err(_))));
-        let mut comparison = Comparison { before: old_build, after: new_build, ..Comparison::default() };
+        let old = WholeSide::of(self, before, rendered);
+        let new = WholeSide::of(self, after, rendered);
+        let any_side_failed = old.has_failed() || new.has_failed();
+        let mut comparison = Comparison {
+            before: old.report(selection),
+            after: new.report(selection),
+            ..Comparison::default()
+        };
         for producer in comparison.before.producers.iter().chain(&comparison.after.producers) {
             let key = &producer.resource.key;
             comparison.has_selected = true;
@@ -143,32 +142,33 @@ impl Renderer {
             return comparison;
         }
 
-        let [old_cluster, new_cluster] =
-            [&old, &new].map(|side| Some(&side.as_ref()?.as_ref().ok()?.cluster));
-        let new_side = match (&new, old_cluster, after) {
-            (Some(Ok(settled)), ..) => Some(Side::of(&settled.cluster)),
+        let new_side = match (&new, old.cluster(), after) {
+            (WholeSide::Settled(cluster), ..) => Some(Side::of(cluster)),
             // The root fails, and the producers below it go on with their old specs.
-            (Some(Err(cause)), Some(old), Some(after))
+            (WholeSide::Failed(cause), Some(old), Some(after))
                 if after.repository.files.kind(after.entry).is_ok() =>
             {
                 Some(Side::broken(old, after.repository, cause))
             }
-            (Some(Err(_)), ..) => return comparison,
-            (None, ..) => None,
+            (WholeSide::Failed(_), ..) => return comparison,
+            (WholeSide::Absent, ..) => None,
         };
         // A base that does not build has left a running cluster as it was, and careen cannot know how that is.
-        if matches!(old, Some(Err(_))) && !self.settings.self_contained {
+        if old.has_failed() && !self.settings.self_contained {
             return comparison;
         }
         let all =
-            old_cluster.iter().flat_map(|old| old.store.producers()).map(|producer| producer.key.clone());
-        match self.front_end().predict(old_cluster.map(Side::of).as_ref(), new_side.as_ref(), &all.collect())
-        {
-            Ok((plan, _)) => comparison.add_plan(plan, old_cluster, new_cluster, selection),
+            old.cluster().iter().flat_map(|old| old.store.producers()).map(|producer| producer.key.clone());
+        match self.front_end().predict(
+            old.cluster().map(Side::of).as_ref(),
+            new_side.as_ref(),
+            &all.collect(),
+        ) {
+            Ok((plan, _)) => comparison.add_plan(plan, old.cluster(), new.cluster(), selection),
             Err(cause) => comparison.after.failures.push(Failure { object: None, location: None, cause }),
         }
-        if matches!(old, Some(Err(_)))
-            && let (Some(plan), Some(new)) = (&mut comparison.plan, new_cluster)
+        if old.has_failed()
+            && let (Some(plan), Some(new)) = (&mut comparison.plan, new.cluster())
         {
             // Bootstrapping had made the root and its source before the root failed.
             plan.leave_out(&Side::of(new).bootstrapped());
@@ -230,9 +230,12 @@ impl Comparison {
         self.plan = Some(plan);
 
         let is_comparable = self.withheld.values().all(Option::is_some);
-        for (build, side) in [(&mut self.before, before), (&mut self.after, after)] {
-            let root = side.filter(|_| is_comparable).and_then(Cluster::implied_root);
-            build.implied_root = root.filter(|root| selection.includes(&root.resource));
+        if is_comparable {
+            let selected_root = |side: Option<&Cluster<'_>>| {
+                side?.implied_root().filter(|root| selection.includes(&root.resource))
+            };
+            self.before.implied_root = selected_root(before);
+            self.after.implied_root = selected_root(after);
         }
     }
 }
@@ -241,17 +244,20 @@ impl Sides<'_> {
     fn report(&self, selection: &Selection) -> Comparison {
         let mut reported = self.differing();
         // A release that is as it was can still be left waiting for one that has gone.
-        let [old_faults, new_faults] = [&self.before, &self.after].map(|side| {
-            BTreeSet::from_iter(side.dependency_faults(&|_| true).into_iter().map(|(key, _)| key))
-        });
-        reported.extend(new_faults.difference(&old_faults).cloned());
+        let waiting = |side: &Cluster<'_>| -> BTreeSet<Key> {
+            side.dependency_failures(&|_| true).into_iter().filter_map(|failure| failure.object).collect()
+        };
+        reported.extend(waiting(&self.after).difference(&waiting(&self.before)).cloned());
         let is_reported =
             |producer: &Resource| selection.includes(producer) && reported.contains(&producer.key);
-        let [mut before, mut after] = [&self.before, &self.after].map(|side| side.report(&is_reported));
+        let mut before = self.before.report(&is_reported);
+        let mut after = self.after.report(&is_reported);
         // Releases that were opened only to see what they hold may fail without a word.
         if !self.has_sought_inputs {
             for build in [&mut before, &mut after] {
-                build.warnings.retain(|warning| !matches!(warning, crate::Warning::Unconsulted(_)));
+                build
+                    .warnings
+                    .retain(|warning| !matches!(warning, crate::Warning::FailedOptionalReleases(_)));
             }
         }
         let keys =
@@ -264,10 +270,52 @@ impl Sides<'_> {
 
     /// The producer that failed on one side, and is `key` or lies above it on the other.
     fn failure_over(&self, key: &Key) -> Option<Key> {
-        [(&self.before, &self.after), (&self.after, &self.before)].into_iter().find_map(|(this, other)| {
-            let mut upwards = std::iter::successors(Some(key), |below| other.store.parent_of(below));
-            let nearest = upwards.find(|above| this.store.rendered(above).is_some())?;
-            this.nodes.get(nearest).filter(|node| this.result_of(node).is_err()).map(|_| nearest.clone())
-        })
+        self.before.failure_over(key, &self.after).or_else(|| self.after.failure_over(key, &self.before))
+    }
+}
+
+impl Cluster<'_> {
+    /// The nearest producer of this side at or above `key`, if it has failed. `other` has the way up.
+    fn failure_over(&self, key: &Key, other: &Self) -> Option<Key> {
+        let mut nearest = key;
+        while self.store.rendered(nearest).is_none() {
+            nearest = other.store.parent_of(nearest)?;
+        }
+        let has_failed = self.result_of(self.nodes.get(nearest)?).is_err();
+        has_failed.then(|| nearest.clone())
+    }
+}
+
+/// One side of a comparison in which the other is absent, or one of them fails as a whole.
+enum WholeSide<'a> {
+    /// The cluster does not exist on this side.
+    Absent,
+    Failed(Cause),
+    Settled(Box<Cluster<'a>>),
+}
+
+impl<'a> WholeSide<'a> {
+    fn of(renderer: &'a Renderer, state: Option<State<'a, '_>>, rendered: &Selection) -> Self {
+        match state.map(|state| renderer.settle(state.repository, state.entry, rendered)) {
+            None => Self::Absent,
+            Some(Err(cause)) => Self::Failed(cause),
+            Some(Ok(settled)) => Self::Settled(settled.cluster.into()),
+        }
+    }
+
+    fn cluster(&self) -> Option<&Cluster<'a>> {
+        if let Self::Settled(cluster) = self { Some(cluster) } else { None }
+    }
+
+    fn has_failed(&self) -> bool {
+        matches!(self, Self::Failed(_))
+    }
+
+    fn report(&self, selection: &Selection) -> Build {
+        match self {
+            Self::Absent => Build::default(),
+            Self::Failed(cause) => Build::failed(cause.clone()),
+            Self::Settled(cluster) => cluster.report(&|resource| selection.includes(resource)),
+        }
     }
 }

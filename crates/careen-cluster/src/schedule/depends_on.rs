@@ -1,43 +1,45 @@
 //! Checks the dependencies between producers. They pass no data, so they order nothing here; but in a cluster a missing
-//! target or a circle waits forever.
+//! target or a cycle waits forever.
 
 use std::collections::BTreeMap;
 
 use super::{Cluster, Wanted};
-use crate::{Cause, Key, Resources};
+use crate::{Cause, Failure, Key, Resources};
 
 impl Cluster<'_> {
-    pub(super) fn dependency_faults(&self, wanted: Wanted<'_>) -> Vec<(Key, Cause)> {
-        let (mut faults, mut graph) = (Vec::new(), BTreeMap::new());
-        let counted = self.store.producers().filter(|producer| !producer.info.is_late || wanted(producer));
-        for producer in counted {
+    /// A failure for each dependency that is missing, and for each cycle.
+    pub(super) fn dependency_failures(&self, wanted: Wanted<'_>) -> Vec<Failure> {
+        let mut failures = Vec::new();
+        let mut graph = BTreeMap::new();
+        for producer in self.store.producers().filter(|producer| !producer.info.is_late || wanted(producer)) {
             match self.tool.dependencies(producer) {
                 Ok(targets) if targets.is_empty() => {}
                 Ok(targets) => {
-                    let missing = targets.iter().filter(|target| self.store.get(target).is_none());
-                    faults.extend(
-                        missing
-                            .map(|target| (producer.key.clone(), Cause::MissingDependency(target.clone()))),
-                    );
+                    for target in targets.iter().filter(|target| self.store.get(target).is_none()) {
+                        failures.push(Failure::of(producer, Cause::MissingDependency(target.clone())));
+                    }
                     graph.insert(&producer.key, targets);
                 }
-                Err(error) => faults.push((producer.key.clone(), error.into())),
+                Err(error) => failures.push(Failure::of(producer, error.into())),
             }
         }
-        faults.extend(
-            circles(&graph).into_iter().map(|circle| (circle[0].clone(), Cause::DependencyCycle(circle))),
-        );
-        faults
+        for cycle in cycles(&graph) {
+            if let Some(first) = self.store.rendered(&cycle[0]) {
+                failures.push(Failure::of(first, Cause::DependencyCycle(cycle)));
+            }
+        }
+        failures
     }
 }
 
-/// Circles, each ending on its first member. The walk keeps its own stack, as chains can be long.
-fn circles(graph: &BTreeMap<&Key, Vec<Key>>) -> Vec<Vec<Key>> {
+/// Cycles, each ending on its first member. The walk keeps its own stack, as chains can be long.
+fn cycles(graph: &BTreeMap<&Key, Vec<Key>>) -> Vec<Vec<Key>> {
     enum Visit {
         OnPath(usize),
         Done,
     }
-    let (mut found, mut visits) = (Vec::new(), BTreeMap::new());
+    let mut found = Vec::new();
+    let mut visits = BTreeMap::new();
     for (start, targets) in graph {
         let mut path = Vec::new();
         visits.entry(*start).or_insert_with(|| {

@@ -91,7 +91,8 @@ impl<'a> Sides<'a> {
         loop {
             touched.extend(self.differing());
             touched.extend(self.respecified.iter().cloned());
-            let (before, after) = (Side::of(&self.before), Side::of(&self.after));
+            let before = Side::of(&self.before);
+            let after = Side::of(&self.after);
             let roots = [before.root(), after.root()];
             touched.extend(roots.iter().filter(|root| root.is_implied).map(|root| root.resource.key.clone()));
             before.add_what_they_wait_for(&mut touched);

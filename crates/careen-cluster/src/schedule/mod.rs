@@ -30,7 +30,7 @@ pub use self::compare::{Comparison, Depth, State};
 pub use self::outcome::Outcome;
 pub use self::replay::{Alteration, EditedFile, ReadFile, Replay, Settled};
 pub use self::report::{Build, Producer};
-use self::round::Made;
+use self::round::OutputTotals;
 pub use self::store::Store;
 use crate::front_end::{Entry, MissingInputs, PlanContext, Planned, Tool, contained};
 use crate::{Cause, Key, Output, PlanError, Renderer, Repository, Resource, Selection};
@@ -51,7 +51,7 @@ pub struct Cluster<'a> {
     pub(crate) nodes: HashMap<Key, Node>,
     /// Whether the store, and every producer but the releases, is up to date.
     is_current: bool,
-    made: Made,
+    totals: OutputTotals,
 }
 
 /// A producer's latest render.
@@ -81,7 +81,7 @@ impl<'a> Cluster<'a> {
         let job = renderer.front_end().entry_job(&entry_path);
         let outcome =
             renderer.pool()?.install(|| Outcome::render(Ok(job), renderer, repository, Arc::default()));
-        let entry = Arc::clone(outcome.result(false).map_err(Cause::clone)?);
+        let entry = Arc::clone(outcome.lenient_result().map_err(Cause::clone)?);
         let tool =
             renderer.front_end().tool(&Entry { folder: &entry_path, output: &entry, repository, renderer });
         let mut cluster = Self {
@@ -95,7 +95,7 @@ impl<'a> Cluster<'a> {
             store: Store::new(renderer.supplied()),
             nodes: HashMap::default(),
             is_current: false,
-            made: Made::default(),
+            totals: OutputTotals::default(),
         };
         cluster.settle_rounds(&|_, _| false)?;
         if cluster.store.producers().any(|producer| cluster.tool.is_configured_by(producer)) {
@@ -114,7 +114,7 @@ impl<'a> Cluster<'a> {
     pub(crate) fn settle_with_inputs(&mut self, wanted: Wanted<'_>, must_match: bool) -> Result<(), Cause> {
         self.settle(wanted)?;
         let lacks_something = self.has_missing_inputs(wanted)
-            || !self.dependency_faults(wanted).is_empty()
+            || !self.dependency_failures(wanted).is_empty()
             || (must_match && !self.store.producers().any(|producer| wanted(producer)));
         let all_rendered = self.store.producers().all(|producer| wanted(producer) || !producer.info.is_late);
         if lacks_something && !all_rendered { self.settle(&|_| true) } else { Ok(()) }
@@ -136,7 +136,8 @@ impl<'a> Cluster<'a> {
     }
 
     fn settle_rounds(&mut self, is_due: &dyn Fn(&dyn Tool, &Resource) -> bool) -> Result<(), Cause> {
-        let (mut states, hasher) = (HashSet::default(), foldhash::quality::RandomState::default());
+        let mut states = HashSet::default();
+        let hasher = foldhash::quality::RandomState::default();
         for _ in 0..Limit::Rounds.get() {
             let mut changed = Vec::new();
             if !self.is_current {
@@ -183,18 +184,19 @@ impl<'a> Cluster<'a> {
 
     /// Whether the latest render of the producer called `key` has failed, even leniently.
     pub fn has_failed(&self, key: &Key) -> bool {
-        self.nodes.get(key).is_some_and(|node| node.outcome.result(false).is_err())
+        self.nodes.get(key).is_some_and(|node| node.outcome.lenient_result().is_err())
     }
 
     fn rebuild_store(&mut self) {
-        let (nodes, strict) = (&self.nodes, self.tool.is_strict());
+        let nodes = &self.nodes;
+        let strict = self.tool.is_strict();
         self.store.rebuild(&self.entry, |key| Some(&**nodes.get(key)?.outcome.result(strict).ok()?));
         self.tool.observe(&self.store);
     }
 
     fn learn_apis(&mut self) {
-        let (entry_key, strict) =
-            (self.renderer.front_end().entry_key(&self.entry_path), self.tool.is_strict());
+        let entry_key = self.renderer.front_end().entry_key(&self.entry_path);
+        let strict = self.tool.is_strict();
         let outputs = self.store.producers().filter_map(|producer| {
             Some((&producer.key, &**self.nodes.get(&producer.key)?.outcome.result(strict).ok()?))
         });

@@ -51,7 +51,8 @@ impl Outcome {
             Err(error) => Err(error.clone().into()),
         };
         let Render { sources, served, api_questions, lookups, if_strict, .. } = render;
-        let (repository, result) = (Arc::clone(&repository.files), result.map(Arc::new));
+        let repository = Arc::clone(&repository.files);
+        let result = result.map(Arc::new);
         Self {
             serial: RENDERS.fetch_add(1, Ordering::Relaxed),
             job,
@@ -66,7 +67,12 @@ impl Outcome {
         }
     }
 
-    /// Strictness is applied late, because the tool's version is only known after a lenient pass.
+    /// The output, or why there is none, where only what fails under any version of the tool is a failure.
+    pub fn lenient_result(&self) -> Result<&Arc<Output>, &Cause> {
+        self.result.as_ref()
+    }
+
+    /// The output, or why there is none. Strictness is applied late, because the tool's version is only known after a lenient pass.
     pub fn result(&self, strict_substitutions: bool) -> Result<&Arc<Output>, &Cause> {
         match &self.if_strict {
             Some(cause) if strict_substitutions => Err(cause),

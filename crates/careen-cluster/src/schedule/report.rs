@@ -82,8 +82,9 @@ impl Cause {
 impl Cluster<'_> {
     pub(crate) fn report(&self, wanted: Wanted<'_>) -> Build {
         let mut build = Build { entry: self.entry_path.clone(), ..Build::default() };
-        let mut faults = self.dependency_faults(wanted);
-        let (mut warnings, mut unknown) = (BTreeSet::new(), BTreeSet::new());
+        let mut failures = self.dependency_failures(wanted);
+        let mut warnings = BTreeSet::new();
+        let mut unknown = BTreeSet::new();
         for (producer, node) in self.counted(wanted) {
             let about = |message: String| Warning::About(producer.key.clone(), message);
             let result = self.result_of(node);
@@ -91,7 +92,7 @@ impl Cluster<'_> {
                 Err(reason) if self.renderer.settings.excuses(reason) => {
                     warnings.insert(about(format!("skipped for want of credentials: {reason}")));
                 }
-                Err(cause) => faults.push((producer.key.clone(), cause.clone())),
+                Err(cause) => failures.push(Failure::of(producer, cause.clone())),
                 Ok(_) => {}
             }
             unknown.extend(node.missing.unknown.iter().cloned());
@@ -109,22 +110,22 @@ impl Cluster<'_> {
                 });
             }
         }
-        warnings.extend((!unknown.is_empty()).then(|| Warning::Unknown(unknown.into_iter().collect())));
-        warnings.extend(self.unconsulted(wanted));
+        if !unknown.is_empty() {
+            warnings.insert(Warning::Unknown(unknown.into_iter().collect()));
+        }
+        let failed = self.failed_optional_releases(wanted);
+        if !failed.is_empty() {
+            warnings.insert(Warning::FailedOptionalReleases(failed));
+        }
         build.warnings = warnings.into_iter().collect();
 
-        let to_verify = |resource: &Arc<Resource>| {
-            Some((resource.key.clone(), self.tool.verification(resource, self.plan_context())?))
-        };
-        build.verifications = self.store.all().filter_map(to_verify).collect();
-
-        faults.sort_by(|(a, a_cause), (b, b_cause)| (a_cause.missing(), a).cmp(&(b_cause.missing(), b)));
-        let located = faults.into_iter().map(|(key, cause)| Failure {
-            location: self.store.get(&key).and_then(|found| found.location.clone()),
-            object: Some(key),
-            cause,
-        });
-        build.failures = located.collect();
+        for resource in self.store.all() {
+            if let Some(verification) = self.tool.verification(resource, self.plan_context()) {
+                build.verifications.insert(resource.key.clone(), verification);
+            }
+        }
+        failures.sort_by(|a, b| (a.cause.missing(), &a.object).cmp(&(b.cause.missing(), &b.object)));
+        build.failures = failures;
         build
     }
 
@@ -141,18 +142,14 @@ impl Cluster<'_> {
         })
     }
 
-    /// Releases that were rendered only for what they might hold, and failed.
-    fn unconsulted(&self, wanted: Wanted<'_>) -> Option<Warning> {
-        let is_unasked = |producer: &&Arc<Resource>| producer.info.is_late && !wanted(producer);
-        let has_failed = |key: &&Key| self.has_failed(key);
-        let failed: Vec<Key> = self
-            .store
-            .producers()
-            .filter(is_unasked)
-            .map(|producer| &producer.key)
-            .filter(has_failed)
-            .cloned()
-            .collect();
-        (!failed.is_empty()).then_some(Warning::Unconsulted(failed))
+    /// The releases that were rendered only for what they might hold, and failed.
+    fn failed_optional_releases(&self, wanted: Wanted<'_>) -> Vec<Key> {
+        let mut failed = Vec::new();
+        for producer in self.store.producers() {
+            if producer.info.is_late && !wanted(producer) && self.has_failed(&producer.key) {
+                failed.push(producer.key.clone());
+            }
+        }
+        failed
     }
 }

@@ -13,27 +13,28 @@ use rayon::prelude::*;
 use super::{Cluster, Node, Wanted};
 use crate::front_end::{AnyJob, MissingInputs, Outcome, Planned};
 use crate::sources::Package;
-use crate::{Cause, Key, Output, PlanError, Resource};
+use crate::{Cause, Key, Output, PlanError, Repository, Resource};
 
 /// Fetches wait on threads of their own, so that they never hold up the pool.
 const MAX_FETCHES_AT_ONCE: usize = 48;
 
-pub(super) struct Task<'r> {
+/// One producer's part in a round.
+struct Task<'r> {
     key: &'r Key,
-    pub job: Result<AnyJob, PlanError>,
+    job: Result<AnyJob, PlanError>,
     missing: MissingInputs,
-    pub outcome: OnceLock<Arc<Outcome>>,
+    outcome: OnceLock<Arc<Outcome>>,
 }
 
 /// What a cluster's renders have made, superseded output included. The sums do not depend on their
 /// order, so neither does the verdict, though the renders that are left are skipped.
 #[derive(Default)]
-pub(super) struct Made {
+pub(super) struct OutputTotals {
     objects: AtomicUsize,
     bytes: AtomicUsize,
 }
 
-impl Made {
+impl OutputTotals {
     fn add(&self, output: &Output) {
         self.objects.fetch_add(output.objects.len(), Ordering::Relaxed);
         self.bytes.fetch_add(output.bytes, Ordering::Relaxed);
@@ -54,7 +55,7 @@ impl Cluster<'_> {
             pool.install(|| producers.par_iter().map(|producer| self.task(producer)).collect());
         self.render_all(pool, tasks.iter().filter(|task| task.outcome.get().is_none()).collect());
         self.renderer.secrets.end_round();
-        self.made.check()?;
+        self.totals.check()?;
 
         let mut changed = Vec::new();
         for Task { key, missing, outcome, .. } in tasks {
@@ -68,56 +69,62 @@ impl Cluster<'_> {
     }
 
     /// Plans a producer. The task is done already if an earlier outcome holds.
-    pub(super) fn task<'r>(&self, producer: &'r Resource) -> Task<'r> {
-        let key = &producer.key;
+    fn task<'r>(&self, producer: &'r Resource) -> Task<'r> {
         let Planned { job, missing } = self.plan(producer);
-        let holds = |outcome: &Arc<Outcome>| outcome.holds_for(key, &job, &self.served);
-        let standing =
-            self.nodes.get(key).map(|node| &node.outcome).filter(|outcome| holds(outcome)).cloned().or_else(
-                || {
-                    self.renderer.outcomes.find(key, |outcome| {
-                        holds(outcome) && outcome.holds_in(self.renderer, self.repository)
-                    })
-                },
-            );
-        Task { key, job, missing, outcome: standing.map(OnceLock::from).unwrap_or_default() }
+        let outcome = match self.earlier_outcome(&producer.key, &job, self.repository) {
+            Some(earlier) => OnceLock::from(earlier),
+            None => OnceLock::new(),
+        };
+        Task { key: &producer.key, job, missing, outcome }
+    }
+
+    /// A render of `job` that has been done already, and that would read the same in `repository`.
+    pub(crate) fn earlier_outcome(
+        &self,
+        key: &Key,
+        job: &Result<AnyJob, PlanError>,
+        repository: &Repository,
+    ) -> Option<Arc<Outcome>> {
+        if std::ptr::eq(repository, self.repository)
+            && let Some(node) = self.nodes.get(key)
+            && node.outcome.holds_for(key, job, &self.served)
+        {
+            return Some(Arc::clone(&node.outcome));
+        }
+        self.renderer.outcomes.find(key, |outcome| {
+            outcome.holds_for(key, job, &self.served) && outcome.holds_in(self.renderer, repository)
+        })
     }
 
     /// Starts fetching for these producers, and does not wait.
     pub(super) fn fetch_ahead(&self, wanted: Wanted<'_>) {
-        let plan = |producer: &Arc<Resource>| self.plan(producer).job.ok();
-        let jobs =
-            Vec::from_iter(self.store.producers().filter(|producer| wanted(producer)).filter_map(plan));
-        for request in HashSet::from_iter(jobs.iter().flat_map(|job| job.requests()))
-            .into_iter()
-            .take(MAX_FETCHES_AT_ONCE)
-        {
-            let (fetches, request) = (Arc::clone(&self.renderer.fetches), Arc::clone(request));
-            drop(
-                std::thread::Builder::new()
-                    .stack_size(stack_bytes())
-                    .spawn(move || drop(fetches.get(&request))),
-            );
+        let mut requests = HashSet::default();
+        for producer in self.store.producers() {
+            if wanted(producer)
+                && let Ok(job) = self.plan(producer).job
+            {
+                requests.extend(job.requests().into_iter().cloned());
+            }
+        }
+        for request in requests.into_iter().take(MAX_FETCHES_AT_ONCE) {
+            let fetches = Arc::clone(&self.renderer.fetches);
+            // If no thread can be started, the render fetches for itself.
+            let _ = fetching_thread().spawn(move || drop(fetches.get(&request)));
         }
     }
 
     fn render_all(&self, pool: &ThreadPool, mut tasks: Vec<&Task<'_>>) {
         // The first release of each chart loads it. Starting those first keeps the others from waiting.
         let mut charts = HashSet::<&Package>::default();
-        tasks.sort_by_cached_key(|task| {
-            task.job
-                .as_ref()
-                .ok()
-                .and_then(AnyJob::helm)
-                .is_some_and(|job| !charts.insert(job.chart.package()))
+        tasks.sort_by_cached_key(|task| match task.job.as_ref().ok().and_then(AnyJob::helm) {
+            Some(release) => !charts.insert(release.chart.package()),
+            None => false,
         });
 
         let mut by_requests = HashMap::<Vec<&Arc<Request>>, Vec<&Task>>::default();
         for task in tasks {
-            by_requests
-                .entry(task.job.iter().flat_map(|job| job.requests()).collect())
-                .or_default()
-                .push(task);
+            let requests = task.job.as_ref().map(|job| job.requests()).unwrap_or_default();
+            by_requests.entry(requests).or_default().push(task);
         }
         let local = by_requests.remove(&Vec::new()).unwrap_or_default();
         let fetchers = by_requests.len().min(MAX_FETCHES_AT_ONCE);
@@ -125,34 +132,43 @@ impl Cluster<'_> {
         let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
 
         pool.in_place_scope_fifo(|renders| {
-            local.into_iter().for_each(|task| renders.spawn_fifo(|_| self.render(task)));
+            for task in local {
+                renders.spawn_fifo(|_| self.render(task));
+            }
             let fetch_and_hand_over = || {
                 while let Some((requests, tasks)) = next() {
                     // The render asks again, and reports a failure.
-                    requests.into_iter().for_each(|request| drop(self.renderer.fetches.get(request)));
-                    tasks.into_iter().for_each(|task| renders.spawn_fifo(|_| self.render(task)));
+                    for request in requests {
+                        drop(self.renderer.fetches.get(request));
+                    }
+                    for task in tasks {
+                        renders.spawn_fifo(|_| self.render(task));
+                    }
                 }
             };
             std::thread::scope(|threads| {
-                (1..fetchers).for_each(|_| {
-                    drop(
-                        std::thread::Builder::new()
-                            .stack_size(stack_bytes())
-                            .spawn_scoped(threads, fetch_and_hand_over),
-                    )
-                });
+                for _ in 1..fetchers {
+                    // If no thread can be started, this one does all the fetching.
+                    let _ = fetching_thread().spawn_scoped(threads, fetch_and_hand_over);
+                }
                 fetch_and_hand_over();
             });
         });
     }
 
     fn render(&self, task: &Task<'_>) {
-        if self.made.check().is_err() {
+        if self.totals.check().is_err() {
             return;
         }
         let outcome =
             Outcome::render(task.job.clone(), self.renderer, self.repository, self.served.seen_by(task.key));
-        outcome.result(false).into_iter().for_each(|output| self.made.add(output));
+        if let Ok(output) = outcome.lenient_result() {
+            self.totals.add(output);
+        }
         self.renderer.outcomes.add(task.key, task.outcome.get_or_init(|| outcome.into()));
     }
+}
+
+fn fetching_thread() -> std::thread::Builder {
+    std::thread::Builder::new().stack_size(stack_bytes())
 }

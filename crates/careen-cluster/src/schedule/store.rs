@@ -1,7 +1,7 @@
 //! The objects that references can lead to in one round.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use crate::objects::Data;
@@ -15,6 +15,27 @@ pub struct Store {
     parents: BTreeMap<Key, Key>,
     /// Those that exist only in the cluster. They are never rendered themselves.
     supplied: BTreeMap<Key, Arc<Resource>>,
+}
+
+/// An output that the entry folder leads to.
+struct Reached<'o> {
+    /// The producer that rendered it. `None` for the entry folder itself.
+    producer: Option<&'o Key>,
+    /// The topmost release on the way to it.
+    release: Option<&'o Key>,
+    output: &'o Output,
+}
+
+impl Reached<'_> {
+    /// `resource`, which is in this output, with the release that it lies under.
+    fn place(&self, resource: &Arc<Resource>) -> Arc<Resource> {
+        match self.release {
+            Some(release) if resource.key.kind.is_producer() => {
+                Arc::new(Resource { under_release: Some(release.clone()), ..Resource::clone(resource) })
+            }
+            _ => Arc::clone(resource),
+        }
+    }
 }
 
 impl Store {
@@ -31,30 +52,29 @@ impl Store {
     pub(super) fn rebuild<'o>(&mut self, entry: &'o Output, output_of: impl Fn(&Key) -> Option<&'o Output>) {
         self.rendered.clear();
         self.parents.clear();
-        let mut queue = std::collections::VecDeque::from([(None::<&Key>, None::<&Key>, entry)]);
-        while let Some((parent, release, output)) = queue.pop_front() {
-            for resource in &output.resources {
-                let placed = || match release.filter(|_| resource.key.kind.is_producer()) {
-                    Some(release) => Arc::new(Resource {
-                        under_release: Some(release.clone()),
-                        ..Resource::clone(resource)
-                    }),
-                    None => Arc::clone(resource),
-                };
-                match self.rendered.entry(resource.key.clone()) {
-                    Entry::Vacant(vacant) => {
-                        let key = &resource.key;
-                        vacant.insert(placed());
-                        self.parents.extend(
-                            parent
-                                .filter(|_| key.kind.is_producer())
-                                .map(|parent| (key.clone(), parent.clone())),
-                        );
-                        let release = release.or(resource.info.is_late.then_some(key));
-                        queue.extend(output_of(key).map(|output| (Some(key), release, output)));
+        let mut queue = VecDeque::from([Reached { producer: None, release: None, output: entry }]);
+        while let Some(reached) = queue.pop_front() {
+            for resource in &reached.output.resources {
+                let key = &resource.key;
+                match self.rendered.entry(key.clone()) {
+                    Entry::Occupied(mut known) => {
+                        // What another controller will make does not replace what is written out.
+                        if !resource.is_unknown() || known.get().is_unknown() {
+                            known.insert(reached.place(resource));
+                        }
                     }
-                    Entry::Occupied(known) if resource.is_unknown() && !known.get().is_unknown() => {}
-                    Entry::Occupied(mut known) => _ = known.insert(placed()),
+                    Entry::Vacant(vacant) => {
+                        vacant.insert(reached.place(resource));
+                        if let Some(parent) = reached.producer
+                            && key.kind.is_producer()
+                        {
+                            self.parents.insert(key.clone(), parent.clone());
+                        }
+                        if let Some(output) = output_of(key) {
+                            let release = reached.release.or(resource.info.is_late.then_some(key));
+                            queue.push_back(Reached { producer: Some(key), release, output });
+                        }
+                    }
                 }
             }
         }
@@ -94,7 +114,8 @@ impl Store {
 impl Resources for Store {
     /// The repository wins over what is supplied, key by key, except with what it cannot read.
     fn get(&self, key: &Key) -> Option<Arc<Resource>> {
-        let (rendered, supplied) = (self.rendered.get(key), self.supplied.get(key));
+        let rendered = self.rendered.get(key);
+        let supplied = self.supplied.get(key);
         let (Some(own), Some(other)) = (rendered, supplied) else { return rendered.or(supplied).cloned() };
         let (Data::Known(own_data), Data::Known(other_data)) = (&own.data, &other.data) else {
             return supplied.cloned();

@@ -75,7 +75,8 @@ pub(super) struct Seal {
 impl Seal {
     /// From a format without nesting, where each key spells out its path in the block.
     pub(super) fn from_flat<'t>(block: impl IntoIterator<Item = (&'t str, &'t str)>) -> Self {
-        let (mut seal, mut groups) = (Self::default(), BTreeMap::<_, Vec<_>>::new());
+        let mut seal = Self::default();
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
         let block = Vec::from_iter(block);
         seal.coverage =
             Coverage::stated(|name| block.iter().find(|(key, _)| *key == name).map(|(_, value)| *value));
@@ -149,7 +150,8 @@ impl<'a> Unsealer<'a> {
         let fields = text.strip_prefix("ENC[AES256_GCM,")?.strip_suffix(']')?;
         let field = |name: &str| fields.split(',').find_map(|field| field.strip_prefix(name));
         let bytes = |name: &str| base64::engine::general_purpose::STANDARD.decode(field(name)?).ok();
-        let (sealed, nonce) = ([bytes("data:")?, bytes("tag:")?].concat(), bytes("iv:")?);
+        let sealed = [bytes("data:")?, bytes("tag:")?].concat();
+        let nonce = bytes("iv:")?;
         let payload = Payload { msg: &sealed, aad: bound_to.as_bytes() };
         let text = self.cipher.decrypt(nonce.as_slice().try_into().ok()?, payload).ok()?;
         Some(Plain { text, kind: field("type:")?.to_owned() })

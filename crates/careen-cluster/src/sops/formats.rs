@@ -46,10 +46,9 @@ pub fn decrypt(
 
     let mut plain = Vec::new();
     for document in &mut documents {
-        document
-            .entries_mut()
-            .into_iter()
-            .for_each(|entries| entries.retain(|(key, _)| key.text() != Some("sops")));
+        if let Some(entries) = document.entries_mut() {
+            entries.retain(|(key, _)| key.text() != Some("sops"));
+        }
         open(document, "", &unsealer)?;
         plain.push(if is_json { to_json(document)? } else { careen_yaml::to_yaml(&value_of(document)?) });
     }
@@ -167,7 +166,8 @@ fn open(node: &mut Node, path: &str, unsealer: &Unsealer<'_>) -> Result<(), Faul
 
 fn dotenv(text: &str, keys: &AgeKeys, secrets: &Secrets) -> Result<Vec<u8>, Fault> {
     let block = text.lines().filter_map(|line| line.strip_prefix("sops_")?.split_once('='));
-    let (unsealer, mut plain) = (Unsealer::new(Seal::from_flat(block), keys, secrets)?, String::new());
+    let unsealer = Unsealer::new(Seal::from_flat(block), keys, secrets)?;
+    let mut plain = String::new();
     for line in text.lines().filter(|line| !line.starts_with("sops_")) {
         if let Some(comment) = line.strip_prefix('#') {
             plain.extend([&*unsealer.comment("#", comment, ":"), "\n"]);

@@ -43,7 +43,8 @@ pub(super) fn decrypt(text: &str, keys: &AgeKeys, secrets: &Secrets) -> Result<V
         for Setting { comments, written_key, key, value } in settings {
             let opened = unsealer.value(value, &format!("{path}{key}:"))?;
             let value = opened.map_or_else(|| (*value).to_owned(), |opened| lossy(&opened.text).to_string());
-            let (comments, quote) = (open_comments(comments, &path, &unsealer), quote_for(&value));
+            let comments = open_comments(comments, &path, &unsealer);
+            let quote = quote_for(&value);
             let padding = " ".repeat(width - written_key.len());
             plain.extend([&*comments, written_key, &padding, " = ", quote, &value, quote, "\n"]);
             // One very long key pads every other line.

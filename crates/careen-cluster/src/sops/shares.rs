@@ -9,7 +9,9 @@ pub(super) fn combine(shares: &[Vec<u8>]) -> Vec<u8> {
     for &(&own, bytes) in &points {
         let others = points.iter().map(|&(&point, _)| point).filter(|point| *point != own);
         let weight = others.fold(1, |weight, other| product(weight, product(other, inverse(other ^ own))));
-        key.iter_mut().zip(bytes).for_each(|(sum, &byte)| *sum ^= product(byte, weight));
+        for (sum, &byte) in key.iter_mut().zip(bytes) {
+            *sum ^= product(byte, weight);
+        }
     }
     key
 }

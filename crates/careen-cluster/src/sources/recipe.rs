@@ -115,7 +115,8 @@ impl Transfer {
     }
 
     fn place(&self, route: &Route, contents: &[u8], artifact: &mut Memory) -> Result<(), Cause> {
-        let (from, to) = (&*route.from, &*route.to);
+        let from = &*route.from;
+        let to = &*route.to;
         match self.strategy {
             Strategy::Extract if from.ends_with(".tgz") || from.ends_with(".tar.gz") => {
                 let unpacked = unpack(from, contents, ArchiveLimits::SOURCE)?;

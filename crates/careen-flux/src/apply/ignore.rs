@@ -56,7 +56,9 @@ fn copy_at(steps: &[String], from: &Value, to: &mut Value) {
     }
     match (from.get(step), to.get(step).is_some()) {
         (None, false) => {}
-        (None, true) if rest.is_empty() => _ = to.make_map().remove(step),
+        (None, true) if rest.is_empty() => {
+            to.make_map().remove(step);
+        }
         (original, _) => copy_at(rest, original.unwrap_or(&Value::Null), to.make_map().slot(step.as_str())),
     }
 }

@@ -52,12 +52,15 @@ fn way_of_applying(object: &careen_yaml::Value) -> Apply {
 }
 
 pub(super) fn rendering(simulation: &Simulation<'_>, producer: &Resource, output: Arc<Output>) -> Rendering {
-    let (key, markers) = (&producer.key, Markers::of(producer.key.kind));
+    let key = &producer.key;
+    let markers = Markers::of(producer.key.kind);
     let decrypts = key.kind != Kind::Kustomization
         || !producer.value["spec"]["decryption"].is_null()
         || simulation.producers.get(key).is_some_and(|known| known.is_implied);
     let sending = Sending::new(simulation.scopes, &output);
-    let (mut items, mut left_alone, mut problems) = (Vec::new(), Vec::new(), Vec::new());
+    let mut items = Vec::new();
+    let mut left_alone = Vec::new();
+    let mut problems = Vec::new();
     problems.extend(output.refusal.iter().map(|why| Problem::failure(ProblemKind::RefusedByController, why)));
     for object in output.objects.iter().chain(&output.left_alone) {
         let mut item = sending.item(object, way_of_applying(&object.value));
@@ -122,7 +125,9 @@ pub(in crate::apply) fn apply_objects(
             inventory.insert(item.address.clone(), item);
         }
         if !has_failure(&problems) {
-            to_write.iter().for_each(|item| simulation.write(key, item));
+            for item in to_write.iter() {
+                simulation.write(key, item);
+            }
         }
     }
 
@@ -233,7 +238,8 @@ fn plan_pruning(simulation: &mut Simulation<'_>, resource: &Resource, stale: Vec
 
 pub(in crate::apply) fn prune_and_check_health(simulation: &mut Simulation<'_>, key: &Key) {
     let Some(producer) = simulation.producers.get_mut(key) else { return };
-    let (stale, inventory) = (std::mem::take(&mut producer.state.stale), Arc::clone(&producer.inventory));
+    let stale = std::mem::take(&mut producer.state.stale);
+    let inventory = Arc::clone(&producer.inventory);
     let is_last_reconciliation = producer.status.is_none();
     for address in stale.iter().filter(|address| !inventory.contains_key(address)) {
         collect(simulation, key, address, reasons::pruned_by(key));
@@ -274,7 +280,8 @@ fn collect(simulation: &mut Simulation<'_>, key: &Key, address: &Address, loss: 
 
 /// What becomes of a deleted producer's objects. It goes by the spec that the cluster had.
 pub(super) fn finalize_objects(simulation: &mut Simulation<'_>, producer: &Producer) {
-    let (key, spec) = (&producer.resource.key, &producer.resource.value["spec"]);
+    let key = &producer.resource.key;
+    let spec = &producer.resource.value["spec"];
     if key.kind == Kind::ArtifactGenerator {
         for artifact in producer.state.rendering.iter().flat_map(|rendering| &rendering.output.resources) {
             simulation.withdraw(artifact);
@@ -292,7 +299,9 @@ pub(super) fn finalize_objects(simulation: &mut Simulation<'_>, producer: &Produ
     };
     for address in producer.inventory.keys().chain(&producer.state.stale) {
         match &spared {
-            Some(reason) => _ = simulation.journal.spared.insert(address.clone(), reason.clone()),
+            Some(reason) => {
+                simulation.journal.spared.insert(address.clone(), reason.clone());
+            }
             None => collect(simulation, key, address, reasons::deleted_with(key)),
         }
     }

@@ -111,7 +111,8 @@ impl ApplyRules for FluxRules {
     fn start_merge(simulation: &mut Simulation<'_>) {
         let Some(base) = simulation.base else { return };
         let head = simulation.side;
-        let (before, after) = (controllers_of(base.side), controllers_of(head));
+        let before = controllers_of(base.side);
+        let after = controllers_of(head);
         if before.version != after.version {
             simulation.live.define_kinds_of(head.tool());
         }
@@ -164,7 +165,8 @@ impl ApplyRules for FluxRules {
     }
 
     fn prepare(simulation: &Simulation<'_>, producer: &Producer) -> Prepared<Self> {
-        let (side, key) = (simulation.side, &producer.resource.key);
+        let side = simulation.side;
+        let key = &producer.resource.key;
         let apply_objects = |rendered: Result<Arc<Output>, Cause>| match rendered {
             Ok(output) => Ok(kustomization::prepare_objects(simulation, producer, output)),
             Err(cause) => Err(simulation.stop_for(key, cause)),
@@ -222,7 +224,8 @@ impl ApplyRules for FluxRules {
     }
 
     fn account(simulation: &Simulation<'_>, producer: &Resource) -> Option<Text> {
-        let (key, controllers) = (&producer.key, controllers_of(simulation.side));
+        let key = &producer.key;
+        let controllers = controllers_of(simulation.side);
         let by_default = match key.kind {
             Kind::Kustomization => controllers.kustomize.default_service_account.clone(),
             Kind::HelmRelease => controllers.helm.default_service_account.clone(),

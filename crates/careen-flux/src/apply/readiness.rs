@@ -161,7 +161,8 @@ fn is_left_at_old_commit(simulation: &Simulation<'_>, suspended: &Producer, wait
 /// Ends the reconciliation of a producer that has applied its objects.
 pub(super) fn check_health(simulation: &mut Simulation<'_>, key: &Key) {
     let Some(producer) = simulation.producers.get(key) else { return };
-    let (resource, mut problems) = (producer.resource.clone(), producer.problems.clone());
+    let resource = producer.resource.clone();
+    let mut problems = producer.problems.clone();
     let mut awaited = Vec::new();
     if waits_for_all(&resource) || (key.kind == Kind::HelmRelease && producer.awaits_health) {
         let resources = producer.inventory.values().flat_map(|item| &item.resources);

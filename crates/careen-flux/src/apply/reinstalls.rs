@@ -19,7 +19,8 @@ pub(super) fn of_deleted_releases(plan: &Plan) -> Vec<Reinstall> {
         spec["chart"]["spec"]["chart"].as_str().or(spec["chartRef"]["name"].as_str()).map(str::to_owned)
     };
     // A new release is taken for a renamed one if it has the chart, and either the name or the namespace.
-    let (mut by_name, mut by_namespace) = (BTreeMap::new(), BTreeMap::new());
+    let mut by_name = BTreeMap::new();
+    let mut by_namespace = BTreeMap::new();
     for (address, fate) in releases().filter(|(_, fate)| fate.effect == Effect::Create) {
         let chart = fate.after.as_ref().and_then(chart_of);
         by_name.insert((chart.clone(), &address.cluster, &address.name), address);

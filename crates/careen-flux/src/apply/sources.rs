@@ -98,7 +98,8 @@ pub(super) fn missing_source(simulation: &mut Simulation<'_>, producer: &Resourc
 
 /// What the controller's own flags and gates, or its compiler of expressions, say against the spec.
 pub(super) fn refusal_by_controller(simulation: &Simulation<'_>, producer: &Resource) -> Option<Problem> {
-    let (key, spec) = (&producer.key, &producer.value["spec"]);
+    let key = &producer.key;
+    let spec = &producer.value["spec"];
     let flags = match key.kind {
         Kind::Kustomization => &controllers_of(simulation.side).kustomize,
         Kind::HelmRelease => &controllers_of(simulation.side).helm,
@@ -140,7 +141,8 @@ pub(super) fn preconditions(
     producer: &Resource,
     sender: &Sender,
 ) -> Vec<Problem> {
-    let (key, spec) = (&producer.key, &producer.value["spec"]);
+    let key = &producer.key;
+    let spec = &producer.value["spec"];
     let named = |kind: ResourceKind, reference: &Value| Some(key.sibling(kind, reference["name"].as_str()?));
     let credentials = [
         named(Kind::Secret, &spec["decryption"]["secretRef"]),

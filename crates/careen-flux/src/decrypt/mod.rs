@@ -26,7 +26,8 @@ pub(crate) fn undecryptable(object: &Object, files: &dyn Files) -> Option<String
     if !is_sealed(&object.value) || opts_out(&object.value) {
         return None;
     }
-    let (block, mut path) = (&object.value["sops"], Vec::new());
+    let block = &object.value["sops"];
+    let mut path = Vec::new();
     if !Coverage::stated(|name| block[name].as_str())?.find_plain(&object.value, &mut path) {
         return None;
     }

@@ -26,7 +26,8 @@ pub(crate) struct Decrypting {
 impl Decrypting {
     /// `None` if the run has no keys.
     pub(crate) fn over(files: &Arc<dyn Files>, renderer: &Renderer) -> Option<Arc<Self>> {
-        let (keys, secrets) = (renderer.settings.age_keys.clone()?, Arc::clone(&renderer.secrets));
+        let keys = renderer.settings.age_keys.clone()?;
+        let secrets = Arc::clone(&renderer.secrets);
         Some(Arc::new(Self { inner: Arc::clone(files), keys, secrets, named: Mutex::default() }))
     }
 

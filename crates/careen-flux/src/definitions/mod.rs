@@ -73,7 +73,9 @@ struct Kind {
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let mut table = Table::default();
-    include_str!("kinds.txt").lines().for_each(|line| _ = table.add(line));
+    for line in include_str!("kinds.txt").lines() {
+        table.add(line);
+    }
     table
 });
 

@@ -87,7 +87,8 @@ impl Job {
     }
 
     fn transfer(&self, copy: &CopySpec, captures: &Captures) -> Result<Transfer, Cause> {
-        let (from, to) = (filled(&copy.from, captures), filled(&copy.to, captures));
+        let from = filled(&copy.from, captures);
+        let to = filled(&copy.to, captures);
         let (tree, from) = self.in_source(&from)?;
         let to = to
             .strip_prefix("@artifact/")
@@ -123,7 +124,8 @@ impl front_end::Job for Job {
             }
             None => vec![Captures::new()],
         };
-        let (mut output, mut names) = (Output::default(), BTreeSet::new());
+        let mut output = Output::default();
+        let mut names = BTreeSet::new();
         for (captures, artifact) in
             matches.iter().flat_map(|found| self.artifacts.iter().map(move |each| (found, each)))
         {

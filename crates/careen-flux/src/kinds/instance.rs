@@ -76,7 +76,9 @@ impl front_end::Job for Job {
         manifests.transform(&Map::from_iter([("patches", patches)]).into())?;
         let mut objects =
             Vec::from_iter(manifests.finish()?.objects.into_iter().map(careen_cluster::Object::from));
-        objects.iter_mut().for_each(|object| origin_labels(&self.key).apply(&mut object.value));
+        for object in objects.iter_mut() {
+            origin_labels(&self.key).apply(&mut object.value);
+        }
         Ok(Output::new(objects, &self.key.namespace, render.sources.renderer.front_end())
             .in_cluster(&self.key.cluster))
     }

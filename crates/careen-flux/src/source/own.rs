@@ -50,7 +50,9 @@ impl OwnSources {
         let mut roots = std::iter::once("").chain(entry.match_indices('/').map(|(slash, _)| &entry[..slash]));
         let root = roots.find(leads_somewhere).unwrap_or_default();
         let mut own = Self { root: root.to_owned(), entry: inside(&entry[root.len()..]), ..Self::default() };
-        resources.iter().for_each(|resource| own.read_entry(resource));
+        for resource in resources.iter() {
+            own.read_entry(resource);
+        }
         own.renders_its_sync = resources.iter().any(|resource| own.syncs_entry(&resource.key));
         own
     }

@@ -116,7 +116,8 @@ impl SourceSpec {
     }
 
     fn source(&self, kind: ResourceKind) -> Option<Source> {
-        let (url, insecure) = (self.url.clone(), self.insecure);
+        let url = self.url.clone();
+        let insecure = self.insecure;
         Some(match kind {
             Kind::GitRepository => {
                 Source::Git { url, reference: self.reference.git(), submodules: self.recurse_submodules }
@@ -230,7 +231,8 @@ impl Planner<'_> {
 
     /// `None` unless the source is the repository under review, in a state that is at hand.
     fn own_origin(&self, key: &Key, source: &Source) -> Option<Origin> {
-        let (repository, own) = (&self.context.repository.local, self.own_sources);
+        let repository = &self.context.repository.local;
+        let own = self.own_sources;
         let syncs_entry = own.syncs_entry(key);
         let working_tree = || if syncs_entry { own.origin() } else { Origin::working_tree() };
         let (reference, submodules) = match source {

@@ -26,7 +26,8 @@ impl Planner<'_> {
         resource: &Resource,
         spec: &Value,
     ) -> Result<(Arc<Request>, Vec<String>), String> {
-        let (key, verify) = (&resource.key, &spec["verify"]);
+        let key = &resource.key;
+        let verify = &spec["verify"];
         let (tree, holder) = match key.kind {
             Kind::OCIRepository => (self.tree(key), key.clone()),
             Kind::HelmChart | Kind::HelmRelease => {

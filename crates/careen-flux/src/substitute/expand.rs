@@ -205,7 +205,8 @@ fn trimmed(value: &str, form: &str, glob: &str) -> String {
     // Flux trims a suffix as a prefix of the reversed text, reversing the pattern too.
     let facing =
         |text: &str| if form.starts_with('%') { text.chars().rev().collect() } else { text.to_owned() };
-    let (text, pattern) = (facing(value), Pattern::new(&facing(glob)));
+    let text = facing(value);
+    let pattern = Pattern::new(&facing(glob));
     let ends = text.char_indices().map(|(at, c)| at + c.len_utf8());
     let mut matching =
         ends.filter(|&end| pattern.as_ref().is_ok_and(|pattern| pattern.matches_text(&text[..end])));

@@ -145,7 +145,9 @@ impl Variables {
             return result;
         }
 
-        let (mut tally, mut seals, mut unset) = (Tally::default(), Vec::new(), HashSet::default());
+        let mut tally = Tally::default();
+        let mut seals = Vec::new();
+        let mut unset = HashSet::default();
         let mut value_of = |name: &str, has_default: bool| match self.get(name) {
             Some((layer, value)) => {
                 seals.extend(layer.seals.get(name).filter(|_| is_placeholder_in(value)));

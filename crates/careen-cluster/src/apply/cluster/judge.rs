@@ -202,8 +202,8 @@ impl<R: ApplyRules> Simulation<'_, R> {
         let name = sender.account.as_ref().filter(|_| sender.is_judged)?;
         let account = Account { namespace: &sender.key.namespace, name };
         let refusal_in = |simulation: &Self| {
-            let (server, view) =
-                (simulation.live.server(&sender.cluster), simulation.live.view(&sender.cluster, true));
+            let server = simulation.live.server(&sender.cluster);
+            let view = simulation.live.view(&sender.cluster, true);
             let refusal = server.authorize(account, verb, object, &view);
             refusal.or_else(|| server.check_escalation(account, self.request(item?), &view))
         };

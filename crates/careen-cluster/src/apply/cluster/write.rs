@@ -101,7 +101,8 @@ impl<R: ApplyRules> Simulation<'_, R> {
             addresses(&mut self.live.in_namespace(&address.cluster, &address.name))
         } else if address.is_crd() {
             let spec = &object.item.sent["spec"];
-            let (group, kind) = (spec["group"].as_str(), spec["names"]["kind"].as_str());
+            let group = spec["group"].as_str();
+            let kind = spec["names"]["kind"].as_str();
             addresses(&mut self.live.of_kind(
                 &address.cluster,
                 group.unwrap_or_default(),

@@ -35,7 +35,8 @@ impl<R: ApplyRules> Simulation<'_, R> {
         files: &Repository,
         earlier: Option<&Outcome>,
     ) -> Result<Answered, Stop> {
-        let (key, cluster) = (&release.key, release.target_cluster());
+        let key = &release.key;
+        let cluster = release.target_cluster();
         let mut asked = earlier.map(|earlier| earlier.lookups.clone()).unwrap_or_default();
         let mut answers = self.answers(release, &cluster, &asked);
         for _ in 0..MAX_RENDERS {
@@ -79,7 +80,8 @@ impl<R: ApplyRules> Simulation<'_, R> {
 
     /// A chart that fails for want of an object may well render in a cluster that has more than the repository.
     fn stop_after_lookups(&self, release: &Resource, cause: Cause, unanswered: &[&Lookup]) -> Stop {
-        let (key, cluster) = (&release.key, release.target_cluster());
+        let key = &release.key;
+        let cluster = release.target_cluster();
         let is_in_template =
             matches!(cause, Cause::Helm(careen_helm::Error::Template(_)) | Cause::Withheld(_));
         let was_found = |question: &&Lookup| {
@@ -96,7 +98,9 @@ impl<R: ApplyRules> Simulation<'_, R> {
         let message = format!("the chart looks up {question}, and without it fails: {cause}");
         match self.weigh(Lack::Lookup(key.clone()), message) {
             Some(Problem { fails: true, lack, .. }) => {
-                stop.problems.iter_mut().for_each(|problem| problem.lack = lack.clone())
+                for problem in stop.problems.iter_mut() {
+                    problem.lack = lack.clone();
+                }
             }
             warning => stop = Stop { status: Status::Unknown, problems: warning.into_iter().collect() },
         }

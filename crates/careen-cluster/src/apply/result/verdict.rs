@@ -52,16 +52,17 @@ pub(in crate::apply) fn trace_blockers<'k>(
     waits_for: impl Fn(&Key) -> Option<&'k Key>,
 ) {
     let mut culprits = HashMap::<Key, Key>::default();
-    let mut circles = Vec::new();
+    let mut cycles = Vec::new();
     for (start, _) in verdicts.iter().filter(|(_, verdict)| matches!(verdict.status, Status::Blocked(_))) {
-        let (mut chain, mut positions) = (Vec::<&Key>::new(), HashMap::default());
+        let mut chain = Vec::<&Key>::new();
+        let mut positions = HashMap::default();
         let mut key = start;
         let culprit = loop {
             if let Some(known) = culprits.get(key) {
                 break known.clone();
             }
             if let Some(position) = positions.insert(key, chain.len()) {
-                circles
+                cycles
                     .push(Vec::from_iter(chain[position..].iter().chain([&key]).map(|key| Key::clone(key))));
                 break key.clone();
             }
@@ -94,9 +95,9 @@ pub(in crate::apply) fn trace_blockers<'k>(
             verdict.status = Status::Blocked(culprit);
         }
     }
-    for circle in circles {
-        if let Some(verdict) = verdicts.get_mut(&circle[0]) {
-            let cause = Cause::DependencyCycle(circle);
+    for cycle in cycles {
+        if let Some(verdict) = verdicts.get_mut(&cycle[0]) {
+            let cause = Cause::DependencyCycle(cycle);
             verdict.problems.push(Problem::failure(ProblemKind::Render(cause), String::new()));
         }
     }

@@ -87,11 +87,13 @@ fn conclude_release(simulation: &mut Simulation<'_>, key: &Key) {
 
 fn act(simulation: &mut Simulation<'_>, resource: &Resource, sender: &Sender, action: Action) {
     let Action { is_upgrade, mut installed, crds, held_back, too_large } = action;
-    let (key, spec) = (&resource.key, &resource.value["spec"]);
+    let key = &resource.key;
+    let spec = &resource.value["spec"];
     let name = if is_upgrade { "upgrade" } else { "install" };
     let options = &spec[name];
     let runs_hooks = !is_on(&options["disableHooks"]);
-    let (before, after) = (format!("pre-{name}"), format!("post-{name}"));
+    let before = format!("pre-{name}");
+    let after = format!("post-{name}");
 
     let mut problems = sources::preconditions(simulation, resource, sender);
     let storage = Identity { group: "", kind: "Secret", namespace: &installed.storage_namespace, name: "" };
@@ -319,7 +321,8 @@ fn reinstall(simulation: &mut Simulation<'_>, resource: &Resource, why: String) 
 }
 
 pub(in crate::apply) fn finalize_release(simulation: &mut Simulation<'_>, producer: &Producer) {
-    let (resource, key) = (&producer.resource, &producer.resource.key);
+    let resource = &producer.resource;
+    let key = &producer.resource.key;
     match &producer.state.release {
         Release::Absent if producer.was_unknown => {
             simulation.journal.notes.insert((
@@ -346,7 +349,8 @@ pub(in crate::apply) fn finalize_release(simulation: &mut Simulation<'_>, produc
 
 /// It goes by the installed revision's manifest. `resource` has the HelmRelease as it is now.
 fn uninstall(simulation: &mut Simulation<'_>, resource: &Resource, installed: &Installed) {
-    let (key, spec) = (&resource.key, &resource.value["spec"]);
+    let key = &resource.key;
+    let spec = &resource.value["spec"];
     let sender = Sender { is_judged: false, ..simulation.sender(resource) };
     let runs_hooks = !is_on(&spec["uninstall"]["disableHooks"]) && simulation.phase == Phase::Merge;
     simulation.spare_hooks(&installed.hooks, &Reason::HookIsLeft);

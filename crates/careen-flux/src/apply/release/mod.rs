@@ -90,7 +90,8 @@ pub(super) fn prepare_release<'a>(
     job: HelmJob,
     files: &'a Repository,
 ) -> Result<Step, Stop> {
-    let (resource, key) = (&producer.resource, &producer.resource.key);
+    let resource = &producer.resource;
+    let key = &producer.resource.key;
     let installed = match &producer.state.release {
         Release::Absent if simulation.phase == Phase::Base && simulation.side.settled(key).is_none() => {
             return Ok(Step::StayUnopened(job.into()));
@@ -132,7 +133,8 @@ pub(super) fn prepare_release<'a>(
     let values = package.job.merged_values(renderer).map_err(stop)?.values;
     let spec = &resource.value["spec"];
     let (old_name, old_version) = installed.output.chart.clone().unwrap_or_default();
-    let (name, version) = (&chart.metadata().name, &chart.metadata().version);
+    let name = &chart.metadata().name;
+    let version = &chart.metadata().version;
     let renames_in_place = spec["upgrade"]["chartNameChangeStrategy"].as_str() == Some("InPlaceUpdate");
     let targets = [
         ("release name", installed.job.name.as_str(), package.job.name.as_str()),
@@ -176,7 +178,8 @@ fn prepare_action<'a>(
     package: package::Package<'a>,
     current: Option<&Arc<Installed>>,
 ) -> Result<Action, Stop> {
-    let (key, spec) = (&resource.key, &resource.value["spec"]);
+    let key = &resource.key;
+    let spec = &resource.value["spec"];
     let package::Package { job, files, mut held_back } = package;
     let with_tests = is_on(&spec["test"]["enable"]);
     let mut for_action = job.clone();

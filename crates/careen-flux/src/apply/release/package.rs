@@ -43,11 +43,13 @@ pub(super) fn package<'a>(
         return fresh(job);
     }
     let old_files = base.side.repository();
-    let (mut before, mut after) = (simulation.side.opener_in(old_files), simulation.side.opener_in(files));
+    let mut before = simulation.side.opener_in(old_files);
+    let mut after = simulation.side.opener_in(files);
     let Ok(old_chart) = before.chart(&old_job.chart) else { return fresh(job) };
     let is_same_version = match after.chart(&job.chart) {
         Ok(chart) => {
-            let (old, new) = (old_chart.metadata(), chart.metadata());
+            let old = old_chart.metadata();
+            let new = chart.metadata();
             old.name == new.name && old.version == new.version
         }
         // The controller reads Chart.yaml first, and stops there.

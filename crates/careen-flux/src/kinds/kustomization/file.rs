@@ -101,7 +101,9 @@ fn edit_list<T>(file: &mut Map, field: &str, additions: Vec<T>, add: impl Fn(&mu
     let list = slot(file, field);
     // Anything but a list is left for kustomize to refuse.
     if let Some(mut items) = list.as_list().map(<[Value]>::to_vec).or(list.is_null().then(Vec::new)) {
-        additions.into_iter().for_each(|addition| add(&mut items, addition));
+        for addition in additions {
+            add(&mut items, addition);
+        }
         *list = items.into();
     }
 }

@@ -89,7 +89,8 @@ impl Job {
     }
 
     pub(crate) fn plan(resource: &Resource, planner: &mut Planner<'_>) -> Result<Self, PlanError> {
-        let (key, spec) = (&resource.key, resource.spec::<Spec>()?);
+        let key = &resource.key;
+        let spec = resource.spec::<Spec>()?;
         let is_2_9 = planner.controllers.version >= FluxVersion::V2_9;
         let tree = planner.tree(&spec.source_ref.seen_from(key))?;
 
@@ -134,7 +135,8 @@ impl Job {
             let mut entries = object.value["metadata"][field].as_map().into_iter().flatten();
             let unreadable = entries.find(|(_, value)| !matches!(value, Value::String(_) | Value::Null));
             if let Some((name, value)) = unreadable.filter(|_| is_added_to) {
-                let (what, kind) = (describe(&object.value), value.kind_name());
+                let what = describe(&object.value);
+                let kind = value.kind_name();
                 warnings.push(format!(
                     "{what} loses all its own {field}, since `{name}` is a {kind} and not text"
                 ));
@@ -147,7 +149,8 @@ impl Job {
 
 impl front_end::Job for Job {
     fn render(&self, render: &mut Render<'_>) -> Result<Output, Cause> {
-        let (files, folder) = (kustomize::open(&self.tree, render)?, inside(&self.path));
+        let files = kustomize::open(&self.tree, render)?;
+        let folder = inside(&self.path);
         if files.kind(&folder)? != Some(FileKind::Folder)
             || (folder != "." && !has_any_file(&*files, &folder)?)
         {
@@ -198,7 +201,9 @@ impl front_end::Job for Job {
             check_identity(object)?;
             object.note_step("commonMetadata");
             render.sources.warnings.extend(self.drop_unreadable_metadata(object));
-            self.metadata.iter().for_each(|metadata| metadata.apply(&mut object.value));
+            for metadata in self.metadata.iter() {
+                metadata.apply(&mut object.value);
+            }
         }
         let left_alone = Vec::from_iter(
             objects.extract_if(.., |object| Markers::KUSTOMIZATION.leaves_alone(&object.value)),

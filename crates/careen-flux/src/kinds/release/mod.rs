@@ -59,7 +59,9 @@ impl PostRenderer {
 
 /// The job of a first install.
 pub(crate) fn plan(resource: &Resource, planner: &mut Planner<'_>) -> Result<HelmJob, PlanError> {
-    let (key, spec, controllers) = (&resource.key, resource.spec::<Spec>()?, planner.controllers);
+    let key = &resource.key;
+    let spec = resource.spec::<Spec>()?;
+    let controllers = planner.controllers;
     let name = release_name(key, &spec);
     let values = Values::plan(resource, spec.values_from, planner)?;
     let chart = match (spec.chart, spec.chart_ref) {

@@ -125,7 +125,9 @@ impl ValuesPlan for Values {
     }
 
     fn merged(&self, renderer: &Renderer) -> Result<Merged, Cause> {
-        let (mut values, mut inline, mut lacks_a_file) = (Map::new(), floats(&self.inline), false);
+        let mut values = Map::new();
+        let mut inline = floats(&self.inline);
+        let mut lacks_a_file = false;
         for reference in &self.referenced {
             if !reference.target_path.is_empty() {
                 reference.assign(&mut values, &mut inline)?;
@@ -191,7 +193,8 @@ impl Referenced {
                  and a comma in the value needs `literal: true`"
             ))
         };
-        let (before, mut path) = (values.clone(), Map::new());
+        let before = values.clone();
+        let mut path = Map::new();
         merge(values, inline);
         apply_set(values, flag, &format!("{}={text}", self.target_path)).map_err(refusal)?;
         apply_set(&mut path, SetFlag::String, &format!("{}=end", self.target_path)).map_err(refusal)?;

@@ -131,13 +131,16 @@ fn providers(
 
 /// `None` where only a forge or a cloud could say.
 fn exported_by(provider: &Resource, planner: &Planner<'_>) -> Result<Option<Vec<Map>>, PlanError> {
-    let (spec, status) = (&provider.value["spec"], &provider.value["status"]);
+    let spec = &provider.value["spec"];
+    let status = &provider.value["status"];
     if let Some(exported) = status["exportedInputs"].as_list() {
         return Ok(Some(exported.iter().filter_map(Value::as_map).cloned().collect()));
     }
     let over_defaults = |own: &[(&str, &str)]| {
         let mut inputs = spec["defaultValues"].as_map().cloned().unwrap_or_default();
-        own.iter().for_each(|(name, value)| inputs.insert(*name, *value));
+        for (name, value) in own.iter() {
+            inputs.insert(*name, *value);
+        }
         inputs
     };
     let of_tag = |Tag { name, digest }| {
@@ -165,7 +168,9 @@ fn group(provider: &Resource, mut sets: Vec<Map>) -> (String, Vec<Map>) {
         ("name", &key.name),
         ("namespace", &key.namespace),
     ];
-    sets.iter_mut().for_each(|set| set.insert("provider", Map::from_iter(about)));
+    for set in sets.iter_mut() {
+        set.insert("provider", Map::from_iter(about));
+    }
     (key.name.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"), sets)
 }
 

@@ -50,11 +50,14 @@ pub(crate) struct Job {
 
 impl Job {
     pub(crate) fn plan(resource: &Resource, planner: &mut Planner<'_>) -> Result<Self, PlanError> {
-        let (key, spec) = (&resource.key, resource.spec::<Spec>()?);
+        let key = &resource.key;
+        let spec = resource.spec::<Spec>()?;
         let Inputs { sets, notes } = Inputs::plan(resource, planner)?;
         let steps = if spec.steps.is_empty() { vec![resource.spec::<Step>()?] } else { spec.steps };
         let is_carrier = planner.context.secrets.is_carrier(key);
-        let (mut objects, mut unknown, mut step_of) = (Vec::new(), Vec::new(), BTreeMap::new());
+        let mut objects = Vec::new();
+        let mut unknown = Vec::new();
+        let mut step_of = BTreeMap::new();
         for (index, step) in steps.iter().enumerate() {
             let made = step.follow_secrets(step.objects(&sets), &sets, is_carrier, planner);
             for mut object in made.map_err(|cause| PlanError::of(&cause))? {
@@ -125,7 +128,9 @@ impl Step {
         match &made {
             Ok(objects) => {
                 let mut public = Public::default();
-                of_decoy.iter().flatten().chain(&decoy.resources).for_each(|value| public.add(value));
+                for value in of_decoy.iter().flatten().chain(&decoy.resources) {
+                    public.add(value);
+                }
                 public.add_text(&decoy.resources_template);
                 let (without_given, sets_without_given) = self.with_decoys(sets, &secrets.decoys());
                 decoys.learn(objects, &public, without_given != *self || sets_without_given != sets);
@@ -149,7 +154,8 @@ impl Step {
     fn objects(&self, sets: &[Map]) -> Result<Vec<Value>, Cause> {
         let listed = self.resources.iter().enumerate();
         let texts = listed.map(|(index, item)| (format!("resources[{index}]"), careen_yaml::to_yaml(item)));
-        let (mut objects, mut bytes) = (Vec::new(), 0);
+        let mut objects = Vec::new();
+        let mut bytes = 0;
         for (name, text) in texts.chain([("resourcesTemplate".to_owned(), self.resources_template.clone())]) {
             let templates = Templates::parse(&name, text)?;
             for inputs in sets {
