@@ -157,8 +157,11 @@ impl Renderer {
         if old.has_failed() && !self.settings.self_contained {
             return comparison;
         }
-        let all =
-            old.cluster().iter().flat_map(|old| old.store.producers()).map(|producer| producer.key.clone());
+        let all = old
+            .cluster()
+            .into_iter()
+            .flat_map(|old| old.store.producers())
+            .map(|producer| producer.key.clone());
         match self.front_end().predict(
             old.cluster().map(Side::of).as_ref(),
             new_side.as_ref(),

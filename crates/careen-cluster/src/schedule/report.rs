@@ -7,8 +7,7 @@ use super::{Cluster, Wanted};
 use crate::front_end::{AnyJob, Outcome};
 use crate::steps::helm::HelmJob;
 use crate::{
-    Cause, Failure, Key, Object, Output, PlanError, ReleaseSummary, Resource, Resources, Verification,
-    Warning,
+    Cause, Failure, Key, Object, Output, PlanError, ReleaseSummary, Resource, Verification, Warning,
 };
 
 #[derive(Debug, Default)]
