@@ -11,7 +11,8 @@ use crate::cli::output;
 pub(super) fn report(run: &Run, selection: &Selection, is_whole_run: bool) {
     let Some(config) = run.config.as_ref().filter(|config| !config.sources.is_empty()) else { return };
     let is_fetch_failing = run.renderer.has_failed_to_fetch();
-    if !is_fetch_failing && !(is_whole_run && selection.is_everything() && covers_every_cluster(run)) {
+    let has_seen_all = is_whole_run && selection.is_everything() && covers_every_cluster(run);
+    if !is_fetch_failing && !has_seen_all {
         return;
     }
     let unused = run.repository.unused_stand_ins();
