@@ -132,10 +132,12 @@ impl WorkingTree {
 
     /// A commit has no folder without a file. One that cannot be read counts, so that its reader learns why.
     fn is_committed(&self, path: &str) -> bool {
+        if path == "." {
+            return true;
+        }
         let Ok(folder) = self.folder(path) else { return true };
         *folder.has_files.get_or_init(|| {
-            path == "."
-                || folder.submodule.is_some()
+            folder.submodule.is_some()
                 || folder.entries.iter().any(|entry| entry.kind == Kind::File)
                 || folder.entries.iter().any(|entry| self.is_committed(&path::join(path, &entry.name)))
         })
