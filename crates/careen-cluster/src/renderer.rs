@@ -71,16 +71,12 @@ impl Renderer {
         })
     }
 
-    /// Without a resolver, a source that has no local stand-in is a failure.
+    /// Fetches sources, and the web addresses in charts' schemas, through `resolver`. Without one, a source
+    /// that has no local stand-in is a failure.
     #[must_use]
     pub fn with_resolver(self, resolver: Arc<dyn Resolver>) -> Self {
-        Self { fetches: Arc::new(Fetches::new(resolver)), ..self }
-    }
-
-    /// Lets the `$ref`s of charts' schemas reach the web.
-    #[must_use]
-    pub fn with_fetcher(self, fetcher: Arc<dyn careen_files::Fetch>) -> Self {
-        Self { helm: careen_helm::Cache::with_fetcher(fetcher), ..self }
+        let helm = careen_helm::Cache::with_resolver(Arc::clone(&resolver));
+        Self { fetches: Arc::new(Fetches::new(resolver)), helm, ..self }
     }
 
     /// Keeps the output of releases between runs, but for any that used randomness, the clock or DNS.

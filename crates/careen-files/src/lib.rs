@@ -2,10 +2,10 @@
 
 mod address;
 mod archive;
+mod credentials;
 mod digest;
 mod disk;
 mod edited;
-mod fetch;
 pub mod git;
 mod host;
 mod ignore;
@@ -19,10 +19,10 @@ mod tree;
 
 pub use address::Address;
 pub use archive::{ArchiveLimits, unpack};
+pub use credentials::without_credentials;
 pub use digest::digest_of;
 pub use disk::Disk;
 pub use edited::Edited;
-pub use fetch::{Fetch, without_credentials};
 pub use host::Host;
 pub use ignore::{IgnoreScope, Ignoring};
 pub use memo::Memo;

@@ -16,6 +16,14 @@ pub trait Resolver: Send + Sync {
     }
 }
 
+/// The body at an http or https URL.
+pub fn read_url(resolver: &dyn Resolver, url: &str) -> Result<Contents, Error> {
+    match resolver.resolve(&Source::File { url: url.to_owned() }.into()) {
+        Ok(artifact) => artifact.content.into_file(url),
+        Err(error) => Err(Error::NotFetched(error.to_string())),
+    }
+}
+
 /// What became of the check of a signature, with the reason.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Signature {

@@ -85,6 +85,9 @@ pub enum Error {
     TooLarge { path: String, why: Exceeded },
     #[error("{path}: {reason}")]
     Unreadable { path: String, reason: String },
+    /// Holds the message of a resolver, which names the address.
+    #[error("{0}")]
+    NotFetched(String),
     /// The checkout does not show what a commit holds here. A search of a whole tree passes over it.
     #[error("{path}: {reason}")]
     Unknown { path: String, reason: String },

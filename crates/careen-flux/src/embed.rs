@@ -97,12 +97,6 @@ impl Renderer {
         Self { renderer: self.renderer.with_resolver(resolver), ..self }
     }
 
-    /// See [`careen_cluster::Renderer::with_fetcher`].
-    #[must_use]
-    pub fn with_fetcher(self, fetcher: Arc<dyn careen_files::Fetch>) -> Self {
-        Self { renderer: self.renderer.with_fetcher(fetcher), ..self }
-    }
-
     /// See [`careen_cluster::Renderer::with_handover`].
     #[must_use]
     pub fn with_handover(self, handover: Handover) -> Self {

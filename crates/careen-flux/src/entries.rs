@@ -41,7 +41,7 @@ impl Survey {
     fn walk(&mut self, files: &dyn Files, folder: &str) -> Result<(), careen_files::Error> {
         for entry in files.list(folder)?.iter() {
             let child = path::join(folder, &entry.name);
-            let is_list = is_kustomization_file(&entry.name);
+            let is_list = careen_kustomize::is_kustomization_file(&entry.name);
             match entry.kind {
                 FileKind::Folder if entry.name.starts_with('.') || entry.name == "node_modules" => {}
                 FileKind::Folder if files.submodule(&child).is_some() => {}
@@ -203,10 +203,6 @@ impl Survey {
         }
         outermost
     }
-}
-
-pub(crate) fn is_kustomization_file(name: &str) -> bool {
-    matches!(name, "kustomization.yaml" | "kustomization.yml" | "Kustomization")
 }
 
 /// `place`, each folder above it, and the root.

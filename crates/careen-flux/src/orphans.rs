@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use careen_cluster::{Build, Object, Producer, Repository, read_objects};
 use careen_files::{Files, Kind as FileKind};
 use careen_go::path;
+use careen_kustomize::is_kustomization_file;
 
-use crate::entries::is_kustomization_file;
 use crate::{Kind, Survey};
 
 /// The Flux objects in files that lie under a kustomization of `build`, and that nothing includes.

@@ -3,7 +3,8 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use careen_files::{Contents, Fetch, Memo};
+use careen_files::source::Resolver;
+use careen_files::{Contents, Memo};
 use careen_template::Template;
 use careen_values::schema::{References, Schema, SchemaError};
 
@@ -15,13 +16,13 @@ pub struct Cache {
     /// Failures are not kept, because they name their file.
     templates: Memo<Key, Option<Arc<Template>>>,
     schemas: Memo<Key, Result<Arc<Schema>, SchemaError>>,
-    fetcher: Option<Arc<dyn Fetch>>,
+    resolver: Option<Arc<dyn Resolver>>,
 }
 
 impl Cache {
     /// A cache whose schemas may refer to web addresses, as they may in helm.
-    pub fn with_fetcher(fetcher: Arc<dyn Fetch>) -> Self {
-        Self { fetcher: Some(fetcher), ..Self::default() }
+    pub fn with_resolver(resolver: Arc<dyn Resolver>) -> Self {
+        Self { resolver: Some(resolver), ..Self::default() }
     }
 
     pub(crate) fn template(&self, name: &str, text: &Contents) -> careen_template::Result<Arc<Template>> {
@@ -30,7 +31,7 @@ impl Cache {
     }
 
     pub(crate) fn schema(&self, text: &Contents) -> Result<Arc<Schema>, SchemaError> {
-        let references = References::Helm(self.fetcher.as_deref());
+        let references = References::Helm(self.resolver.as_deref());
         self.schemas.get_or_make(&Key::of(text), || {
             Schema::parse("values.schema.json", text, references).map(Arc::new)
         })

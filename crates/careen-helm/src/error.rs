@@ -6,7 +6,7 @@ use std::sync::Arc;
 use careen_files::Contents;
 use careen_template::ErrorKind;
 use careen_values::schema::{SchemaError, Violations};
-use careen_values::{Path, ReadError, SecretError, Secrets, SetError};
+use careen_values::{Path, ReadError, SecretError, SecretTexts, SetError};
 use careen_yaml::{Problem, Text};
 
 use crate::{LibraryFault, RenderedFile};
@@ -65,7 +65,7 @@ pub enum Error {
 impl Error {
     /// The message for a render that had secret values. It quotes no text that a secret may have
     /// become: rendered YAML, or the template given to `tpl`.
-    pub fn redacted(&self, secrets: &Secrets) -> String {
+    pub fn redacted(&self, secrets: &SecretTexts) -> String {
         const WITHHELD: &str = "the details are withheld, since they may show a secret";
         match self {
             Self::Manifest(error) => match &error.problem {

@@ -7,8 +7,8 @@ use careen_limits::Limit;
 use careen_yaml::{Content, Node};
 
 use crate::error::{Problem, Result};
-use crate::kustomization::Site;
 use crate::schema::Schema;
+use crate::site::Site;
 use crate::{Concern, Warning};
 
 /// With less text than this, another thread costs more than it saves.

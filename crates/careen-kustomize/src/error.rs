@@ -4,29 +4,11 @@ use std::fmt;
 
 use careen_yaml::Text;
 
-use crate::Concern;
-use crate::kustomization::Site;
+use crate::location::Location;
+use crate::site::Site;
+use crate::warning::Concern;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Location {
-    pub file: Text,
-    /// From 1, or 0 where it is not known.
-    pub line: u32,
-}
-
-impl Location {
-    pub(crate) fn new(file: &Text, line: u32) -> Self {
-        Self { file: file.clone(), line }
-    }
-}
-
-impl fmt::Display for Location {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.line == 0 { f.write_str(&self.file) } else { write!(f, "{}:{}", self.file, self.line) }
-    }
-}
 
 #[derive(Debug, Clone)]
 pub struct Error(Box<Details>);

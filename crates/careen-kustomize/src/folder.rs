@@ -35,6 +35,12 @@ impl File {
         careen_yaml::to_text(&self.contents).map_err(|error| Error::yaml(error, &self.path))
     }
 
+    /// The file as settings, read as YAML 1.1.
+    pub(crate) fn value(&self) -> Result<careen_yaml::Value> {
+        let value = careen_yaml::read(&self.text()?, careen_yaml::Dialect::Kubernetes);
+        value.map_err(|error| Error::yaml(error, &self.path))
+    }
+
     /// The text that resources are read from. kustomize looks for separators among the bytes, so in
     /// UTF-16 it finds none, and its parser stops after one document.
     pub(crate) fn documents(&self) -> Result<std::borrow::Cow<'_, str>> {

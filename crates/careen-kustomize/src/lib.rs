@@ -19,10 +19,12 @@
 
 mod build;
 mod context;
+mod decode;
 mod error;
 mod folder;
 mod generate;
 mod kustomization;
+mod location;
 mod observe;
 mod options;
 mod output;
@@ -31,16 +33,18 @@ mod remote;
 mod resource;
 mod schema;
 mod select;
+mod site;
 mod specs;
 mod transform;
 mod tree;
 mod warning;
 
 pub use build::{Manifests, build, build_with};
-pub use error::{Error, Location, Problem};
-pub use kustomization::{KustomizationFile, find_kustomization, read_kustomization};
+pub use error::{Error, Problem};
+pub use kustomization::{KustomizationFile, find_kustomization, is_kustomization_file, read_kustomization};
+pub use location::Location;
 pub use observe::{Instruction, Revision, Trace};
 pub use options::{HelmOptions, LoadRestriction, Options, Order};
 pub use output::{Build, Object};
-pub use schema::{Shape, is_cluster_scoped};
+pub use schema::Shape;
 pub use warning::{Concern, Warning};

@@ -3,8 +3,8 @@
 use careen_yaml::{Node, Text, Value};
 
 use crate::Location;
-use crate::kustomization::Site;
 use crate::resource::Resource;
+use crate::site::Site;
 use crate::tree::{self, Trip};
 
 #[derive(Debug, Clone, Default)]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Location;
+use crate::location::Location;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Warning {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use careen_files::source::{
     Access, Artifact, Content, Request, ResolveError, Resolver, Revision, Signature, Source,
 };
-use careen_files::{Error, Fetch, without_credentials};
+use careen_files::without_credentials;
 
 use crate::credentials::{Login, UserCredentials};
 use crate::document::AnyFile;
@@ -118,10 +118,6 @@ fn file_call(url: &str, access: &Access) -> Result<Call> {
     Ok(Call::get(url, Route::of(access)?).with_login(login.as_ref()).accepting_gzip())
 }
 
-fn unreadable(url: &str, fault: &Fault) -> Error {
-    Error::Unreadable { path: without_credentials(url), reason: fault.reason() }
-}
-
 impl Resolver for Fetcher {
     fn resolve(&self, request: &Request) -> std::result::Result<Artifact, ResolveError> {
         self.artifact(request).map_err(|fault| fault.of(&request.source))
@@ -133,19 +129,18 @@ impl Resolver for Fetcher {
     }
 }
 
-impl Fetch for Fetcher {
-    fn get(&self, url: &str) -> std::result::Result<Vec<u8>, Error> {
-        let artifact = self.artifact(&Source::File { url: url.to_owned() }.into());
-        Ok(artifact.map_err(|fault| unreadable(url, &fault))?.content.into_file(url)?.to_vec())
-    }
-}
-
-/// Fetches on every call and keeps nothing, for files that may hold secrets, such as values.
+/// A resolver that fetches a single file on every call and never stores it, since a file of values may
+/// hold secrets. Any other source is left to the [`Fetcher`].
 pub struct Uncached(pub Arc<Fetcher>);
 
-impl Fetch for Uncached {
-    fn get(&self, url: &str) -> std::result::Result<Vec<u8>, Error> {
-        let response = file_call(url, &Access::default()).and_then(|call| self.0.http.send(&call)?.success());
-        response.map(|response| Arc::unwrap_or_clone(response.body)).map_err(|fault| unreadable(url, &fault))
+impl Resolver for Uncached {
+    fn resolve(&self, request: &Request) -> std::result::Result<Artifact, ResolveError> {
+        let Source::File { url } = &request.source else {
+            return self.0.resolve(request);
+        };
+        match file_call(url, &request.access).and_then(|call| self.0.http.send(&call)?.success()) {
+            Ok(response) => Ok(Artifact::new(Content::File(response.body), Revision::default())),
+            Err(fault) => Err(fault.of(&request.source)),
+        }
     }
 }

@@ -4,6 +4,7 @@
 //! global state, and none changes a tree that another holder can see.
 
 mod layers;
+mod masking;
 mod merge;
 mod numbers;
 mod origin;
@@ -18,12 +19,13 @@ mod templated;
 pub use layers::{
     Export, Exported, FileError, FileFault, Layers, Mapping, Report, Stack, Transfer, Transfers, ValuesFile,
 };
+pub use masking::{Mask, SecretTexts, replace_stretches};
 pub use merge::{fill, merge};
 pub use numbers::{floats, integers, to_yaml};
 pub use origin::{Layer, Marks, Origin, Origins, Place, is_null};
 pub use path::{Path, PathError, Step};
 pub use read::{ReadError, read_values};
-pub use secret::{SecretError, SecretKey, Secrets, replace_stretches};
+pub use secret::{SecretError, SecretKey};
 pub use set::{Assignments, ReadFile, SetError, SetFlag, SetProblem, apply_set, typed};
 pub use sources::Sources;
 pub use templated::{EvaluationError, Evaluator, FileFunctions, REQUIRED, TreeError};

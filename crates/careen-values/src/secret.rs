@@ -1,7 +1,6 @@
 //! werf's secret files: YAML with plain keys, in which each scalar is AES-CBC ciphertext in hex.
 
 use std::fmt;
-use std::ops::Range;
 
 use aes::{Aes128, Aes192, Aes256};
 use careen_yaml::{Content, Dialect, Map, Node, Text};
@@ -11,15 +10,11 @@ use cbc::cipher::{BlockCipherDecrypt, BlockModeDecrypt, KeyInit, KeyIvInit};
 use data_encoding::HEXLOWER_PERMISSIVE;
 
 use crate::read::merge_documents;
-use crate::{Path, ReadError, Step};
+use crate::{Path, ReadError, SecretTexts, Step};
 
 /// A key of 16, 24 or 32 bytes. It cannot be printed.
 #[derive(Clone)]
 pub struct SecretKey(Vec<u8>);
-
-/// Decrypted text, kept in order to hold it out of messages. It cannot be printed.
-#[derive(Clone, Default)]
-pub struct Secrets(Vec<Text>);
 
 /// None of these holds a scalar's text, or the key.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -48,13 +43,13 @@ impl SecretKey {
     /// The values in a secret file. Each decrypted scalar is a string, and is added to `secrets`.
     ///
     /// ```
-    /// # use careen_values::{SecretKey, Secrets, read_values};
+    /// # use careen_values::{SecretKey, SecretTexts, read_values};
     /// let key = SecretKey::parse("000102030405060708090a0b0c0d0e0f")?;
     /// let file = b"port: 1000101112131415161718191a1b1c1d1e1fdc32535b47431de8de531f5fd96de4c9";
-    /// assert_eq!(key.decrypt(file, &mut Secrets::default())?, read_values(b"port: '5432'")?);
+    /// assert_eq!(key.decrypt(file, &mut SecretTexts::default())?, read_values(b"port: '5432'")?);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn decrypt(&self, file: &[u8], secrets: &mut Secrets) -> Result<Map, SecretError> {
+    pub fn decrypt(&self, file: &[u8], secrets: &mut SecretTexts) -> Result<Map, SecretError> {
         let mut failure = None;
         let values = merge_documents(file, |text, first_line| {
             let Some(mut root) = careen_yaml::parse_first(text)? else { return Ok(Default::default()) };
@@ -72,7 +67,7 @@ impl SecretKey {
         node: &mut Node,
         path: &Path,
         lines_above: u32,
-        secrets: &mut Secrets,
+        secrets: &mut SecretTexts,
     ) -> Result<(), SecretError> {
         let (line, is_null) = (node.line + lines_above, node.is_null());
         let mut below = |step: Step, inner: &mut Node| {
@@ -99,7 +94,7 @@ impl SecretKey {
                     line,
                     reason,
                 })?;
-                secrets.0.extend(Some(text.clone()).filter(|text| !text.is_empty()));
+                secrets.add_spellings(&text);
                 *node = Node::string(text);
                 Ok(())
             }
@@ -133,57 +128,9 @@ fn decrypt_blocks<C: BlockCipherDecrypt + KeyInit>(
     Decryptor::<C>::new_from_slices(key, vector).ok()?.decrypt_padded_vec::<Pkcs7>(blocks).ok()
 }
 
-impl Secrets {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn occur_in(&self, text: &str) -> bool {
-        self.0.iter().any(|secret| text.contains(secret.as_str()))
-    }
-
-    /// `text` with `<secret>` for each secret in it, whether plain, quoted or in base64.
-    pub fn redact(&self, text: &str) -> String {
-        let mut places = Vec::new();
-        for secret in &self.0 {
-            let quoted = careen_go::quote::quote(secret.as_bytes());
-            let encoded = data_encoding::BASE64.encode(secret.as_bytes());
-            let lines = secret.lines().map(str::trim).filter(|line| !line.is_empty());
-            for spelling in lines.chain([&quoted[1..quoted.len() - 1], &encoded]) {
-                places.extend(text.match_indices(spelling).map(|(at, _)| at..at + spelling.len()));
-            }
-        }
-        replace_stretches(text, places, |_| "<secret>".to_owned())
-    }
-}
-
-/// `text` with each stretch replaced that `places` cover. Places that touch or overlap are one stretch.
-pub fn replace_stretches(
-    text: &str,
-    mut places: Vec<Range<usize>>,
-    replacement: impl Fn(&str) -> String,
-) -> String {
-    places.sort_unstable_by_key(|place| place.start);
-    let (mut places, mut replaced, mut done) = (places.into_iter().peekable(), String::new(), 0);
-    while let Some(Range { start, mut end }) = places.next() {
-        while let Some(next) = places.next_if(|next| next.start <= end) {
-            end = end.max(next.end);
-        }
-        replaced.extend([&text[done..start], &replacement(&text[start..end])]);
-        done = end;
-    }
-    replaced + &text[done..]
-}
-
 impl fmt::Debug for SecretKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("SecretKey(..)")
-    }
-}
-
-impl fmt::Debug for Secrets {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Secrets(..)")
     }
 }
 
@@ -197,7 +144,7 @@ mod tests {
     const PORT: &str = "1000101112131415161718191a1b1c1d1e1fdc32535b47431de8de531f5fd96de4c9";
 
     fn decrypt(key: &str, file: &str) -> Result<Map, SecretError> {
-        SecretKey::parse(key)?.decrypt(file.as_bytes(), &mut Secrets::default())
+        SecretKey::parse(key)?.decrypt(file.as_bytes(), &mut SecretTexts::default())
     }
 
     #[test]
@@ -213,11 +160,5 @@ mod tests {
         assert!(decrypt(&KEY.replace('0', "f"), &format!("a: {PORT}")).is_err());
         assert!(decrypt(KEY, &format!("a: {PORT}00")).is_err());
         assert!(matches!(decrypt("abc123", ""), Err(SecretError::InvalidKey)));
-    }
-
-    #[test]
-    fn redaction_covers_overlaps_and_encodings() {
-        let secrets = Secrets(vec!["abc".into(), "bcd".into(), "x\"y".into()]);
-        assert_eq!(secrets.redact(r#"é abcd YWJj "x\"y""#), r#"é <secret> <secret> "<secret>""#);
     }
 }

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use careen_files::{Contents, Error, Fetch, Files, Host, without_credentials};
+use careen_files::source::{Resolver, read_url};
+use careen_files::{Contents, Error, Files, Host, without_credentials};
 use careen_yaml::Map;
 
 use crate::{FileError, Layers};
@@ -14,14 +15,14 @@ pub struct Sources {
     /// Where relative paths start, if not at the working directory.
     pub base_dir: Option<PathBuf>,
     /// With none, a web address is refused.
-    pub fetcher: Option<Arc<dyn Fetch>>,
+    pub resolver: Option<Arc<dyn Resolver>>,
 }
 
 impl Sources {
     pub fn read(&self, reference: &str) -> Result<Contents, Error> {
-        match &self.fetcher {
+        match &self.resolver {
             _ if !is_url(reference) => Host.read(&self.local(reference).to_string_lossy()),
-            Some(fetcher) => fetcher.get(reference).map(Arc::new),
+            Some(resolver) => read_url(&**resolver, reference),
             None => Err(Error::Unreadable {
                 path: without_credentials(reference),
                 reason: "cannot be fetched offline".to_owned(),
@@ -35,14 +36,15 @@ impl Sources {
     /// ```
     /// # use std::sync::Arc;
     /// # use careen_values::Sources;
+    /// # use careen_files::source::{Artifact, Content, Request, ResolveError, Resolver, Revision};
     /// struct Server;
-    /// impl careen_files::Fetch for Server {
-    ///     fn get(&self, _url: &str) -> Result<Vec<u8>, careen_files::Error> {
-    ///         Ok(b"replicas: 2".to_vec())
+    /// impl Resolver for Server {
+    ///     fn resolve(&self, _: &Request) -> Result<Artifact, ResolveError> {
+    ///         Ok(Artifact::new(Content::File(b"replicas: 2".to_vec().into()), Revision::default()))
     ///     }
     /// }
     /// let folder = tempfile::tempdir()?;
-    /// let sources = Sources { base_dir: Some("site".into()), fetcher: Some(Arc::new(Server)) };
+    /// let sources = Sources { base_dir: Some("site".into()), resolver: Some(Arc::new(Server)) };
     /// let paths = sources.resolve(&["base.yaml", "https://example.org/big.yaml"], folder.path())?;
     /// assert_eq!(paths, ["site/base.yaml".into(), folder.path().join("1-values.yaml")]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -70,7 +72,7 @@ impl Sources {
     /// let folder = tempfile::tempdir()?;
     /// std::fs::write(folder.path().join("a.yaml"), "{size: s, zone: north}")?;
     /// std::fs::write(folder.path().join("b.yaml"), "size: m")?;
-    /// let sources = Sources { base_dir: Some(folder.path().into()), fetcher: None };
+    /// let sources = Sources { base_dir: Some(folder.path().into()), resolver: None };
     /// assert_eq!(sources.load(&["a.yaml", "b.yaml"])?, read_values(b"{size: m, zone: north}")?);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```

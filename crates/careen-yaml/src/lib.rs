@@ -25,7 +25,7 @@ pub use decode::{Dialect, read, read_fields};
 pub use error::{Error, Problem};
 pub use map::Map;
 pub use node::{Content, Node, Style, Tag};
-pub use read::{is_utf16, parse_all, parse_first, parse_first_at, to_text};
+pub use read::{is_utf16, line_at, parse_all, parse_first, parse_first_at, to_text};
 pub use typed::{FieldError, from_value};
 pub use value::Value;
 pub use write::{binary_stand_in, to_yaml, to_yaml_pretty, write_yaml};

@@ -9,6 +9,7 @@ use careen_values::replace_stretches;
 use careen_yaml::{Map, Text, Value};
 use foldhash::HashSet;
 
+use super::search::is_whole_word;
 use super::{BASE64, Known, MIN_BYTES, Secrets, each_text, from_base64, pieces_of};
 use crate::Cause;
 use crate::objects::text_of;
@@ -54,24 +55,25 @@ impl<'a> Decoys<'a> {
     /// Notes each line of `objects` that is not `public`, apart from the secrets that it holds as they are.
     /// `has_given` says whether the render had any that was decrypted or supplied.
     pub fn learn<'v>(&self, objects: impl IntoIterator<Item = &'v Value>, public: &Public, has_given: bool) {
-        let mut suspects = HashSet::default();
-        let mut suspect = |text: &str| {
+        let mut candidates = HashSet::default();
+        let mut consider = |text: &str| {
             if !public.0.contains(text) {
-                suspects.extend(pieces_of(text));
+                candidates.extend(pieces_of(text));
             }
         };
-        objects.into_iter().for_each(|object| each_text(object, true, &mut suspect));
+        for object in objects {
+            each_text(object, true, &mut consider);
+        }
 
         let pieces = HashSet::from_iter(public.0.iter().flat_map(|text| pieces_of(text)));
         // A branch that only the real render took prints parts of the templates' own lines.
         let all = Vec::from_iter(pieces.iter().map(String::as_str)).join("\n");
         let is_public = |piece: &str| pieces.contains(piece) || has_as_words(&all, piece);
-        suspects.retain(|piece| !piece.is_empty() && !is_public(piece) && !is_public(&self.text(piece)));
+        candidates.retain(|piece| !piece.is_empty() && !is_public(piece) && !is_public(&self.text(piece)));
         let known = &mut *self.secrets.write();
-        if has_given {
-            known.fresh.extend(suspects);
-        } else {
-            known.plain.derived.extend(suspects);
+        let learned = if has_given { &mut known.fresh } else { &mut known.plain.derived };
+        for piece in &candidates {
+            learned.add(piece);
         }
     }
 
@@ -100,7 +102,8 @@ impl<'a> Decoys<'a> {
 
     pub fn text(&self, text: &str) -> String {
         let Known { given, derived, plain, .. } = &*self.secrets.read();
-        let mut places = [given, derived].map(|texts| texts.places_in(text)).concat();
+        let mut places = given.places_in(text);
+        places.extend(derived.places_in(text));
         if let Some(is_setting) = self.is_setting {
             places.extend(plain.distinctive.places_in(text));
             places.extend(
@@ -137,8 +140,5 @@ fn shifted(secret: &str) -> String {
 
 /// Whether `part` is in `text` with no letter or digit next to it.
 fn has_as_words(text: &str, part: &str) -> bool {
-    memchr::memmem::find_iter(text.as_bytes(), part).any(|at| {
-        !text[..at].ends_with(char::is_alphanumeric)
-            && !text[at + part.len()..].starts_with(char::is_alphanumeric)
-    })
+    memchr::memmem::find_iter(text.as_bytes(), part).any(|at| is_whole_word(text, &(at..at + part.len())))
 }

@@ -5,33 +5,45 @@
 
 mod decoy;
 mod plain;
-mod texts;
+mod search;
 
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use careen_files::source::Source;
-use careen_values::replace_stretches;
+use careen_values::{Mask, SecretTexts};
 use careen_yaml::{Dialect, Value};
 
 pub use self::decoy::{Decoys, Public};
 use self::plain::Plain;
-use self::texts::{MIN_BYTES, Texts};
+use self::search::{MIN_BYTES, places_in};
 use crate::objects::{Data, text_of};
 use crate::{Resource, ResourceKind, Settings};
 
+/// All that one run knows to be secret, which grows as it decrypts and renders.
 #[derive(Default)]
 pub struct Secrets(RwLock<Known>);
 
-#[derive(Default)]
 struct Known {
-    given: Texts,
+    /// What was decrypted or supplied.
+    given: SecretTexts,
     /// What templates made of it. This is only masked, so looking for it never changes what renders.
-    derived: Texts,
+    derived: SecretTexts,
     /// The same for the round that is running, in which no render may see another's result.
-    fresh: Texts,
+    fresh: SecretTexts,
     plain: Plain,
+}
+
+impl Default for Known {
+    fn default() -> Self {
+        Self {
+            given: SecretTexts::ignoring_case(),
+            derived: SecretTexts::ignoring_case(),
+            fresh: SecretTexts::ignoring_case(),
+            plain: Plain::default(),
+        }
+    }
 }
 
 /// Masks the texts of one object. See [`Secrets::in_object`].
@@ -57,14 +69,17 @@ impl ObjectMask<'_> {
 }
 
 impl Secrets {
-    pub const MASK: &str = "(secret)";
+    /// What is printed in place of secret text.
+    pub const MASK: &str = Mask::InRender.as_str();
 
     pub(crate) fn new(settings: &Settings) -> Self {
         let secrets = Self::default();
         secrets.write().plain.is_shown = settings.shows_secrets;
         for resource in settings.supplied.iter().filter_map(Resource::holding_data) {
             if let (ResourceKind::SECRET, Data::Known(data)) = (resource.key.kind, &resource.data) {
-                data.iter().filter_map(|(_, value)| value.as_str()).for_each(|text| secrets.add(text));
+                for text in data.iter().filter_map(|(_, value)| value.as_str()) {
+                    secrets.add(text);
+                }
             }
         }
         secrets
@@ -72,15 +87,16 @@ impl Secrets {
 
     /// Notes `text` in the forms that it travels in.
     pub(crate) fn add(&self, text: &str) {
-        let forms = pieces_of(text).into_iter().chain([BASE64.encode(text)]);
-        self.write().given.extend(forms.filter(|form| form.len() >= MIN_BYTES));
+        let mut forms = pieces_of(text);
+        forms.push(BASE64.encode(text));
+        add_long_ones(&mut self.write().given, &forms);
     }
 
     /// Notes the scalars that a secret was parsed into.
     pub(crate) fn add_scalars(&self, parsed: &Value) {
         let mut scalars = Vec::new();
         each_text(parsed, false, &mut |text| scalars.extend(pieces_of(text)));
-        self.write().derived.extend(scalars.into_iter().filter(|text| text.len() >= MIN_BYTES));
+        add_long_ones(&mut self.write().derived, &scalars);
     }
 
     /// Notes what an operator made of `value`, if that holds a secret. False if the result cannot be kept secret.
@@ -98,7 +114,7 @@ impl Secrets {
 
     pub(crate) fn end_round(&self) {
         let known = &mut *self.write();
-        known.derived.absorb(std::mem::take(&mut known.fresh));
+        known.derived.append(&mut known.fresh);
     }
 
     /// Whether there is nothing to mask.
@@ -109,7 +125,7 @@ impl Secrets {
 
     /// Whether `text` holds any that was decrypted or supplied.
     pub fn is_in(&self, text: &str) -> bool {
-        !self.read().given.places_in(text).is_empty()
+        self.read().given.occur_in(text)
     }
 
     /// Whether a request for `source` would send any that was decrypted or supplied to its server.
@@ -131,9 +147,9 @@ impl Secrets {
 
     fn mask_at(&self, place: Place, text: &str) -> String {
         let Known { given, derived, fresh, plain } = &*self.read();
-        let mut places = [given, derived, fresh].map(|texts| texts.places_in(text)).concat();
+        let mut places = places_in(&[given, derived, fresh], text);
         places.extend(plain.places_in(text, place));
-        replace_stretches(text, places, |_| Self::MASK.to_owned())
+        Mask::InRender.cover(text, places)
     }
 
     fn read(&self) -> RwLockReadGuard<'_, Known> {
@@ -142,6 +158,14 @@ impl Secrets {
 
     fn write(&self) -> RwLockWriteGuard<'_, Known> {
         self.0.write().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn add_long_ones(set: &mut SecretTexts, texts: &[String]) {
+    for text in texts {
+        if text.len() >= MIN_BYTES {
+            set.add(text);
+        }
     }
 }
 
@@ -163,13 +187,19 @@ fn pieces_of(text: &str) -> Vec<String> {
 /// Visits each string and number.
 fn each_text(value: &Value, with_keys: bool, visit: &mut impl FnMut(&str)) {
     match value {
-        Value::List(items) => items.iter().for_each(|item| each_text(item, with_keys, visit)),
-        Value::Map(map) => map.iter().for_each(|(key, value)| {
-            if with_keys {
-                visit(key);
+        Value::List(items) => {
+            for item in items {
+                each_text(item, with_keys, visit);
             }
-            each_text(value, with_keys, visit);
-        }),
+        }
+        Value::Map(map) => {
+            for (key, value) in map.iter() {
+                if with_keys {
+                    visit(key);
+                }
+                each_text(value, with_keys, visit);
+            }
+        }
         Value::Null | Value::Bool(_) => {}
         scalar => visit(&text_of(scalar)),
     }

@@ -8,25 +8,39 @@ use std::ops::Range;
 
 use base64::Engine;
 use careen_kube::{Identity, is_placeholder_in};
+use careen_values::SecretTexts;
 use careen_yaml::{Dialect, Text, Value};
 use foldhash::HashSet;
 
-use super::texts::{MIN_BYTES, Texts};
+use super::search::{MIN_BYTES, is_whole_word, places_in};
 use super::{BASE64, Place, Secrets, each_text};
 use crate::Key;
 
-#[derive(Default)]
+/// The values of plain Secrets that a run has read, and the objects that they have reached.
 pub(super) struct Plain {
     /// Whether the run shows secrets anyway. Only the carriers are noted then.
     pub is_shown: bool,
-    pub distinctive: Texts,
-    pub ordinary: Texts<true>,
+    pub distinctive: SecretTexts,
+    pub ordinary: SecretTexts,
     /// What templates made of either. It is masked as the ordinary values are.
-    pub derived: Texts<true>,
+    pub derived: SecretTexts,
     /// By kind and name, which no later step changes.
     carriers: HashSet<(Text, Text)>,
     /// The values and files that have been noted. A release is planned in every round.
     noted: HashSet<Text>,
+}
+
+impl Default for Plain {
+    fn default() -> Self {
+        Self {
+            is_shown: false,
+            distinctive: SecretTexts::ignoring_case(),
+            ordinary: SecretTexts::default(),
+            derived: SecretTexts::default(),
+            carriers: HashSet::default(),
+            noted: HashSet::default(),
+        }
+    }
 }
 
 impl Plain {
@@ -39,15 +53,11 @@ impl Plain {
     }
 
     pub(super) fn places_in(&self, text: &str, place: Place) -> Vec<Range<usize>> {
-        let local = || [&self.ordinary, &self.derived].map(|texts| texts.places_in(text)).concat();
-        let is_whole_word = |found: &Range<usize>| {
-            !text[..found.start].ends_with(char::is_alphanumeric)
-                && !text[found.end..].starts_with(char::is_alphanumeric)
-        };
+        let local = || places_in(&[&self.ordinary, &self.derived], text);
         let mut places = self.distinctive.places_in(text);
         match place {
             Place::Carrier => places.extend(local()),
-            Place::Message => places.extend(local().into_iter().filter(is_whole_word)),
+            Place::Message => places.extend(local().into_iter().filter(|found| is_whole_word(text, found))),
             Place::OtherObject => {}
         }
         places
@@ -59,9 +69,9 @@ impl Plain {
         let lines = value.lines().map(|line| line.trim().to_owned());
         for form in lines.chain(forms).filter(|form| value.len() >= MIN_BYTES && form.len() >= MIN_BYTES) {
             if is_distinctive(&form) {
-                self.distinctive.extend([form]);
+                self.distinctive.add(&form);
             } else {
-                self.ordinary.extend([form]);
+                self.ordinary.add(&form);
             }
         }
     }

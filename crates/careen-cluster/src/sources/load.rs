@@ -11,24 +11,18 @@ use careen_yaml::{Dialect, Map};
 use sha2::{Digest, Sha256};
 
 use super::chart::{ChartPlan, Package, VersionSuffix};
-use super::open::{Opener, Read};
+use super::open::Opener;
+use super::opened::LoadedChart;
 use super::{Origin, Tree, absence};
 use crate::Cause;
-
-pub(crate) struct Loaded {
-    pub(super) chart: Result<Chart, Cause>,
-    /// The tree that values files are read from, if it is not the chart's own.
-    root: Option<Arc<dyn Files>>,
-    reads: Vec<Read>,
-    warnings: Vec<String>,
-}
 
 impl Opener<'_> {
     pub fn chart(&mut self, plan: &ChartPlan) -> Result<Chart, Cause> {
         let loaded = self.kept_for(plan.tree()).charts.get_or_make(&plan.package, || {
-            let (mut opener, mut root) = (Opener::new(self.renderer, self.repository), None);
+            let mut opener = Opener::new(self.renderer, self.repository);
+            let mut root = None;
             let chart = opener.load(&plan.package, &mut root);
-            Arc::new(Loaded { chart, root, reads: opener.reads, warnings: opener.warnings })
+            Arc::new(LoadedChart { chart, root, reads: opener.reads, warnings: opener.warnings })
         });
         self.reads.extend(loaded.reads.iter().cloned());
         self.warnings.extend(loaded.warnings.iter().cloned());

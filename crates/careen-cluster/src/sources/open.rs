@@ -4,42 +4,12 @@ use std::sync::Arc;
 
 use careen_files::git::EmptySubmodules;
 use careen_files::source::{Artifact, Content, Request, ResolveError, Revision};
-use careen_files::{Files, IgnoreScope, Ignoring, Memo, Overlay, Recorded, digest_of, inside};
+use careen_files::{Files, IgnoreScope, Ignoring, Overlay, Recorded, digest_of, inside};
 
-use super::chart::Package;
-use super::load::Loaded;
 use super::local::unpacked;
+use super::opened::{Opened, Read};
 use super::{Origin, Tree};
 use crate::{Cause, Renderer, Repository, StandIn};
-
-/// What has been opened so far.
-#[derive(Default)]
-pub struct Opened {
-    trees: Memo<Tree, Result<Arc<dyn Files>, Cause>>,
-    pub(super) charts: Memo<Package, Arc<Loaded>>,
-}
-
-impl Opened {
-    pub(crate) fn forget_failures(&self) {
-        self.trees.forget(Result::is_err);
-        self.charts.forget(|loaded| loaded.chart.is_err());
-    }
-}
-
-/// What a render asked of one tree.
-#[derive(Clone)]
-pub struct Read {
-    pub tree: Tree,
-    pub record: Arc<Recorded>,
-    /// The repository's revision, if the render used it.
-    revision: Option<String>,
-}
-
-impl Read {
-    pub fn new(tree: Tree, record: Arc<Recorded>) -> Self {
-        Self { tree, record, revision: None }
-    }
-}
 
 /// Opens sources for one render, and notes what that render read.
 pub struct Opener<'a> {

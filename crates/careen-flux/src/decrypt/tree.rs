@@ -9,10 +9,10 @@ use careen_cluster::objects::describe;
 use careen_cluster::{AgeKeys, Cause, Object, Renderer, Secrets, sops};
 use careen_files::{Contents, Entry, Error, Files, Kind};
 use careen_go::path;
+use careen_kustomize::is_kustomization_file;
 use careen_yaml::{Dialect, Value};
 
 use super::{is_sealed, opts_out};
-use crate::entries::is_kustomization_file;
 
 /// A tree in which the files that Flux decrypts before the build read as their plain text.
 pub(crate) struct Decrypting {

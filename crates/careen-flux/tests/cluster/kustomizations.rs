@@ -84,7 +84,11 @@ fn an_object_that_flux_leaves_alone_is_no_output() {
 
 #[test]
 fn nothing_outside_the_source_is_read() {
-    Fleet::new("").file("app/kustomization.yaml", "resources: [../../outside.yaml]").fails_with("outside");
+    // A build that stopped the climb at the root, and did not refuse it, would find this file.
+    Fleet::new("")
+        .file("outside.yaml", config_map("outside", ""))
+        .file("app/kustomization.yaml", "resources: [../../outside.yaml]")
+        .fails_with("is outside the source root");
     Fleet::new("components: [/etc]")
         .file("app/a.yaml", config_map("a", ""))
         .fails_with("must be local and relative");

@@ -87,7 +87,7 @@ impl Documents {
         let (text, fault) = match String::from_utf8(printed) {
             Ok(text) => (text, None),
             Err(error) => {
-                let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
+                let line = careen_yaml::line_at(error.as_bytes(), error.utf8_error().valid_up_to());
                 let fault = careen_yaml::Error::new(line, Problem::Encoding("invalid UTF-8 octet sequence"));
                 (String::from_utf8_lossy(error.as_bytes()).into_owned(), Some((line, fault.into())))
             }
@@ -96,7 +96,7 @@ impl Documents {
         let mut documents = Self { file, manifests: Vec::new(), warnings: Vec::new(), fault };
         for range in split(documents.file.text.as_bytes()) {
             if let Err(mut problem) = documents.add(range.clone()) {
-                let first_line = line_at(documents.file.text.as_bytes(), range.start);
+                let first_line = careen_yaml::line_at(documents.file.text.as_bytes(), range.start);
                 if let FileProblem::Yaml(careen_yaml::Error { line: line @ 1.., .. }) = &mut problem {
                     *line += first_line - 1;
                 }
@@ -133,8 +133,4 @@ impl Documents {
         }
         Ok(())
     }
-}
-
-fn line_at(text: &[u8], offset: usize) -> u32 {
-    1 + memchr::memchr_iter(b'\n', &text[..offset]).count() as u32
 }

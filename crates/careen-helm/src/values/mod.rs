@@ -7,7 +7,7 @@ mod instance;
 mod layered;
 mod validate;
 
-use careen_values::{Origins, Secrets};
+use careen_values::{Origins, SecretTexts};
 use careen_yaml::Map;
 
 use self::coalesce::{Nulls, coalesce};
@@ -26,7 +26,7 @@ pub struct Resolved {
     /// Empty unless this was made from layers that remember origins.
     pub origins: Origins,
     /// All that was decrypted for these values.
-    pub secrets: Secrets,
+    pub secrets: SecretTexts,
     /// Present if there is a `service` layer, and the values resolve without it.
     without_service: Option<Box<Resolved>>,
 }
@@ -53,7 +53,7 @@ impl Resolved {
             values,
             warnings,
             origins: Origins::new(),
-            secrets: Secrets::default(),
+            secrets: SecretTexts::default(),
             without_service: None,
         })
     }

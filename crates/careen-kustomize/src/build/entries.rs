@@ -6,8 +6,8 @@ use super::layer::{Frame, Layer, Role};
 use crate::context::{Bases, Context, Work, is_worth_sharing};
 use crate::error::Result;
 use crate::folder::File;
-use crate::kustomization::Site;
 use crate::resource::{Documents, Extent};
+use crate::site::Site;
 
 /// A base's size is not known until it is built. A usual one takes as long as this much text.
 const BASE_BYTES: usize = 24 << 10;

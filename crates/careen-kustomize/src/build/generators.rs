@@ -8,9 +8,9 @@ use crate::context::Context;
 use crate::error::{Problem, Result};
 use crate::generate::data::{self, DataKind};
 use crate::generate::{Behavior, absorb, chart};
-use crate::kustomization::Site;
 use crate::kustomization::fields::{HelmChart, OldHelmChart};
 use crate::resource::{Resource, Resources};
+use crate::site::Site;
 
 /// What one generator made.
 pub(super) struct Generated {

@@ -7,8 +7,9 @@ use crate::Options;
 use crate::context::{Bases, Context, Work, check_depth};
 use crate::error::{Result, invalid};
 use crate::folder::Folder;
-use crate::kustomization::{Kustomization, Site};
+use crate::kustomization::Kustomization;
 use crate::resource::{Resource, Resources};
+use crate::site::Site;
 use crate::specs::Specs;
 use crate::transform::vars::Vars;
 

@@ -8,18 +8,18 @@ use super::generators::Generated;
 use super::layer::{Frame, Layer};
 use super::provenance::Origin;
 use crate::context::Context;
+use crate::decode::{Strictness, decode};
 use crate::error::{Problem, Result, invalid};
 use crate::generate::data::{self, DataKind};
 use crate::generate::iam_policy::IamPolicy;
 use crate::generate::{Behavior, chart, hash};
-use crate::kustomization::Site;
-use crate::kustomization::decode::{Strictness, decode};
 use crate::kustomization::fields::{
     DataGenerator, GeneratorOptions, HelmGlobals, Image, Pairs, Replacement, Replicas, Target,
 };
 use crate::patch::{self, PatchText};
 use crate::resource::metadata::{self, LABELS};
 use crate::resource::{Resource, Resources, read_resources};
+use crate::site::Site;
 use crate::specs::FieldSpec;
 use crate::transform::affix::{self, Affix};
 use crate::transform::namespace::{Namespace, Subjects};

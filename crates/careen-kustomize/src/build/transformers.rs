@@ -3,9 +3,9 @@
 use super::layer::{Frame, Layer};
 use crate::context::Context;
 use crate::error::{Result, invalid};
-use crate::kustomization::Site;
 use crate::patch::{self, PatchText};
 use crate::resource::Resources;
+use crate::site::Site;
 use crate::transform::affix::{self, Affix};
 use crate::transform::namespace::Namespace;
 use crate::transform::{images, pairs, replacements, replicas};

@@ -9,9 +9,10 @@ use careen_yaml::{Dialect, Map, Text, Value};
 
 use crate::HelmOptions;
 use crate::context::{Context, Work};
-use crate::error::{Error, Location, Problem, Result, invalid};
+use crate::error::{Error, Problem, Result, invalid};
 use crate::folder::{File, Folder};
 use crate::kustomization::fields::HelmChart;
+use crate::location::Location;
 use crate::patch::Merger;
 use crate::resource::{Maker, Resource, read_resources};
 use crate::tree;
@@ -73,7 +74,12 @@ impl Found {
         if repo.is_empty() {
             return Err(invalid(format!("no chart at {}, and no `repo`", folder.shown(&chart_path))));
         }
-        let files = folder.remote.chart(entry)?;
+        let version = match entry.version.as_str() {
+            "" if entry.devel => ">0.0.0-0",
+            "" => "*",
+            stated => stated,
+        };
+        let files = folder.remote.chart(&entry.repo, &entry.name, version)?;
         let path = files.list(".")?.first().map(|only| only.name.clone()).unwrap_or_default();
         Ok(Self { files, path, entry: chart_path, is_fetched: true })
     }

@@ -6,12 +6,13 @@ use base64::Engine;
 use careen_yaml::{Content, Node, Style, Text};
 
 use crate::context::{Budget, Context, Work};
-use crate::error::{Location, Result, invalid};
+use crate::error::{Result, invalid};
 use crate::folder::Folder;
-use crate::kustomization::Site;
 use crate::kustomization::fields::{DataGenerator, GeneratorOptions, Pairs};
+use crate::location::Location;
 use crate::resource::metadata::{ANNOTATIONS, LABELS};
 use crate::resource::{Maker, Resource};
+use crate::site::Site;
 use crate::tree;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

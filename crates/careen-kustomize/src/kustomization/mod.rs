@@ -1,21 +1,18 @@
 //! Finds, reads and checks a folder's kustomization file.
 
-pub(crate) mod decode;
 pub(crate) mod fields;
-mod site;
 
 use std::sync::Arc;
 
 use careen_files::{Files, Kind};
 use careen_go::path;
-use careen_yaml::{Dialect, Text, Value};
+use careen_yaml::{Text, Value};
 
-use self::decode::Strictness;
 use self::fields::Fields;
-pub(crate) use self::site::Site;
-use self::site::{Source, Step};
+use crate::decode::{self, Strictness};
 use crate::error::{Error, Problem, Result, invalid};
 use crate::folder::{File, Folder};
+use crate::site::{Site, Source, Step};
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
@@ -27,6 +24,11 @@ pub struct KustomizationFile {
     pub value: Value,
 }
 
+/// Whether kustomize takes a file called `name` for its folder's kustomization.
+pub fn is_kustomization_file(name: &str) -> bool {
+    FILE_NAMES.contains(&name)
+}
+
 /// The path of the kustomization file in `folder`. More than one is an error.
 pub fn find_kustomization(files: &dyn Files, folder: &str) -> Result<Option<String>> {
     Ok(file_name(files, folder, folder)?.map(|name| path::join(folder, name)))
@@ -34,7 +36,7 @@ pub fn find_kustomization(files: &dyn Files, folder: &str) -> Result<Option<Stri
 
 pub fn read_kustomization(files: &dyn Files, folder: &str) -> Result<Option<KustomizationFile>> {
     let Some(path) = find_kustomization(files, folder)? else { return Ok(None) };
-    let value = read_value(&File { contents: files.read(&path)?, path: path.as_str().into() })?;
+    let value = File { contents: files.read(&path)?, path: path.as_str().into() }.value()?;
     Ok(Some(KustomizationFile { path, value }))
 }
 
@@ -46,11 +48,6 @@ fn file_name(files: &dyn Files, folder: &str, shown: &str) -> Result<Option<&'st
         }
     }
     Ok(found)
-}
-
-/// A file of settings, read as YAML 1.1.
-pub(crate) fn read_value(file: &File) -> Result<Value> {
-    careen_yaml::read(&file.text()?, Dialect::Kubernetes).map_err(|error| Error::yaml(error, &file.path))
 }
 
 pub(crate) struct Kustomization {
@@ -66,11 +63,11 @@ impl Kustomization {
         let name = file_name(folder.files, &folder.locate("."), &shown)?;
         let name = name.ok_or(Problem::NoKustomization(shown))?;
         let file = folder.read(name)?;
-        let value = read_value(&file)?;
+        let value = file.value()?;
         let kustomization = Self::new(
             &value,
             name,
-            Source::new(file.path.clone(), Some(file), named_by),
+            Source::new(file.path, Some(file.contents), named_by),
             Strictness::Strict,
         )?;
         if sets_nothing(&value) {
@@ -84,9 +81,9 @@ impl Kustomization {
     pub(crate) fn supplied(folder: &Folder, value: &Value) -> Result<Self> {
         let name = file_name(folder.files, &folder.locate("."), &folder.shown("."))?;
         // A caller adds to the file's lists, so the file still has the lines of their first entries.
-        let file = name.map(|name| folder.read(name)).transpose()?;
+        let contents = name.map(|name| folder.read(name)).transpose()?.map(|file| file.contents);
         let name = name.unwrap_or(FILE_NAMES[0]);
-        Self::new(value, name, Source::new(folder.shown(name).into(), file, None), Strictness::Lenient)
+        Self::new(value, name, Source::new(folder.shown(name).into(), contents, None), Strictness::Lenient)
     }
 
     fn new(

@@ -9,7 +9,6 @@ use careen_files::{ArchiveLimits, Contents, Files, unpack, without_credentials};
 
 pub(crate) use self::address::{BaseAddress, is_web_address};
 use crate::error::{Problem, Result};
-use crate::kustomization::fields::HelmChart;
 
 /// With no resolver, whatever is remote is refused.
 #[derive(Clone, Copy)]
@@ -41,12 +40,11 @@ impl Remote<'_> {
     }
 
     /// The chart's archive, unpacked in memory: nothing is written beside the kustomization.
-    pub(crate) fn chart(self, entry: &HelmChart) -> Result<Arc<dyn Files>> {
-        let any = if entry.devel { ">0.0.0-0" } else { "*" };
+    pub(crate) fn chart(self, repository: &str, name: &str, version: &str) -> Result<Arc<dyn Files>> {
         self.tree(Source::Chart {
-            repository: entry.repo.to_string(),
-            name: entry.name.to_string(),
-            version: if entry.version.is_empty() { any } else { &entry.version }.to_owned(),
+            repository: repository.to_owned(),
+            name: name.to_owned(),
+            version: version.to_owned(),
             insecure: false,
             pass_credentials: false,
         })

@@ -15,10 +15,11 @@ pub(crate) use self::id::{Id, NO_NAMESPACE};
 pub(crate) use self::read::{Documents, Extent, check_identity, read_resources};
 pub(crate) use self::set::{Facet, Resources, Slot, at_most_one};
 pub(crate) use self::ties::Tie;
-use crate::error::{Error, Location, Problem, Result};
-use crate::kustomization::Site;
+use crate::error::{Error, Problem, Result};
+use crate::location::Location;
 use crate::observe::Snapshot;
 use crate::schema::Schema;
+use crate::site::Site;
 use crate::tree::{self, Mismatch, Trip};
 
 #[derive(Clone)]

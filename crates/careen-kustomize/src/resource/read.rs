@@ -11,7 +11,8 @@ use memchr::memmem;
 
 use super::{Resource, metadata};
 use crate::context::{admit, is_worth_sharing, written_bytes};
-use crate::error::{Error, Location, Problem, Result, invalid};
+use crate::error::{Error, Problem, Result, invalid};
+use crate::location::Location;
 use crate::schema::Schema;
 use crate::tree::{self, text_of};
 

@@ -5,7 +5,7 @@
 use super::shape::{Type, list, map};
 
 /// Whether kustomize takes this exact type to be cluster-scoped. It counts all others as namespaced.
-pub fn is_cluster_scoped(api_version: &str, kind: &str) -> bool {
+pub(super) fn is_cluster_scoped(api_version: &str, kind: &str) -> bool {
     matches!(
         (api_version, kind),
         (

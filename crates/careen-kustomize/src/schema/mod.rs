@@ -6,13 +6,12 @@ mod shape;
 
 use careen_yaml::Value;
 
-pub use self::kubernetes::is_cluster_scoped;
+use self::kubernetes::is_cluster_scoped;
 use self::openapi::OpenApi;
 pub use self::shape::Shape;
 use crate::error::{Result, invalid};
 use crate::folder::Folder;
 use crate::kustomization::fields::Pairs;
-use crate::kustomization::read_value;
 
 /// The first `openapi` field that a build meets holds for the rest of it.
 #[derive(Debug, Default)]
@@ -33,7 +32,7 @@ impl Schema {
             (None, Some(other)) => return Err(invalid(format!("OpenAPI version {other} is not built in"))),
             (Some(_), Some(_)) => return Err(invalid("`openapi` takes a `path` or a `version`, not both")),
             (Some(file), None) => {
-                let custom = Some(OpenApi::new(read_value(&file)?, late));
+                let custom = Some(OpenApi::new(file.value()?, late));
                 *self = Self { chosen: true, custom };
             }
         }

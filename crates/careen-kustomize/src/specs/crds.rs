@@ -6,11 +6,10 @@ use super::{FieldSpec, Gvk, References, Specs};
 use crate::context::{Budget, NODE_BYTES, Work, check_depth};
 use crate::error::{Result, invalid};
 use crate::folder::File;
-use crate::kustomization::read_value;
 
 impl Specs {
     pub(crate) fn from_crds(file: &File, budget: &mut Budget) -> Result<Self> {
-        let types = read_value(file)?;
+        let types = file.value()?;
         let mut reader = Reader { types: &types, specs: Self::default(), budget };
         for (name, definition) in types.as_map().into_iter().flatten() {
             if !matches!(definition, Value::Map(_) | Value::Null) {

@@ -15,10 +15,10 @@ use careen_yaml::{Dialect, Problem, Text};
 use serde::Deserialize;
 
 pub(crate) use self::field_spec::{ANY, FieldSpec, Gvk, Leaf, create};
-use crate::error::{Error, Location, Result, invalid};
+use crate::decode::{Strictness, decode};
+use crate::error::{Error, Result, invalid};
 use crate::folder::File;
-use crate::kustomization::decode::{Strictness, decode};
-use crate::kustomization::read_value;
+use crate::location::Location;
 
 pub(crate) type SpecList = Cow<'static, [FieldSpec]>;
 
@@ -93,7 +93,7 @@ impl Specs {
         {
             return Err(Error::yaml(error, &file.path));
         }
-        let mut specs: Self = decode(&read_value(file)?, Strictness::Strict).map_err(located)?;
+        let mut specs: Self = decode(&file.value()?, Strictness::Strict).map_err(located)?;
         specs.lists().into_iter().for_each(|list| sort(list, |spec| &spec.gvk));
         Ok(specs)
     }

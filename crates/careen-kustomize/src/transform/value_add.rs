@@ -5,11 +5,10 @@ use serde::Deserialize;
 
 use super::namespace::Namespace;
 use crate::context::Context;
+use crate::decode::{Strictness, decode};
 use crate::error::{Result, invalid};
 use crate::folder::Folder;
-use crate::kustomization::decode::{Strictness, decode};
 use crate::kustomization::fields::Target;
-use crate::kustomization::read_value;
 use crate::resource::Resources;
 use crate::select::Selector;
 use crate::tree::field_path::{self, Step};
@@ -40,8 +39,7 @@ impl ValueAdd {
         context: &mut Context,
     ) -> Result<()> {
         if !self.target_file_path.is_empty() {
-            let more: Self =
-                decode(&read_value(&folder.read(&self.target_file_path)?)?, Strictness::Lenient)?;
+            let more: Self = decode(&folder.read(&self.target_file_path)?.value()?, Strictness::Lenient)?;
             self.targets.extend(more.targets);
         }
         if self.targets.is_empty() || self.targets.iter().any(|target| target.field_path.is_empty()) {

@@ -10,9 +10,9 @@ use super::visit_fields;
 use crate::Concern;
 use crate::context::{Context, Work};
 use crate::error::{Problem, Result, invalid};
-use crate::kustomization::Site;
 use crate::kustomization::fields::Var;
 use crate::resource::{Facet, Id, Resource, Resources, at_most_one};
+use crate::site::Site;
 use crate::specs::{FieldSpec, Gvk, Leaf};
 use crate::tree::{self, Mismatch, field_path, spelling};
 

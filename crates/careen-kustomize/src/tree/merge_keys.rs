@@ -4,7 +4,8 @@ use careen_yaml::{Content, Node, Style, Text};
 use foldhash::HashSet;
 
 use super::spelling;
-use crate::error::{Error, Location, Result, invalid};
+use crate::error::{Error, Result, invalid};
+use crate::location::Location;
 
 pub(crate) fn expand_merge_keys(node: &mut Node, file: &Text) -> Result<()> {
     let entries = match &mut node.content {

@@ -6,7 +6,8 @@
 use careen_yaml::{Content, Dialect, Node, Style, Tag, Text, Value};
 
 use super::spelling;
-use crate::error::{Error, Location, Result, invalid};
+use crate::error::{Error, Result, invalid};
+use crate::location::Location;
 
 /// How far the trip goes.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -5,7 +5,7 @@
 use careen_cluster::{Object, ObjectMask, Secrets};
 use careen_yaml::Value;
 
-const MASK: &str = "(masked)";
+const MASK: &str = careen_values::Mask::WholeField.as_str();
 
 /// Both objects, fit to show. Where their masks would hide a difference, the new one says so.
 pub(super) fn concealed(

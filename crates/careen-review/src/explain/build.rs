@@ -7,7 +7,7 @@ use careen_cluster::front_end::Tracing;
 use careen_cluster::{Alteration, Key, Object, Replay};
 use careen_yaml::Value;
 
-use super::field::{self, Field};
+use super::field::Field;
 use super::history::{self, Describe};
 use super::search::{self, Suspect};
 use super::suspect::{self, Lookalikes};
@@ -163,7 +163,7 @@ impl Build<'_> {
             Place::Input(position, field) => Link::Input(self.replay.inputs[position].key.clone(), field),
             Place::File(position, stretch) => {
                 let (file, line) =
-                    (&self.replay.files[position], field::line_at(self.text(position), stretch.start));
+                    (&self.replay.files[position], careen_yaml::line_at(self.text(position), stretch.start));
                 let whole = tree::at(&self.replay.objects[index].value, &field.path.0)
                     .filter(|_| text == field.text && !field.is_key);
                 Step::new(Role::Written, "")

@@ -61,10 +61,6 @@ pub(super) fn is_secret_data(object: &Value, path: &Path) -> bool {
     object["kind"].as_str() == Some("Secret") && !is_public
 }
 
-pub(super) fn line_at(text: &str, offset: usize) -> u32 {
-    1 + text[..offset].matches('\n').count() as u32
-}
-
 /// The line that `offset` lies in.
 pub(super) fn line_around(text: &str, offset: usize) -> &str {
     let start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);

@@ -6,7 +6,7 @@ use careen_helm::Resolved;
 use careen_values::{Path, Step as PathStep};
 use careen_yaml::{Map, Node, Style, Value};
 
-use super::field::{self, Field};
+use super::field::Field;
 use super::{Link, Role, Step, suspect};
 use crate::tree;
 
@@ -195,7 +195,7 @@ fn line_of(file: &[u8], field: &Field) -> Option<u32> {
     Some(
         node.line
             + if node.style == Style::Literal {
-                field::line_at(&field.text, start)
+                careen_yaml::line_at(&field.text, start)
             } else {
                 u32::from(node.style == Style::Folded)
             },

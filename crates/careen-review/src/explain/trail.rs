@@ -7,7 +7,7 @@ use careen_yaml::Value;
 use super::{Field, Mask};
 use crate::tree;
 
-const MASKED: &str = "(masked)";
+const MASKED: &str = careen_values::Mask::WholeField.as_str();
 
 #[derive(Debug)]
 pub struct Explanation {

@@ -13,7 +13,7 @@ pub use self::transfer::{Export, Report, Transfer, Transfers};
 use crate::origin::Lines;
 use crate::{
     Assignments, Evaluator, Layer, Marks, Origins, Path, PathError, Place, ReadError, SecretError, SecretKey,
-    Secrets, SetError, TreeError, merge, read_values,
+    SecretTexts, SetError, TreeError, merge, read_values,
 };
 
 /// A file that could not be added.
@@ -64,7 +64,7 @@ impl FileError {
 #[derive(Clone, Default)]
 pub struct Layers {
     trees: Trees,
-    secrets: Secrets,
+    secrets: SecretTexts,
     /// Present if origins are wanted.
     twins: Option<(Trees, Marks)>,
     files: Vec<ValuesFile>,
@@ -200,7 +200,7 @@ impl Layers {
         self.twins.as_ref().map(|(twins, marks)| (&twins.stack, marks))
     }
 
-    pub fn secrets(&self) -> &Secrets {
+    pub fn secrets(&self) -> &SecretTexts {
         &self.secrets
     }
 

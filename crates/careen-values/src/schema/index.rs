@@ -287,8 +287,9 @@ impl Builder<'_> {
             _ if let Err(why) = Limit::SchemaDocuments.admit(self.documents + 1) => {
                 Err(self.unresolved(address, why))
             }
-            References::Helm(Some(fetcher)) => {
-                read_json(address, &fetcher.get(address).map_err(|error| self.unresolved(address, error))?)
+            References::Helm(Some(resolver)) => {
+                let body = careen_files::source::read_url(resolver, address);
+                read_json(address, &body.map_err(|error| self.unresolved(address, error))?)
             }
             _ => Err(self.unresolved(address, "this render cannot fetch")),
         }

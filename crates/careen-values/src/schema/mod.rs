@@ -12,7 +12,8 @@ mod uri;
 mod validate;
 mod violation;
 
-use careen_files::{Fetch, Files};
+use careen_files::Files;
+use careen_files::source::Resolver;
 use careen_yaml::{Dialect, Map, Value, json};
 
 use self::index::Index;
@@ -28,7 +29,7 @@ pub enum References<'a> {
     /// Nothing: any reference that does not start with `#` is refused, used or not.
     Local,
     /// What helm allows: any `urn:`, which accepts everything, and web addresses if there is a fetcher.
-    Helm(Option<&'a dyn Fetch>),
+    Helm(Option<&'a dyn Resolver>),
 }
 
 /// Why a schema cannot be used.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use careen_yaml::{List, Text, Value, json};
 
-use crate::{Path, Secrets};
+use crate::{Mask, Path, SecretTexts};
 
 /// Every problem with one set of values. It prints as helm prints it, one problem a line.
 #[derive(Debug, Clone)]
@@ -42,7 +42,7 @@ pub(super) enum Fault {
 
 impl Violations {
     /// Takes out each quoted value that holds a secret.
-    pub fn mask(&mut self, secrets: &Secrets) {
+    pub fn mask(&mut self, secrets: &SecretTexts) {
         self.0.iter_mut().for_each(|violation| violation.mask(secrets));
     }
 }
@@ -52,11 +52,11 @@ impl Violation {
         &self.fault
     }
 
-    fn mask(&mut self, secrets: &Secrets) {
+    fn mask(&mut self, secrets: &SecretTexts) {
         if let Fault::Format { got, .. } | Fault::Pattern { got, .. } = &mut self.fault
             && secrets.occur_in(got)
         {
-            *got = "<secret>".into();
+            *got = Mask::InValues.as_str().into();
         }
         self.causes.iter_mut().for_each(|cause| cause.mask(secrets));
     }

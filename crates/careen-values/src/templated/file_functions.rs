@@ -7,7 +7,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use careen_files::{Fetch, without_credentials};
+use careen_files::source::{Resolver, read_url};
+use careen_files::without_credentials;
 use careen_template::{Context, Error, Function, Rest, Result, Str, functions};
 use data_encoding::HEXLOWER;
 use sha2::{Digest, Sha256};
@@ -17,7 +18,7 @@ pub struct FileFunctions {
     /// The root of the cache. Downloads go in its `files/`.
     pub cache_dir: PathBuf,
     /// With none, `downloadToCache` fails.
-    pub fetcher: Option<Arc<dyn Fetch>>,
+    pub resolver: Option<Arc<dyn Resolver>>,
     /// Once this is set, no download starts and none is stored.
     pub cancelled: Arc<AtomicBool>,
 }
@@ -63,14 +64,14 @@ impl FileFunctions {
                 Ok(())
             }
         };
-        let fetcher = self
-            .fetcher
+        let resolver = self
+            .resolver
             .as_ref()
             .ok_or_else(|| Error::new(format_args!("{shown}: cannot be fetched offline")))?;
         proceed()?;
-        let body = fetcher.get(url).map_err(Error::new)?;
+        let body = read_url(&**resolver, url).map_err(Error::new)?;
         proceed()?;
-        let digest = HEXLOWER.encode(&Sha256::digest(&body));
+        let digest = HEXLOWER.encode(&Sha256::digest(&*body));
         if let Some(wanted) =
             digests.into_iter().find(|wanted| !wanted.eq_ignore_ascii_case(digest.as_bytes()))
         {

@@ -21,6 +21,11 @@ pub fn is_utf16(bytes: &[u8]) -> bool {
     matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
 }
 
+/// The number, from 1, of the line that holds the byte at `offset`.
+pub fn line_at(text: impl AsRef<[u8]>, offset: usize) -> u32 {
+    line_count(&text.as_ref()[..offset])
+}
+
 pub(crate) fn line_count(bytes: &[u8]) -> u32 {
     memchr::memchr_iter(b'\n', bytes).count() as u32 + 1
 }

@@ -18,7 +18,7 @@ mod unexpected;
 
 pub(crate) use build::{Build, Item, Scalar, Shape};
 pub(crate) use encoding::line_count;
-pub use encoding::{is_utf16, to_text};
+pub use encoding::{is_utf16, line_at, to_text};
 pub(crate) use parser::Parser;
 
 use self::build::Nodes;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use careen::files::Host;
 use careen::helm::{self, Capabilities, Chart, KubeVersion};
-use careen::values::Secrets;
+use careen::values::SecretTexts;
 
 use super::diagnostic;
 use super::output::Failure;
@@ -39,11 +39,11 @@ impl TargetFlags {
 }
 
 pub(crate) fn load_chart(path: &str) -> Result<Chart, Failure> {
-    Chart::load(Arc::new(Host), path).map_err(|error| chart_failure(&error, &Secrets::default()))
+    Chart::load(Arc::new(Host), path).map_err(|error| chart_failure(&error, &SecretTexts::default()))
 }
 
 /// With secrets about, no source text is quoted.
-pub(crate) fn chart_failure(error: &helm::Error, secrets: &Secrets) -> Failure {
+pub(crate) fn chart_failure(error: &helm::Error, secrets: &SecretTexts) -> Failure {
     if secrets.is_empty() {
         Failure::formatted(diagnostic::helm(error))
     } else {

@@ -4,7 +4,7 @@ mod defaults;
 mod transfers;
 
 use careen_values::{
-    Layer, Layers, Marks, Origins, Path, Report, SecretError, SecretKey, Secrets, Stack, merge,
+    Layer, Layers, Marks, Origins, Path, Report, SecretError, SecretKey, SecretTexts, Stack, merge,
 };
 use careen_yaml::Map;
 
@@ -90,7 +90,7 @@ struct Inputs {
     root: Instance,
     /// The root's secret-values.yaml. `None` in plain mode.
     chart_secret: Option<Map>,
-    secrets: Secrets,
+    secrets: SecretTexts,
     warnings: Vec<Warning>,
 }
 
@@ -165,7 +165,7 @@ impl Inputs {
         let twin = Self {
             root,
             chart_secret: chart_secret.transpose()?,
-            secrets: Secrets::default(),
+            secrets: SecretTexts::default(),
             warnings: Vec::new(),
         };
         let (resolved, config) = twin.resolve(stack)?;

@@ -8,11 +8,11 @@ use careen_yaml::{Content, Node, Value};
 use self::target::Writer;
 use crate::Concern;
 use crate::context::Context;
-use crate::error::{Error, Location, Problem, Result, invalid};
+use crate::decode::{Strictness, decode};
+use crate::error::{Error, Problem, Result, invalid};
 use crate::folder::Folder;
-use crate::kustomization::decode::{Strictness, decode};
 use crate::kustomization::fields::{Replacement, ReplacementSource, ReplacementTarget};
-use crate::kustomization::read_value;
+use crate::location::Location;
 use crate::resource::{Facet, Id, Resources, Slot, at_most_one};
 use crate::select::Selector;
 use crate::tree::field_path::{self, Step};
@@ -41,7 +41,7 @@ pub(crate) fn apply(
     }
     let file = folder.read(&entry.path)?;
     let in_file = |error: Error| error.at(Location::new(&file.path, 0));
-    let list = match read_value(&file)? {
+    let list = match file.value()? {
         list @ Value::List(_) => list,
         one => vec![one].into(),
     };

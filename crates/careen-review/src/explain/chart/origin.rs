@@ -10,7 +10,7 @@ use careen_yaml::Value;
 use super::experiment::Extent;
 use super::{ChartRun, Place, Printed};
 use crate::explain::dye::{self, Relay};
-use crate::explain::field::{self, Field};
+use crate::explain::field::Field;
 use crate::explain::search::Suspect;
 use crate::explain::{Link, Role, Step, layers};
 use crate::tree;
@@ -53,12 +53,13 @@ impl ChartRun<'_> {
             Place::Literal(position, stretch) => {
                 let (file, line) = (
                     (self.shown)(&self.templates[*position].path),
-                    field::line_at(self.text(*position), stretch.start),
+                    careen_yaml::line_at(self.text(*position), stretch.start),
                 );
                 vec![Step::new(Role::Written, "in the template").at(&file, line).holding(value).into()]
             }
             Place::File(file, stretch) => {
-                let (file, line) = ((self.shown)(&file.path), field::line_at(&file.text, stretch.start));
+                let (file, line) =
+                    ((self.shown)(&file.path), careen_yaml::line_at(&file.text, stretch.start));
                 vec![Step::new(Role::Written, "in a file of the chart").at(&file, line).holding(value).into()]
             }
             Place::Value(field) => {

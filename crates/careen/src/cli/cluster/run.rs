@@ -98,7 +98,6 @@ impl Run {
             .map_or_else(|| Rc::new(flags.fetching.network(preferences)), |kept| Rc::clone(&kept.network));
         let mut renderer = Renderer::for_flux(flags.flux(), settings)?
             .with_resolver(network.resolver())
-            .with_fetcher(network.schemas())
             .with_store(network.renders(flags.disk_cache_mb));
         if let Some(kept) = kept {
             renderer = renderer.with_handover(kept.handover.clone());

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use careen::SourceTarget;
+use careen::files::Store;
 use careen::files::source::{ResolveError, Resolver};
-use careen::files::{Fetch, Store};
 use careen::limits::Limit;
 use careen::source::{Fetcher, Mirrors, RenderStore, Retries, Settings, Uncached};
 
@@ -51,11 +51,7 @@ impl Network {
         self.mirrors.has_used(prefix)
     }
 
-    pub(crate) fn schemas(&self) -> Arc<dyn Fetch> {
-        self.fetcher.clone()
-    }
-
-    pub(crate) fn uncached(&self) -> Arc<dyn Fetch> {
+    pub(crate) fn uncached(&self) -> Arc<dyn Resolver> {
         Arc::new(Uncached(Arc::clone(&self.fetcher)))
     }
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use careen::files::Store;
 use careen::files::source::{Artifact, Request, ResolveError, Resolver};
-use careen::files::{Error, Fetch, Store, without_credentials};
 
 use super::{FetchFlags, Preferences};
 
@@ -24,11 +24,7 @@ impl Network {
         false
     }
 
-    pub(crate) fn schemas(&self) -> Arc<dyn Fetch> {
-        Arc::new(Self)
-    }
-
-    pub(crate) fn uncached(&self) -> Arc<dyn Fetch> {
+    pub(crate) fn uncached(&self) -> Arc<dyn Resolver> {
         Arc::new(Self)
     }
 
@@ -48,11 +44,5 @@ impl Network {
 impl Resolver for Network {
     fn resolve(&self, request: &Request) -> Result<Artifact, ResolveError> {
         Err(ResolveError::Failed(format!("{}: {REASON}", request.source)))
-    }
-}
-
-impl Fetch for Network {
-    fn get(&self, url: &str) -> Result<Vec<u8>, Error> {
-        Err(Error::Unreadable { path: without_credentials(url), reason: REASON.to_owned() })
     }
 }

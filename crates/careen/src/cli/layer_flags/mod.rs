@@ -8,10 +8,11 @@ use std::io::Read;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use careen::files::{self, Contents, Fetch, without_credentials};
+use careen::files::source::Resolver;
+use careen::files::{self, Contents, without_credentials};
 use careen::helm::{Cache, Chart, Mode, Release, Resolved};
 use careen::values::{
-    Assignments, Evaluator, FileError, FileFault, Layers, Mapping, Secrets, SetFlag, Sources,
+    Assignments, Evaluator, FileError, FileFault, Layers, Mapping, SecretTexts, SetFlag, Sources,
 };
 use careen::yaml::{Text, json};
 
@@ -83,7 +84,7 @@ impl LayerFlags {
         release: &Release,
         extras: &Extras,
     ) -> Result<(Layers, Vec<(Mapping, bool)>), Failure> {
-        let sources = Sources { base_dir: extras.base_dir.clone(), fetcher: self.fetcher() };
+        let sources = Sources { base_dir: extras.base_dir.clone(), resolver: self.resolver_for_values() };
         for name in &self.inputs {
             with_file(&sources, name, |name, file| layers.add_inputs(name, file))?;
         }
@@ -119,7 +120,7 @@ impl LayerFlags {
     }
 
     fn add_set_flags(&self, layers: &mut Layers) -> Result<(), Failure> {
-        let sources = Sources { base_dir: None, fetcher: self.fetcher() };
+        let sources = Sources { base_dir: None, resolver: self.resolver_for_values() };
         let mut texts = HashMap::<String, Text>::new();
         let mut read_once = |name: &str| {
             if !texts.contains_key(name) {
@@ -154,7 +155,7 @@ impl LayerFlags {
         let find_key = || secret_key::find(self.secret_key.as_deref());
         let secret_key = (!self.no_default_secret_values).then_some(&find_key as _);
         work(if is_layered { Mode::Layered { secret_key } } else { Mode::Plain })
-            .map_err(|error| chart_failure(&error, &Secrets::default()))
+            .map_err(|error| chart_failure(&error, &SecretTexts::default()))
     }
 
     pub(crate) fn resolve(&self, chart: &Chart, layers: &Layers) -> Result<Resolved, Failure> {
@@ -162,10 +163,10 @@ impl LayerFlags {
     }
 
     pub(crate) fn cache(&self) -> Cache {
-        Cache::with_fetcher(self.network().schemas())
+        Cache::with_resolver(self.network().resolver())
     }
 
-    pub(crate) fn fetcher(&self) -> Option<Arc<dyn Fetch>> {
+    pub(crate) fn resolver_for_values(&self) -> Option<Arc<dyn Resolver>> {
         (!self.fetching.offline).then(|| self.network().uncached())
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use careen::files::source::{Access, Request, SecretData, Source};
 use careen::helm::{self, Chart, Dependency};
-use careen::values::Secrets;
+use careen::values::SecretTexts;
 
 use crate::cli::chart_flags::{chart_failure, load_chart};
 use crate::cli::fetching::{FetchFlags, Network, Preferences};
@@ -69,7 +69,7 @@ impl ChartOrigin {
         match self.source(reference, &network)? {
             Some(source) => fetch(&network, &Request { source, access: self.access(true)? }),
             None if self.dependency_update => self.with_dependencies(Path::new(reference), &network),
-            None => load_local(reference).map_err(|error| chart_failure(&error, &Secrets::default())),
+            None => load_local(reference).map_err(|error| chart_failure(&error, &SecretTexts::default())),
         }
     }
 
@@ -180,5 +180,5 @@ fn fetch(network: &Network, request: &Request) -> Result<Chart, Failure> {
     let (artifact, name) = (network.resolver().resolve(request)?, request.source.to_string());
     artifact.warnings.iter().for_each(output::warn);
     Chart::from_archive(&name, &artifact.content.into_file(&name)?)
-        .map_err(|error| chart_failure(&error, &Secrets::default()))
+        .map_err(|error| chart_failure(&error, &SecretTexts::default()))
 }

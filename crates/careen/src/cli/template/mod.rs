@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use careen::files::Host;
 use careen::helm::{self, Document, Environment, Options, Release, Rendered, Selection};
 use careen::review::{explain, unused};
-use careen::values::{Layers, Secrets};
+use careen::values::{Layers, SecretTexts};
 
 use self::chart_origin::ChartOrigin;
 use self::foreign_flags::ForeignFlags;
@@ -146,7 +146,7 @@ impl Args {
         match (&self.operands[..], self.name_template.as_deref().filter(|text| !text.is_empty())) {
             ([chart], Some(template)) => {
                 let name = helm::release_name_from_template(template, environment);
-                Ok((name.map_err(|error| chart_failure(&error, &Secrets::default()))?, chart))
+                Ok((name.map_err(|error| chart_failure(&error, &SecretTexts::default()))?, chart))
             }
             ([chart], None) => Ok((Release::default().name, chart)),
             ([_, _], _) if self.generate_name => {
@@ -179,7 +179,7 @@ impl Args {
         }
     }
 
-    fn failure(&self, error: &helm::Error, secrets: &Secrets) -> Failure {
+    fn failure(&self, error: &helm::Error, secrets: &SecretTexts) -> Failure {
         let failure = chart_failure(error, secrets);
         let helm::Error::Manifest(error) = error else { return failure };
         if !self.debug {

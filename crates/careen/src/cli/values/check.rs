@@ -3,7 +3,7 @@
 use careen::files::Host;
 use careen::helm::{Cache, Resolved, SchemaProblem};
 use careen::values::schema::{Schema, Violation};
-use careen::values::{Origins, Path, Place, Secrets};
+use careen::values::{Origins, Path, Place, SecretTexts};
 use careen::yaml::Map;
 
 use super::common::{Common, Subject, Tree};
@@ -49,7 +49,7 @@ impl Check {
 /// A violation, and the place of the values that its path starts from.
 type Problem = (Path, Violation);
 
-fn problems(schema: Option<&Schema>, values: &Map, secrets: &Secrets) -> Vec<Problem> {
+fn problems(schema: Option<&Schema>, values: &Map, secrets: &SecretTexts) -> Vec<Problem> {
     let Some(Err(mut violations)) = schema.map(|schema| schema.validate(values)) else { return Vec::new() };
     violations.mask(secrets);
     violations.0.into_iter().map(|violation| (Path::default(), violation)).collect()

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use careen::helm::{Release, Resolved, Stored};
-use careen::values::{self, Layers, Mapping, Origins, Secrets};
+use careen::values::{self, Layers, Mapping, Origins, SecretTexts};
 use careen::yaml::{Map, Value, json};
 
 use crate::cli::chart_flags::{TargetFlags, load_chart};
@@ -50,7 +50,7 @@ pub(super) struct Subject<'a> {
 pub(super) struct Tree {
     pub(super) values: Map,
     pub(super) origins: Origins,
-    pub(super) secrets: Secrets,
+    pub(super) secrets: SecretTexts,
 }
 
 impl Tree {

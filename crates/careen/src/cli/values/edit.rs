@@ -1,6 +1,6 @@
 //! `set`, `map` and `eval`: new values made from the given ones.
 
-use careen::values::{EvaluationError, Evaluator, FileFunctions, Path, Secrets, typed};
+use careen::values::{EvaluationError, Evaluator, FileFunctions, Path, SecretTexts, typed};
 use careen::yaml::{Dialect, Value, json};
 
 use super::common::{Common, Subject};
@@ -94,7 +94,7 @@ impl Eval {
         let files = match self.file_functions {
             true => Some(FileFunctions {
                 cache_dir: self.common.layers.fetching.cache.required()?,
-                fetcher: self.common.layers.fetcher(),
+                resolver: self.common.layers.resolver_for_values(),
                 cancelled: Default::default(),
             }),
             false => None,
@@ -109,7 +109,7 @@ impl Eval {
     }
 }
 
-fn evaluation_failure(error: EvaluationError, secrets: &Secrets) -> Failure {
+fn evaluation_failure(error: EvaluationError, secrets: &SecretTexts) -> Failure {
     match error {
         EvaluationError::Template(error) => chart_failure(&error.into(), secrets),
         other => other.into(),

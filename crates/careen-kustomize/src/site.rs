@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
+use careen_files::Contents;
 use careen_yaml::{List, Node, Text};
 
-use crate::Location;
-use crate::folder::File;
+use crate::location::Location;
 
 /// A field or an entry of a kustomization, which knows the entries that led to it.
 #[derive(Clone)]
@@ -20,26 +20,26 @@ pub(crate) enum Step {
     Index(usize),
 }
 
-pub(super) struct Source {
+pub(crate) struct Source {
     path: Text,
-    file: Option<File>,
+    contents: Option<Contents>,
     tree: OnceLock<Option<Node>>,
     named_by: Option<Site>,
 }
 
 impl Source {
-    pub(super) fn new(path: Text, file: Option<File>, named_by: Option<&Site>) -> Arc<Self> {
-        Arc::new(Self { path, file, tree: OnceLock::new(), named_by: named_by.cloned() })
+    pub(crate) fn new(path: Text, contents: Option<Contents>, named_by: Option<&Site>) -> Arc<Self> {
+        Arc::new(Self { path, contents, tree: OnceLock::new(), named_by: named_by.cloned() })
     }
 
     fn tree(&self) -> Option<&Node> {
-        let parse = || careen_yaml::parse_first(&self.file.as_ref()?.text().ok()?).ok()?;
+        let parse = || careen_yaml::parse_first(&careen_yaml::to_text(self.contents.as_ref()?).ok()?).ok()?;
         self.tree.get_or_init(parse).as_ref()
     }
 }
 
 impl Site {
-    pub(super) fn new(source: &Arc<Source>, path: List<Step>) -> Self {
+    pub(crate) fn new(source: &Arc<Source>, path: List<Step>) -> Self {
         Self { source: Arc::clone(source), path }
     }
 
@@ -50,7 +50,7 @@ impl Site {
 
     /// False in a kustomization that a caller supplied for a folder with none.
     pub(crate) fn has_file(&self) -> bool {
-        self.source.file.is_some()
+        self.source.contents.is_some()
     }
 
     pub(crate) fn field(&self) -> Text {

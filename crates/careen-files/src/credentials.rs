@@ -1,11 +1,4 @@
-//! The interface through which engines reach the network, which none of them does itself.
-
-use crate::Error;
-
-pub trait Fetch: Send + Sync {
-    /// The body at an http or https URL, as it is now. Errors name the URL.
-    fn get(&self, url: &str) -> Result<Vec<u8>, Error>;
-}
+//! Keeps the credentials in a URL out of messages.
 
 /// `url` as a message may show it: with no user name or password, and no query, which may hold a token.
 pub fn without_credentials(url: &str) -> String {

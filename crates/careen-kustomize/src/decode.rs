@@ -8,8 +8,8 @@ use careen_yaml::{Map, Text, Value};
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Visitor};
 
-use super::site::Step;
 use crate::error::Problem;
+use crate::site::Step;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Strictness {
@@ -29,7 +29,7 @@ pub(crate) fn decode<T: DeserializeOwned>(value: &Value, strictness: Strictness)
 #[error("{fault}")]
 pub(crate) struct DecodeError {
     /// Innermost step first.
-    pub(super) path: Vec<Step>,
+    pub(crate) path: Vec<Step>,
     fault: Fault,
 }
 
