@@ -1,7 +1,13 @@
 //! `--limit NAME=N`, which every command takes.
 
+use std::process::ExitCode;
+use std::thread;
+
 use careen::limits::Setting;
 use clap::{Arg, ArgAction, ArgMatches, Command};
+
+use super::address_space;
+use super::output::Failure;
 
 const FLAG: &str = "limit";
 
@@ -29,6 +35,18 @@ pub(super) fn apply(matches: &ArgMatches) {
 }
 
 /// Runs `work` on a stack that the limits on nesting cannot fill. Switching is quicker than starting a thread.
-pub(super) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::grow(careen_threads::stack_bytes(), work)
+pub(super) fn with_stack(work: impl FnOnce() -> ExitCode + Send) -> ExitCode {
+    let bytes = careen_threads::stack_bytes();
+    if !address_space::is_tight() {
+        return stacker::grow(bytes, work);
+    }
+    // A switch panics if there is no room for the stack, while a thread says so.
+    thread::scope(|scope| match thread::Builder::new().stack_size(bytes).spawn_scoped(scope, work) {
+        Ok(worker) => worker.join().unwrap_or(ExitCode::FAILURE),
+        Err(error) => {
+            let failure =
+                Failure::new(format_args!("cannot reserve a stack of {} MiB: {error}", bytes >> 20));
+            failure.with_hint("raise `ulimit -v`").exit()
+        }
+    })
 }

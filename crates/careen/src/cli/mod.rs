@@ -1,5 +1,6 @@
 //! The command line: one file a command. Each parses its flags, calls the library and prints.
 
+mod address_space;
 mod build;
 #[cfg(feature = "network")]
 mod cache;
@@ -117,6 +118,7 @@ impl Command {
 }
 
 pub(crate) fn run() -> ExitCode {
+    address_space::restart_with_a_modest_heap();
     if signals::is_init() {
         signals::watch();
     }

@@ -170,3 +170,17 @@ fn the_manual_lists_every_limit_with_its_default() {
     let expected = Limit::all().map(|limit| Setting { limit, most: limit.get() });
     assert_eq!(rows.collect::<Vec<Setting>>(), Vec::from_iter(expected));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_limit_on_addresses_leaves_room_for_the_stacks() {
+    let folder = repository(&[]);
+    // The heap's usual reserve of one gibibyte fits under each of these, with less and less to spare.
+    for kibibytes in [1_300_000, 1_200_000, 1_100_000] {
+        let line = format!("ulimit -v {kibibytes} && exec \"$0\" build --offline --concurrency 1");
+        let mut shell = std::process::Command::new("sh");
+        let ran =
+            shell.current_dir(&folder).args(["-c", &line, env!("CARGO_BIN_EXE_careen")]).output().unwrap();
+        assert!(ran.status.success(), "{kibibytes}: {}", String::from_utf8_lossy(&ran.stderr));
+    }
+}
