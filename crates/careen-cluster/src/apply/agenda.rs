@@ -15,6 +15,7 @@ use super::{Address, Status};
 use crate::apply::{ApplyRules, LiveProducer};
 use crate::{Key, Resource};
 
+/// The producers that are due to reconcile, and what each of the others waits for.
 #[derive(Clone, Default)]
 pub struct Agenda {
     turns: BTreeMap<Turn, Vec<Key>>,
@@ -28,7 +29,7 @@ pub struct Agenda {
     changed_rules: ChangedRules,
 }
 
-/// Producers of one turn reconcile side by side. Earlier turns go first.
+/// A group of producers that reconcile side by side. Earlier turns go first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Turn {
     /// By the number of producers above.
@@ -57,14 +58,17 @@ impl Agenda {
         Some(keys)
     }
 
+    /// Notes that `reader` has looked for `read`, so that a change to it wakes `reader`.
     pub fn note_reader(&mut self, read: Key, reader: &Key) {
         self.readers.entry(read).or_default().insert(reader.clone());
     }
 
+    /// Notes that `waiter` cannot be ready before `awaited` is.
     pub fn note_waiter(&mut self, awaited: Key, waiter: &Key) {
         self.waiters.entry(awaited).or_default().insert(waiter.clone());
     }
 
+    /// Notes that a health check of `checker` names `checked`.
     pub fn note_checker(&mut self, checked: Address, checker: &Key) {
         self.checkers.entry(checked).or_default().insert(checker.clone());
     }
@@ -87,11 +91,14 @@ impl<R: ApplyRules> Simulation<'_, R> {
         while let Some(key) = to_wake.pop() {
             let Some(producer) = self.producers.get_mut(&key) else { continue };
             if self.agenda.due.insert(key.clone()) {
-                let turn = match self.order {
-                    _ if producer.awaits_health => Turn::HealthCheck,
-                    Order::Unlucky => Turn::Depth(0),
-                    Order::Lucky if producer.resource.info.is_late => Turn::Late,
-                    Order::Lucky => Turn::Depth(producer.depth),
+                let turn = if producer.awaits_health {
+                    Turn::HealthCheck
+                } else if self.order == Order::Unlucky {
+                    Turn::Depth(0)
+                } else if producer.resource.info.is_late {
+                    Turn::Late
+                } else {
+                    Turn::Depth(producer.depth)
                 };
                 self.agenda.turns.entry(turn).or_default().push(key.clone());
             }
@@ -104,11 +111,14 @@ impl<R: ApplyRules> Simulation<'_, R> {
 
     /// Ends a reconciliation of `key`.
     pub(super) fn set_status(&mut self, key: &Key, status: Status) {
-        let is_due_again = self.agenda.due.contains(key);
         let Some(producer) = self.producers.get_mut(key) else { return };
+        if self.agenda.due.contains(key) {
+            producer.status = None;
+            return;
+        }
         let was_pending = producer.status.is_none();
-        producer.status = (!is_due_again).then_some(status);
-        if !is_due_again && (was_pending || producer.may_be_ready()) {
+        producer.status = Some(status);
+        if was_pending || producer.may_be_ready() {
             let waiters = self.agenda.waiters.get(key).cloned().unwrap_or_default();
             for waiter in waiters {
                 if self.producers.get(&waiter).is_some_and(|waiter| !waiter.may_be_ready()) {
@@ -173,8 +183,9 @@ impl<R: ApplyRules> Simulation<'_, R> {
         R::finalize(self, &producer);
     }
 
-    /// An early producer tries all its objects at each interval, so a new rule meets those that are there
-    /// already. Wakes the ones that such a rule may touch, and says whether there were any.
+    /// Wakes the producers that a changed CRD, policy or role may touch, and says whether there were any.
+    ///
+    /// An early producer tries all its objects at each interval, so a new rule meets those that are there already.
     pub(super) fn wake_for_changed_rules(&mut self) -> bool {
         let ChangedRules { kinds, policies, roles } = std::mem::take(&mut self.agenda.changed_rules);
         if kinds.is_empty() && !policies && !roles {

@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 
+use careen_kube::Identity;
 use careen_server::Code;
 use careen_yaml::Text;
 use foldhash::HashSet;
@@ -20,9 +21,13 @@ use crate::{Cause, Key};
 pub enum Lack {
     /// A namespace, or the target of a health check.
     Object(Address),
+    /// A kind that no CRD defines.
     Kind {
+        /// As in [`Key::cluster`].
         cluster: Text,
+        /// Its API group.
         group: Text,
+        /// Its name.
         kind: Text,
     },
     /// A source, ConfigMap or Secret without which the producer cannot be rendered.
@@ -52,11 +57,19 @@ impl Lack {
         }
     }
 
-    fn problem_kind(&self, fails: bool) -> ProblemKind {
+    /// The kind of problem that it is, where it fails its producer.
+    fn failure_kind(&self) -> ProblemKind {
+        match self {
+            Self::Rights(_) => ProblemKind::Server(Code::Forbidden),
+            _ => self.warning_kind(),
+        }
+    }
+
+    /// The kind of problem that it is, where it is assumed away.
+    fn warning_kind(&self) -> ProblemKind {
         match self {
             Self::Object(address) if address.is_namespace() => ProblemKind::UnknownNamespace,
             Self::Kind { .. } => ProblemKind::UnknownKind,
-            Self::Rights(_) if fails => ProblemKind::Server(Code::Forbidden),
             Self::Object(_) | Self::Input(_) | Self::Rights(_) => ProblemKind::MissingReference,
             Self::Lookup(_) => ProblemKind::Unconfirmed,
         }
@@ -67,11 +80,11 @@ impl<R: ApplyRules> Simulation<'_, R> {
     /// The problem that `lack` is, if it is one. `refusal` is what the cluster would say.
     pub fn weigh(&self, lack: Lack, refusal: String) -> Option<Problem> {
         let failure = |why: &str| {
-            let problem = Problem::failure(lack.problem_kind(true), format!("{refusal}{why}"));
+            let problem = Problem::failure(lack.failure_kind(), format!("{refusal}{why}"));
             Some(Problem { lack: Some(lack.clone()), ..problem })
         };
         let provider = self.side.provider(&lack, self.scopes);
-        if self.base.is_some_and(|base| base.holds(&lack)) {
+        if self.base.is_some_and(|base| base.has(&lack)) {
             return failure(": this change removes it");
         }
         let too_late = provider.map(|provider| format!(": {} makes it, but not in time", provider.producer));
@@ -87,25 +100,26 @@ impl<R: ApplyRules> Simulation<'_, R> {
             (Some(Assumption::WrongOrder(provider)), _) => Some(wrong_order(&refusal, provider)),
             (None, Some(too_late)) => failure(&too_late),
             (None, None) if may_yet_come => failure(""),
-            _ if self.side.has_hidden_output() && !matches!(lack, Lack::Lookup(_)) => None,
             _ => {
+                if self.side.has_hidden_output() && !matches!(lack, Lack::Lookup(_)) {
+                    return None;
+                }
                 let message =
                     format!("nothing renders what this needs, so unless it was made by hand: {refusal}");
-                Some(Problem::warning(lack.problem_kind(false), message))
+                Some(Problem::warning(lack.warning_kind(), message))
             }
         }
     }
 
-    /// Whether a producer has applied what is lacking elsewhere.
-    fn holds(&self, lack: &Lack) -> bool {
+    /// Whether a producer of this simulation has applied what another one lacks.
+    fn has(&self, lack: &Lack) -> bool {
         match lack {
             Lack::Object(address) => self.live.get(address).is_some(),
-            Lack::Kind { .. } => self.side.provider(lack, self.scopes).is_some_and(|provider| {
-                let definition = careen_kube::Identity::of(&provider.object);
-                self.live
-                    .get(&Address::new(lack.cluster(), careen_kube::Identity { namespace: "", ..definition }))
-                    .is_some()
-            }),
+            Lack::Kind { .. } => {
+                let Some(provider) = self.side.provider(lack, self.scopes) else { return false };
+                let definition = Identity { namespace: "", ..Identity::of(&provider.object) };
+                self.live.get(&Address::new(lack.cluster(), definition)).is_some()
+            }
             Lack::Input(key) => self.store.rendered(key).is_some(),
             Lack::Rights(_) | Lack::Lookup(_) => false,
         }
@@ -125,10 +139,10 @@ impl<R: ApplyRules> Simulation<'_, R> {
     /// The status of a producer that does not render.
     pub fn stop_for(&self, key: &Key, cause: Cause) -> Stop {
         let mut lack = None;
-        let mut is_unknown = cause.is_unknowable();
         // With nothing beside the repository, the controller has no better way to a source than careen had.
-        is_unknown &= !(matches!(cause, Cause::Source(_)) && self.is_complete(&key.cluster));
-        is_unknown |= self.settings().excuses(&cause);
+        let fails_in_cluster_too = matches!(cause, Cause::Source(_)) && self.is_complete(&key.cluster);
+        let mut is_unknown =
+            (cause.is_unknowable() && !fails_in_cluster_too) || self.settings().excuses(&cause);
         if let Some(missing) = cause.missing() {
             lack = Some(Lack::Input(missing.clone()));
             let may_be_out_of_sight = self.phase == Phase::FirstInstall
@@ -146,14 +160,16 @@ impl<R: ApplyRules> Simulation<'_, R> {
         if self.is_complete(&missing.cluster) || self.side.resource(missing).is_some() {
             return false;
         }
-        match self.base {
+        if let Some(base) = self.base {
             // The reference is not new, and the change takes nothing from it.
-            Some(base) => base.guesses.contains(&(needer.clone(), missing.clone())),
-            None if self.phase == Phase::FirstInstall => false,
-            // A change that adds it shows that it was not there.
-            None if self.head.is_some_and(|head| head.resource(missing).is_some()) => false,
-            None => missing.kind.holds_data() || self.hides_a_producer().is_some(),
+            return base.has_guessed(needer, missing);
         }
+        // A change that adds it shows that it was not there.
+        let is_added = self.head.is_some_and(|head| head.resource(missing).is_some());
+        if self.phase == Phase::FirstInstall || is_added {
+            return false;
+        }
+        missing.kind.holds_data() || self.hides_a_producer().is_some()
     }
 
     /// A producer of other producers that careen could not render, if there is one.
@@ -223,7 +239,9 @@ impl<R: ApplyRules> Simulation<'_, R> {
     fn waits_for(&self, producer: &Key, other: &Key) -> bool {
         let mut seen = HashSet::default();
         let mut next = Some(producer);
-        while let Some(key) = next.filter(|key| seen.insert(*key)) {
+        while let Some(key) = next
+            && seen.insert(key)
+        {
             if key == other {
                 return true;
             }

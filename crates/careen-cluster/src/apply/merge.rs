@@ -18,6 +18,7 @@ use crate::{Cause, Key};
 /// What must be rendered and judged too, before a plan can be trusted.
 #[derive(Debug, Default)]
 pub struct Wants {
+    /// Producers that must be judged in the base too.
     pub producers: BTreeSet<Key>,
     /// Releases that are uninstalled.
     pub deleted: BTreeSet<Key>,
@@ -25,6 +26,7 @@ pub struct Wants {
     pub namespaces: BTreeSet<Text>,
     /// The releases that may define kinds.
     pub definitions: bool,
+    /// Whether every release must be rendered.
     pub all_releases: bool,
 }
 
@@ -59,7 +61,8 @@ pub fn predict<R: ApplyRules>(
         (Some(before), Some(after)) => {
             let mut base =
                 Simulation::<R>::empty(Phase::Base, before, new_server(before, &schemas), &scopes, &wants);
-            (base.judged, base.head) = (Some(touched), Some(after));
+            base.judged = Some(touched);
+            base.head = Some(after);
             base.bootstrap()?;
             base.want_more_for_failures(touched);
             merged(&base, after, touched)?
@@ -115,7 +118,7 @@ impl<'a, R: ApplyRules> Simulation<'a, R> {
         merge
     }
 
-    /// A failure counts only if nothing that was left out of the simulation could explain it.
+    /// Asks for whatever was left out of the simulation and could explain a failure.
     fn want_more_for_failures(&self, touched: &BTreeSet<Key>) {
         let mut has_failure = false;
         for (key, producer) in &self.producers {
@@ -123,21 +126,33 @@ impl<'a, R: ApplyRules> Simulation<'a, R> {
             let is_unready = matches!(producer.status, Some(Status::Failed | Status::Blocked(_)));
             // It may have failed in the base too, had it been judged there.
             if is_unready && !touched.contains(key) && old.is_some_and(|old| old.status != producer.status) {
-                self.want(|wants| _ = wants.producers.insert(key.clone()));
+                self.want(|wants| {
+                    wants.producers.insert(key.clone());
+                });
             }
             // What is lacking, or is served, may come from a release that was not rendered.
             let may_be_mended = producer
                 .problems
                 .iter()
                 .any(|problem| problem.fails && (problem.lack.is_some() || problem.cause().is_some()));
-            has_failure |= producer.status == Some(Status::Failed)
-                && may_be_mended
-                && (touched.contains(key) || old.is_none() && self.base.is_some());
+            let is_new = self.base.is_some() && old.is_none();
+            if producer.status == Some(Status::Failed) && may_be_mended && (touched.contains(key) || is_new) {
+                has_failure = true;
+            }
         }
         if has_failure && self.has_unopened_releases() {
             self.want(|wants| wants.all_releases = true);
         }
     }
+}
+
+/// How far a producer must get for the sake of another.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    /// Of a parent it only matters that it applies.
+    Applied,
+    /// A dependency must be healthy too.
+    Ready,
 }
 
 impl Side<'_> {
@@ -146,23 +161,24 @@ impl Side<'_> {
         let root = self.root().resource.key.clone();
         let mut children = BTreeMap::<&Key, Vec<Key>>::new();
         for producer in self.producers() {
-            children
-                .entry(self.parent_of(&producer.key).unwrap_or(&root))
-                .or_default()
-                .push(producer.key.clone());
+            let parent = self.parent_of(&producer.key).unwrap_or(&root);
+            children.entry(parent).or_default().push(producer.key.clone());
         }
-        // Of a parent it only matters that it applies. A dependency must be healthy too.
-        let mut pending = Vec::from_iter(touched.iter().map(|key| (key.clone(), false)));
+        let mut pending = Vec::from_iter(touched.iter().map(|key| (key.clone(), Need::Applied)));
         let mut seen = BTreeSet::new();
-        while let Some((key, must_be_ready)) = pending.pop() {
-            if !seen.insert((key.clone(), must_be_ready)) {
+        while let Some((key, need)) = pending.pop() {
+            if !seen.insert((key.clone(), need)) {
                 continue;
             }
             if let Some(resource) = self.resource(&key) {
-                let own = children.get(&key).filter(|_| must_be_ready).map_or(&[][..], Vec::as_slice);
-                pending
-                    .extend(self.tool().awaited_by(resource, own).into_iter().map(|awaited| (awaited, true)));
-                pending.push((self.parent_of(&key).unwrap_or(&root).clone(), false));
+                let own = match children.get(&key) {
+                    Some(own) if need == Need::Ready => own.as_slice(),
+                    _ => &[],
+                };
+                for awaited in self.tool().awaited_by(resource, own) {
+                    pending.push((awaited, Need::Ready));
+                }
+                pending.push((self.parent_of(&key).unwrap_or(&root).clone(), Need::Applied));
             }
             touched.insert(key);
         }

@@ -1,8 +1,9 @@
 //! What a front end says of its controllers.
 
+use std::sync::Arc;
+
 use super::{Inventory, LiveProducer, Problem, Reason, Sender, Simulation, Status};
 use crate::{Key, Output, Resource};
-use std::sync::Arc;
 
 /// How one tool's controllers wait, apply and delete. A value of the type holds what they remember of a
 /// whole cluster.

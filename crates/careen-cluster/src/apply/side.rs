@@ -33,6 +33,7 @@ pub(super) struct Provider {
 
 /// The producer that applies the entry folder.
 pub struct Root {
+    /// Its object.
     pub resource: Arc<Resource>,
     /// Whether nothing renders it, so that it is taken to be as installing the tool makes it.
     pub is_implied: bool,
@@ -40,20 +41,21 @@ pub struct Root {
 
 /// A producer's job, and the objects that were looked for to make it.
 pub struct Consulted {
+    /// The job, or why there is none.
     pub job: Result<AnyJob, PlanError>,
+    /// The objects that were looked for, whether or not they are there.
     pub consulted: Vec<Key>,
 }
 
 impl<'a> Side<'a> {
     pub(crate) fn of(cluster: &'a Cluster<'a>) -> Self {
-        let (providers, has_hidden_output, has_objects_out_of_sight) = Default::default();
         Self {
             cluster,
             repository: cluster.repository,
             fault: None,
-            providers,
-            has_hidden_output,
-            has_objects_out_of_sight,
+            providers: OnceLock::new(),
+            has_hidden_output: OnceLock::new(),
+            has_objects_out_of_sight: OnceLock::new(),
         }
     }
 
@@ -62,6 +64,7 @@ impl<'a> Side<'a> {
         Self { repository, fault: Some(fault), ..Self::of(other) }
     }
 
+    /// The renderer of the run.
     pub fn renderer(&self) -> &'a Renderer {
         self.cluster.renderer
     }
@@ -90,10 +93,12 @@ impl<'a> Side<'a> {
         self.cluster.store.is_late(key)
     }
 
+    /// This side's files.
     pub fn repository(&self) -> &'a Repository {
         self.repository
     }
 
+    /// What opens sources, where the repository under review has the state `files`.
     pub fn opener_in<'f>(&self, files: &'f Repository) -> Opener<'f>
     where
         'a: 'f,
@@ -101,10 +106,15 @@ impl<'a> Side<'a> {
         Opener::new(self.cluster.renderer, files)
     }
 
+    /// The object `key`, if this side renders it.
     pub fn resource(&self, key: &Key) -> Option<&'a Arc<Resource>> {
-        self.cluster.store.rendered(key).filter(|_| self.fault.is_none())
+        if self.fault.is_some() {
+            return None;
+        }
+        self.cluster.store.rendered(key)
     }
 
+    /// Every producer that this side renders.
     pub fn producers(&self) -> impl Iterator<Item = &'a Arc<Resource>> {
         self.cluster.store.producers()
     }
@@ -120,6 +130,7 @@ impl<'a> Side<'a> {
         Some(self.cluster.result_of(self.cluster.nodes.get(key)?))
     }
 
+    /// What the entry folder renders.
     pub fn entry(&self) -> Result<&'a Arc<Output>, &'a Cause> {
         self.fault.map_or(Ok(&self.cluster.entry), Err)
     }
@@ -162,7 +173,7 @@ impl<'a> Side<'a> {
         Consulted { job, consulted: noting.consulted.into_inner().unwrap_or_else(PoisonError::into_inner) }
     }
 
-    /// Renders `job` from `files`, which are this side's or the base's, unless an earlier outcome holds.
+    /// Renders `job` from `files`, which are this side's or the base's, unless an earlier outcome is still valid.
     pub fn render(&self, key: &Key, job: AnyJob, files: &Repository) -> Arc<Outcome> {
         let job = Ok(job);
         if let Some(earlier) = self.cluster.earlier_outcome(key, &job, files) {
@@ -193,6 +204,7 @@ impl<'a> Side<'a> {
         keys
     }
 
+    /// The output of `outcome`, as strictly as this side's tool takes it.
     pub fn output_of(&self, outcome: &Outcome) -> Result<Arc<Output>, Cause> {
         outcome.result(self.tool().is_strict()).cloned().map_err(Cause::clone)
     }
@@ -222,8 +234,9 @@ impl<'a> Side<'a> {
             for object in output.objects.iter().map(|object| &object.value) {
                 let address = scopes.address(output, object);
                 let spec = &object["spec"];
-                if let (true, Some(group), Some(kind)) =
-                    (address.is_crd(), spec["group"].as_str(), spec["names"]["kind"].as_str())
+                if address.is_crd()
+                    && let Some(group) = spec["group"].as_str()
+                    && let Some(kind) = spec["names"]["kind"].as_str()
                 {
                     let cluster = output.cluster.clone();
                     let group = Text::new(group);

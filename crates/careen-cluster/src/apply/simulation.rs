@@ -42,34 +42,53 @@ pub enum Order {
     Unlucky,
 }
 
-#[derive(Clone)]
 /// A cluster whose producers reconcile by the rules `R`.
+#[derive(Clone)]
 pub struct Simulation<'a, R: ApplyRules> {
+    /// What it stands for.
     pub phase: Phase,
+    /// The order in which its producers take their turns.
     pub order: Order,
+    /// The state of the repository that its sources have.
     pub side: &'a Side<'a>,
     /// In a merge, the finished simulation of the base.
     pub base: Option<&'a Self>,
     /// In the base, the side that it is compared with.
     pub head: Option<&'a Side<'a>>,
+    /// Which kinds are namespaced.
     pub scopes: &'a Scopes,
     /// The producers whose objects the server judges. `None` is all. It takes the others' as they are.
     pub judged: Option<&'a BTreeSet<Key>>,
+    /// What it has found that it needs rendered, shared by all the simulations of one plan.
     pub wants: &'a Mutex<Wants>,
+    /// The objects in the cluster.
     pub live: Live,
     /// What references find. It follows `live`.
     pub store: Store,
+    /// The producers in the cluster.
     pub producers: BTreeMap<Key, LiveProducer<R>>,
+    /// The producer that applies the entry folder, once the cluster is bootstrapped.
     pub root: Option<Key>,
+    /// The producers that are due to reconcile.
     pub agenda: Agenda,
     /// What the controllers remember of the whole cluster.
     pub rules: R,
+    /// What is lacking and is taken to be there, each with the reason.
     pub assumed: HashMap<Lack, Assumption>,
-    /// References that nothing in the base answers and that are taken to hold: the producer, and what it names.
-    pub guesses: HashSet<(Key, Key)>,
+    /// References that nothing in the base answers, and that are taken to be valid.
+    pub(super) guesses: HashSet<Guess>,
+    /// What has happened so far.
     pub journal: Journal,
     /// How many reconciliations have changed the cluster and not failed.
     pub successes: usize,
+}
+
+/// A reference to something that the running cluster probably has, although nothing in the base renders it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Guess {
+    producer: Key,
+    /// What the producer names.
+    missing: Key,
 }
 
 /// The objects that a producer has applied.
@@ -78,7 +97,9 @@ pub type Inventory = BTreeMap<Address, Arc<Item>>;
 /// One producer in the cluster.
 #[derive(Clone)]
 pub struct LiveProducer<R: ApplyRules> {
+    /// Its object, as the cluster has it now.
     pub resource: Arc<Resource>,
+    /// How many producers are above it.
     pub depth: usize,
     /// Whether it is a root that nothing renders.
     pub is_implied: bool,
@@ -86,9 +107,9 @@ pub struct LiveProducer<R: ApplyRules> {
     pub is_new: bool,
     /// Whether careen could not render it, or what leads to it, in the base.
     pub was_unknown: bool,
-    /// `None` while it is about to reconcile.
+    /// How its latest reconciliation ended. `None` while it is about to reconcile.
     pub status: Option<Status>,
-    /// Those of its latest reconciliation.
+    /// The problems of its latest reconciliation.
     pub problems: Vec<Problem>,
     /// Whether it has ever applied its objects, or is taken to have.
     pub has_run: bool,
@@ -96,13 +117,13 @@ pub struct LiveProducer<R: ApplyRules> {
     pub awaits_health: bool,
     /// Whether its unchanged objects are to be judged again too.
     pub judges_everything: bool,
-
     /// The objects that it has applied and will delete.
     pub inventory: Arc<Inventory>,
     /// What its controller remembers of it.
     pub state: R::State,
     /// Why its objects are not what the head renders, if that is so although it is ready.
     pub held_back: Option<Reason>,
+    /// How often it has reconciled in this run, which is limited.
     pub reconciliations: usize,
 }
 
@@ -118,12 +139,15 @@ struct Reconciliation<R: ApplyRules> {
 /// What has happened since the simulation, or its merge, began.
 #[derive(Clone, Default)]
 pub struct Journal {
+    /// The objects that were written or deleted.
     pub touched: BTreeSet<Address>,
     /// How each object was first deleted.
     pub losses: HashMap<Address, Loss>,
     /// Why a controller left an object as it was.
     pub spared: HashMap<Address, Reason>,
+    /// The hooks that have run, each as it was written.
     pub hooks: BTreeMap<Address, LiveObject>,
+    /// The releases that were uninstalled to be installed afresh.
     pub reinstalls: Vec<Reinstall>,
     /// The spec with which each deleted producer went.
     pub removed: HashMap<Key, Arc<Resource>>,
@@ -132,6 +156,7 @@ pub struct Journal {
 }
 
 impl<R: ApplyRules> LiveProducer<R> {
+    /// A producer that has yet to reconcile, with `depth` producers above it.
     pub fn new(resource: &Arc<Resource>, depth: usize) -> Self {
         Self {
             resource: Arc::clone(resource),
@@ -144,7 +169,6 @@ impl<R: ApplyRules> LiveProducer<R> {
             has_run: false,
             awaits_health: false,
             judges_everything: false,
-
             inventory: Arc::default(),
             state: R::State::default(),
             held_back: None,
@@ -181,14 +205,14 @@ impl<'a, R: ApplyRules> Simulation<'a, R> {
         let mut live = Live::new(server);
         let own_cluster = Text::default();
         for name in ["default", "kube-node-lease", "kube-public", "kube-system", side.tool().namespace()] {
-            live.put(&Arc::new(Item::namespace(&own_cluster, name)), None, false);
+            live.put_unowned(Item::namespace(&own_cluster, name));
         }
         for object in supplied {
             let address = Address::new(&own_cluster, Identity::of(object));
             if !address.namespace.is_empty() {
-                live.put(&Arc::new(Item::namespace(&own_cluster, &address.namespace)), None, false);
+                live.put_unowned(Item::namespace(&own_cluster, &address.namespace));
             }
-            live.put(&Arc::new(Item::unrendered(address, object.clone())), None, false);
+            live.put_unowned(Item::unrendered(address, object.clone()));
         }
         Self {
             phase,
@@ -212,6 +236,7 @@ impl<'a, R: ApplyRules> Simulation<'a, R> {
         }
     }
 
+    /// The settings of the run.
     pub fn settings(&self) -> &'a Settings {
         &self.side.renderer().settings
     }
@@ -221,11 +246,25 @@ impl<'a, R: ApplyRules> Simulation<'a, R> {
         self.settings().self_contained && cluster.is_empty()
     }
 
+    /// Whether the server checks the objects of the producer `key`. Otherwise they are taken as accepted.
     pub fn judges(&self, key: &Key) -> bool {
-        let is_suspended = |producer: &LiveProducer<R>| producer.resource.info.is_suspended;
-        let producer = self.producers.get(key);
-        self.judged.is_none_or(|judged| judged.contains(key))
-            && !producer.is_some_and(|producer| producer.was_unknown || is_suspended(producer))
+        if self.judged.is_some_and(|judged| !judged.contains(key)) {
+            return false;
+        }
+        match self.producers.get(key) {
+            Some(producer) => !producer.was_unknown && !producer.resource.info.is_suspended,
+            None => true,
+        }
+    }
+
+    /// Notes that `producer` names `missing`, which nothing renders and which is taken to be in the cluster.
+    pub fn note_guess(&mut self, producer: &Key, missing: &Key) {
+        self.guesses.insert(Guess { producer: producer.clone(), missing: missing.clone() });
+    }
+
+    /// Whether [`Self::note_guess`] has been told of this reference.
+    pub(super) fn has_guessed(&self, producer: &Key, missing: &Key) -> bool {
+        self.guesses.contains(&Guess { producer: producer.clone(), missing: missing.clone() })
     }
 
     /// Notes something that must be rendered or judged before the result can be trusted.
@@ -280,6 +319,7 @@ impl<'a, R: ApplyRules> Simulation<'a, R> {
         }
     }
 
+    /// Reconciles `keys`: those that may start are prepared side by side, and then commit one by one.
     fn take_turn(&mut self, keys: Vec<Key>) -> Result<(), Cause> {
         Limit::Producers.admit(self.producers.len())?;
         let mut going_ahead = Vec::new();
@@ -291,10 +331,15 @@ impl<'a, R: ApplyRules> Simulation<'a, R> {
         }
         for key in &going_ahead {
             let Some(producer) = self.producers.get_mut(key) else { continue };
-            producer.reconciliations += usize::from(producer.status.is_none());
+            if producer.status.is_none() {
+                producer.reconciliations += 1;
+            }
             if producer.reconciliations > Limit::Rounds.get() {
                 return Err(Cause::NeverSettles(going_ahead));
             }
+        }
+        if going_ahead.is_empty() {
+            return Ok(());
         }
 
         let prepare = |key: &Key| {
@@ -305,10 +350,9 @@ impl<'a, R: ApplyRules> Simulation<'a, R> {
                 prepared: R::prepare(self, producer),
             })
         };
-        let mut reconciliations: Vec<Reconciliation<R>> = match &going_ahead[..] {
-            [] => return Ok(()),
-            keys => self.side.renderer().pool()?.install(|| keys.par_iter().filter_map(prepare).collect()),
-        };
+        let pool = self.side.renderer().pool()?;
+        let mut reconciliations: Vec<Reconciliation<R>> =
+            pool.install(|| going_ahead.par_iter().filter_map(prepare).collect());
         self.side.renderer().secrets.end_round();
         for Reconciliation { resource, prepared, .. } in &mut reconciliations {
             for read in HashSet::from_iter(std::mem::take(&mut prepared.consulted)) {
@@ -325,23 +369,31 @@ impl<'a, R: ApplyRules> Simulation<'a, R> {
                 (!removes, std::cmp::Reverse(producer.map(|producer| producer.depth)))
             });
         }
-        for Reconciliation { resource, uid, prepared } in reconciliations {
-            // An earlier commit of this turn may have deleted it.
-            let is_there = self.producers.contains_key(&resource.key)
-                && (uid.is_none() || self.uid_of(&resource.key) == uid);
-            let revision = self.live.revision();
-            match prepared.work {
-                _ if !is_there => {}
-                Err(stop) => self.stop(&resource.key, stop),
-                Ok(work) => R::commit(self, &resource, work),
-            }
-            let has_failed = self
-                .producers
-                .get(&resource.key)
-                .is_some_and(|known| known.status == Some(Status::Failed) && !known.awaits_health);
-            self.successes += usize::from(self.live.revision() != revision && !has_failed);
+        for reconciliation in reconciliations {
+            self.commit(reconciliation);
         }
         Ok(())
+    }
+
+    fn commit(&mut self, reconciliation: Reconciliation<R>) {
+        let Reconciliation { resource, uid, prepared } = reconciliation;
+        let key = &resource.key;
+        // An earlier commit of this turn may have deleted it.
+        let is_there = self.producers.contains_key(key) && (uid.is_none() || self.uid_of(key) == uid);
+        if !is_there {
+            return;
+        }
+        let revision = self.live.revision();
+        match prepared.work {
+            Err(stop) => self.stop(key, stop),
+            Ok(work) => R::commit(self, &resource, work),
+        }
+        let producer = self.producers.get(key);
+        let has_failed =
+            producer.is_some_and(|known| known.status == Some(Status::Failed) && !known.awaits_health);
+        if self.live.revision() != revision && !has_failed {
+            self.successes += 1;
+        }
     }
 
     /// Ends a reconciliation that applied nothing.
@@ -353,7 +405,7 @@ impl<'a, R: ApplyRules> Simulation<'a, R> {
             producer.was_unknown = true;
             for problem in &problems {
                 if let Some(Lack::Input(missing)) = &problem.lack {
-                    self.guesses.insert((key.clone(), missing.clone()));
+                    self.note_guess(key, missing);
                 }
             }
         }

@@ -9,7 +9,10 @@ use careen_yaml::Value;
 pub(super) fn keep_ciphertext(item: &mut Item) -> Option<Problem> {
     let is_secret = item.address.identity().is("", "Secret");
     let Some(sealed) = item.rendered.sealed.clone() else {
-        return holds_encrypted_file(&item.sent, is_secret).then(|| undecrypted(item));
+        if holds_encrypted_file(&item.sent, is_secret) {
+            return Some(undecrypted(item));
+        }
+        return None;
     };
     let has_sops_block = !sealed["sops"].is_null();
     if is_secret && has_sops_block && sealed["data"].as_map().is_some_and(|data| !data.is_empty()) {
@@ -28,8 +31,11 @@ pub(super) fn keep_ciphertext(item: &mut Item) -> Option<Problem> {
     if has_sops_block && !careen_kube::apis::is_built_in(item.api_version()) {
         item.sent.make_map().insert("sops", sealed["sops"].clone());
     }
-    // An operator decrypts such a kind in the cluster.
-    (!item.address.kind.starts_with("Sops")).then(|| undecrypted(item))
+    if item.address.kind.starts_with("Sops") {
+        // An operator decrypts such a kind in the cluster.
+        return None;
+    }
+    Some(undecrypted(item))
 }
 
 /// Whether a generator has put a whole encrypted file into the object's data.

@@ -15,9 +15,13 @@ pub(super) fn keeping_ignored_fields(
     item: &Arc<Item>,
 ) -> Arc<Item> {
     let rules = producer.value["spec"]["ignore"].as_list().unwrap_or_default();
-    let live =
-        simulation.live.get(&item.address).filter(|_| !rules.is_empty() && simulation.phase == Phase::Merge);
-    let Some(live) = live.filter(|live| !live.item.is_same_as(item)) else { return Arc::clone(item) };
+    if rules.is_empty() || simulation.phase != Phase::Merge {
+        return Arc::clone(item);
+    }
+    let Some(live) = simulation.live.get(&item.address) else { return Arc::clone(item) };
+    if live.item.is_same_as(item) {
+        return Arc::clone(item);
+    }
 
     let mut kept = Item { checked: OnceLock::new(), ..Item::clone(item) };
     for rule in rules {

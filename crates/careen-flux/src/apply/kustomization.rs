@@ -23,6 +23,8 @@ pub(crate) struct Rendering {
     pub problems: Vec<Problem>,
 }
 
+/// A group of objects that are applied together, before the next group.
+///
 /// Each stage is tried as a dry run, and applied only if the server takes all of it.
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
@@ -43,7 +45,8 @@ impl Stage {
     }
 }
 
-/// The controller passes most built-in kinds through their Go types, which drops unknown fields.
+/// How `object` is sent. The controller passes most built-in kinds through their Go types, which drops
+/// unknown fields.
 fn way_of_applying(object: &careen_yaml::Value) -> Apply {
     match object["kind"].as_str() {
         Some("Role" | "ClusterRole" | "CustomResourceDefinition" | "APIService") => Apply::ServerSide,
@@ -51,6 +54,7 @@ fn way_of_applying(object: &careen_yaml::Value) -> Apply {
     }
 }
 
+/// Makes the objects of `output` ready to be applied, as the controller of `producer` would send them.
 pub(super) fn rendering(simulation: &Simulation<'_>, producer: &Resource, output: Arc<Output>) -> Rendering {
     let key = &producer.key;
     let markers = Markers::of(producer.key.kind);
@@ -61,7 +65,9 @@ pub(super) fn rendering(simulation: &Simulation<'_>, producer: &Resource, output
     let mut items = Vec::new();
     let mut left_alone = Vec::new();
     let mut problems = Vec::new();
-    problems.extend(output.refusal.iter().map(|why| Problem::failure(ProblemKind::RefusedByController, why)));
+    if let Some(why) = &output.refusal {
+        problems.push(Problem::failure(ProblemKind::RefusedByController, why));
+    }
     for object in output.objects.iter().chain(&output.left_alone) {
         let mut item = sending.item(object, way_of_applying(&object.value));
         if !decrypts {
@@ -77,9 +83,12 @@ pub(super) fn rendering(simulation: &Simulation<'_>, producer: &Resource, output
     Rendering { items: items.into(), left_alone, problems, output }
 }
 
+/// Prepares the reconciliation of a producer that is not a release, and has the server check its objects.
 pub(super) fn prepare_objects(simulation: &Simulation<'_>, producer: &Producer, output: Arc<Output>) -> Work {
-    let is_current = |known: &&Rendering| Arc::ptr_eq(&known.output, &output) && !producer.judges_everything;
-    if let Some(known) = producer.state.rendering.as_ref().filter(is_current) {
+    if let Some(known) = &producer.state.rendering
+        && Arc::ptr_eq(&known.output, &output)
+        && !producer.judges_everything
+    {
         return Work::Apply(known.clone());
     }
     let rendering = rendering(simulation, &producer.resource, output);
@@ -92,11 +101,8 @@ pub(super) fn prepare_objects(simulation: &Simulation<'_>, producer: &Producer, 
     Work::Apply(rendering)
 }
 
-pub(in crate::apply) fn apply_objects(
-    simulation: &mut Simulation<'_>,
-    resource: &Resource,
-    rendering: Rendering,
-) {
+/// Commits the reconciliation of a producer that is not a release: it applies stage by stage, then prunes.
+pub(super) fn apply_objects(simulation: &mut Simulation<'_>, resource: &Resource, rendering: Rendering) {
     let key = &resource.key;
     let Some(producer) = simulation.producers.get(key).cloned() else { return };
     if key.kind == Kind::ArtifactGenerator {
@@ -107,29 +113,7 @@ pub(in crate::apply) fn apply_objects(
     if sender.is_judged {
         problems.extend(rendering.problems.iter().cloned());
     }
-    let mut inventory = Inventory::new();
-    for stage in [Stage::Definitions, Stage::Classes, Stage::Rest] {
-        let items = rendering.items.iter().filter(|item| Stage::of(&item.address) == stage);
-        if has_failure(&problems) {
-            // Flux stops here, but the user is told of every mistake at once.
-            let unapplied = items.filter(|item| !simulation.is_applied(&producer, item));
-            problems.extend(unapplied.flat_map(|item| simulation.judge_alone(&sender, item)));
-            continue;
-        }
-        let mut to_write = Vec::new();
-        for item in items {
-            let item = ignore::keeping_ignored_fields(simulation, resource, item);
-            if dry_run(simulation, resource, &producer, &sender, &item, &mut problems) {
-                to_write.push(Arc::clone(&item));
-            }
-            inventory.insert(item.address.clone(), item);
-        }
-        if !has_failure(&problems) {
-            for item in to_write.iter() {
-                simulation.write(key, item);
-            }
-        }
-    }
+    let mut inventory = apply_in_stages(simulation, resource, &producer, &sender, &rendering, &mut problems);
 
     let has_failed = has_failure(&problems);
     if has_failed {
@@ -137,7 +121,9 @@ pub(in crate::apply) fn apply_objects(
     }
     for address in &rendering.left_alone {
         simulation.journal.spared.insert(address.clone(), reasons::LEFT_ALONE);
-        inventory.extend(producer.inventory.get(address).map(|item| (address.clone(), Arc::clone(item))));
+        if let Some(item) = producer.inventory.get(address) {
+            inventory.insert(address.clone(), Arc::clone(item));
+        }
     }
     let Some(current) = simulation.producers.get_mut(key) else { return };
     current.state.rendering = Some(rendering);
@@ -153,6 +139,44 @@ pub(in crate::apply) fn apply_objects(
     let stale = Vec::from_iter(stale.cloned());
     current.inventory = Arc::new(inventory);
     plan_pruning(simulation, resource, stale);
+}
+
+/// Applies the stages up to the first that fails, and gives the objects of those that were tried.
+fn apply_in_stages(
+    simulation: &mut Simulation<'_>,
+    resource: &Resource,
+    producer: &Producer,
+    sender: &Sender,
+    rendering: &Rendering,
+    problems: &mut Vec<Problem>,
+) -> Inventory {
+    let mut inventory = Inventory::new();
+    for stage in [Stage::Definitions, Stage::Classes, Stage::Rest] {
+        let items = rendering.items.iter().filter(|item| Stage::of(&item.address) == stage);
+        if has_failure(problems) {
+            // Flux stops here, but the user is told of every mistake at once.
+            for item in items {
+                if !simulation.is_applied(producer, item) {
+                    problems.extend(simulation.judge_alone(sender, item));
+                }
+            }
+            continue;
+        }
+        let mut to_write = Vec::new();
+        for item in items {
+            let item = ignore::keeping_ignored_fields(simulation, resource, item);
+            if dry_run(simulation, resource, producer, sender, &item, problems) {
+                to_write.push(Arc::clone(&item));
+            }
+            inventory.insert(item.address.clone(), item);
+        }
+        if !has_failure(problems) {
+            for item in &to_write {
+                simulation.write(&resource.key, item);
+            }
+        }
+    }
+    inventory
 }
 
 /// Tries `item` as a dry run, forcing it if need be. Says whether it is to be written.
@@ -200,8 +224,10 @@ fn dry_run(
     !is_applied
 }
 
-/// A base whose Kustomization is refused did not always fail, so what lies below it is probably running.
-/// To take that as never created would hide what a change does to it.
+/// Writes the objects that others refer to, although their Kustomization is refused in the base.
+///
+/// It did not always fail, so what lies below it is probably running. To take that as never created would
+/// hide what a change does to it.
 fn keep_what_a_running_cluster_has(
     simulation: &mut Simulation<'_>,
     key: &Key,
@@ -216,6 +242,7 @@ fn keep_what_a_running_cluster_has(
     }
 }
 
+/// Prunes the `stale` objects now, or in the lucky order once every other producer could have adopted them.
 fn plan_pruning(simulation: &mut Simulation<'_>, resource: &Resource, stale: Vec<Address>) {
     let key = &resource.key;
     let prunes = key.kind != Kind::Kustomization || resource.value["spec"]["prune"].as_bool() == Some(true);
@@ -223,7 +250,9 @@ fn plan_pruning(simulation: &mut Simulation<'_>, resource: &Resource, stale: Vec
     if prunes || simulation.phase != Phase::Merge {
         producer.state.stale.extend(stale);
     } else {
-        simulation.journal.spared.extend(stale.into_iter().map(|address| (address, reasons::PRUNING_IS_OFF)));
+        for address in stale {
+            simulation.journal.spared.insert(address, reasons::PRUNING_IS_OFF);
+        }
     }
     producer.status = None;
     if simulation.phase == Phase::Merge
@@ -236,7 +265,8 @@ fn plan_pruning(simulation: &mut Simulation<'_>, resource: &Resource, stale: Vec
     }
 }
 
-pub(in crate::apply) fn prune_and_check_health(simulation: &mut Simulation<'_>, key: &Key) {
+/// Deletes what `key` no longer renders, and ends its reconciliation.
+pub(super) fn prune_and_check_health(simulation: &mut Simulation<'_>, key: &Key) {
     let Some(producer) = simulation.producers.get_mut(key) else { return };
     let stale = std::mem::take(&mut producer.state.stale);
     let inventory = Arc::clone(&producer.inventory);
@@ -252,13 +282,13 @@ pub(in crate::apply) fn prune_and_check_health(simulation: &mut Simulation<'_>, 
 /// Deletes an object that `key` has applied, unless it is protected or another producer has taken it.
 fn collect(simulation: &mut Simulation<'_>, key: &Key, address: &Address, loss: Loss) {
     let Some(live) = simulation.live.get(address) else { return };
-    let holds_it = |other: &&Key| {
+    let holds_it = |other: &Key| {
         other.kind != Kind::HelmRelease
-            && *other != key
+            && other != key
             && simulation.producers.get(other).is_some_and(|other| other.inventory.contains_key(address))
     };
     // Two Kustomizations that both hold an object label it in turn, and only the one in its label prunes it.
-    let is_shared = live.owner.iter().chain(&live.earlier_owners).any(|other| holds_it(&other));
+    let is_shared = live.owner.iter().chain(&live.earlier_owners).any(holds_it);
     let was_shared = simulation.base.is_some_and(|base| {
         live.owner
             .as_ref()
@@ -281,22 +311,13 @@ fn collect(simulation: &mut Simulation<'_>, key: &Key, address: &Address, loss: 
 /// What becomes of a deleted producer's objects. It goes by the spec that the cluster had.
 pub(super) fn finalize_objects(simulation: &mut Simulation<'_>, producer: &Producer) {
     let key = &producer.resource.key;
-    let spec = &producer.resource.value["spec"];
     if key.kind == Kind::ArtifactGenerator {
         for artifact in producer.state.rendering.iter().flat_map(|rendering| &rendering.output.resources) {
             simulation.withdraw(artifact);
         }
         return;
     }
-    let spared = match (key.kind, spec["deletionPolicy"].as_str()) {
-        _ if simulation.phase != Phase::Merge => None,
-        _ if producer.resource.info.is_suspended => Some(Reason::RemovedWhileSuspended(key.clone())),
-        // flux-operator takes Flux away, and leaves what Flux had applied.
-        (Kind::FluxInstance, _) | (_, Some("Orphan")) => Some(Reason::Orphaned(key.clone())),
-        (Kind::ResourceSet, _) | (_, Some("Delete" | "WaitForTermination")) => None,
-        _ if spec["prune"].as_bool() == Some(true) => None,
-        _ => Some(reasons::PRUNING_IS_OFF),
-    };
+    let spared = reason_to_leave_objects(simulation, &producer.resource);
     for address in producer.inventory.keys().chain(&producer.state.stale) {
         match &spared {
             Some(reason) => {
@@ -307,7 +328,28 @@ pub(super) fn finalize_objects(simulation: &mut Simulation<'_>, producer: &Produ
     }
 }
 
-/// An ArtifactGenerator's objects only record its artifacts, so they have no effects of their own.
+/// Why a deleted producer leaves its objects in the cluster. `None` if they go with it.
+fn reason_to_leave_objects(simulation: &Simulation<'_>, producer: &Resource) -> Option<Reason> {
+    let key = &producer.key;
+    let spec = &producer.value["spec"];
+    if simulation.phase != Phase::Merge {
+        return None;
+    }
+    if producer.info.is_suspended {
+        return Some(Reason::RemovedWhileSuspended(key.clone()));
+    }
+    let policy = spec["deletionPolicy"].as_str();
+    // flux-operator takes Flux away, and leaves what Flux had applied.
+    if key.kind == Kind::FluxInstance || policy == Some("Orphan") {
+        return Some(Reason::Orphaned(key.clone()));
+    }
+    let deletes = key.kind == Kind::ResourceSet
+        || matches!(policy, Some("Delete" | "WaitForTermination"))
+        || spec["prune"].as_bool() == Some(true);
+    if deletes { None } else { Some(reasons::PRUNING_IS_OFF) }
+}
+
+/// Lets references find an ArtifactGenerator's artifacts. Its objects only record them, and have no effects.
 fn publish_artifacts(simulation: &mut Simulation<'_>, producer: &Producer, rendering: Rendering) {
     let key = &producer.resource.key;
     let made = &rendering.output.resources;

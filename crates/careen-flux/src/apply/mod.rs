@@ -24,7 +24,7 @@ use foldhash::HashMap;
 
 use self::kustomization::Rendering;
 pub(crate) use self::readiness::awaited_by;
-use self::release::{Release, Step};
+use self::release::{Release, Step, Storage};
 use crate::Kind;
 use crate::front_end::controllers_of;
 
@@ -39,8 +39,8 @@ type Producer = LiveProducer<FluxRules>;
 pub(crate) struct FluxRules {
     /// Kustomizations that have applied their objects and have yet to prune, in the lucky order.
     postponed: Vec<Key>,
-    /// Releases whose HelmRelease went without an uninstall, by storage namespace and name.
-    abandoned: HashMap<(Text, String), Release>,
+    /// Releases whose HelmRelease went without an uninstall.
+    abandoned: HashMap<Storage, Release>,
 }
 
 /// What a controller remembers of one producer.
@@ -99,8 +99,8 @@ impl ApplyRules for FluxRules {
             simulation.publish(resource, None);
         }
         if let Some(Ok(output)) = side.settled(key) {
-            for item in kustomization::rendering(simulation, &root.resource, Arc::clone(output)).items.iter()
-            {
+            let rendering = kustomization::rendering(simulation, &root.resource, Arc::clone(output));
+            for item in rendering.items.iter() {
                 if item.resources.iter().any(|resource| first.contains(&resource.key)) {
                     simulation.write(key, item);
                 }
@@ -152,8 +152,10 @@ impl ApplyRules for FluxRules {
                 Phase::Base => true,
                 Phase::Merge => false,
             };
-            let stop = Stop { status: Status::Suspended, problems: Vec::new() };
-            return (!is_taken_as_run).then_some(stop);
+            if is_taken_as_run {
+                return None;
+            }
+            return Some(Stop { status: Status::Suspended, problems: Vec::new() });
         }
         if simulation.judges(key)
             && let Some(problem) = sources::refusal_by_controller(simulation, &resource)

@@ -17,7 +17,8 @@ struct Dependency<'r> {
     ready_expr: Option<&'r str>,
 }
 
-/// A ResourceSet may wait for anything that the cluster has, so only the other kinds are followed.
+/// The entries of `dependsOn`. A ResourceSet may wait for anything that the cluster has, so its own are
+/// left out.
 fn dependencies(producer: &Resource) -> Vec<Dependency<'_>> {
     let own = &producer.key;
     let mut found = Vec::new();
@@ -39,18 +40,28 @@ fn waits_for_all(producer: &Resource) -> bool {
 
 /// The objects that `healthChecks` names, each as an object with nothing but its identity. `wait` overrides them.
 fn health_checks(producer: &Resource) -> Vec<Value> {
-    let checks = producer.value["spec"]["healthChecks"].as_list().filter(|_| !waits_for_all(producer));
-    let object = |check: &Value| {
+    if waits_for_all(producer) {
+        return Vec::new();
+    }
+    let mut objects = Vec::new();
+    for check in producer.value["spec"]["healthChecks"].as_list().unwrap_or_default() {
         let metadata = Map::from_iter(["name", "namespace"].map(|field| (field, check[field].clone())));
         // Flux takes a check with no version for one of a workload.
         let api_version = check.get("apiVersion").cloned().unwrap_or("apps/v1".into());
-        Map::from_iter([
+        let object = Map::from_iter([
             ("apiVersion", api_version),
             ("kind", check["kind"].clone()),
             ("metadata", metadata.into()),
-        ])
-    };
-    checks.unwrap_or_default().iter().map(|check| object(check).into()).collect()
+        ]);
+        objects.push(object.into());
+    }
+    objects
+}
+
+/// The producer that a health check names, if it names one.
+fn checked_producer(check: &Value, cluster: &Text) -> Option<Key> {
+    let key = Kind::key_of(check, "")?;
+    if key.kind.is_producer() { Some(key.in_cluster(cluster)) } else { None }
 }
 
 /// The producers that must be ready for `producer` to be. `children` are those that it renders.
@@ -58,9 +69,7 @@ pub(crate) fn awaited_by(producer: &Resource, children: &[Key]) -> Vec<Key> {
     let mut awaited = Vec::from_iter(dependencies(producer).into_iter().map(|dependency| dependency.key));
     let cluster = producer.target_cluster();
     for check in health_checks(producer) {
-        awaited.extend(
-            Kind::key_of(&check, "").filter(|key| key.kind.is_producer()).map(|key| key.in_cluster(&cluster)),
-        );
+        awaited.extend(checked_producer(&check, &cluster));
     }
     if waits_for_all(producer) {
         awaited.extend_from_slice(children);
@@ -68,7 +77,7 @@ pub(crate) fn awaited_by(producer: &Resource, children: &[Key]) -> Vec<Key> {
     awaited
 }
 
-/// `None` if all that `producer` depends on is ready.
+/// How `producer` stops for want of a dependency. `None` if all that it depends on is ready.
 pub(super) fn wait_for_dependencies(simulation: &mut Simulation<'_>, producer: &Resource) -> Option<Stop> {
     let dependencies = dependencies(producer);
     for dependency in &dependencies {
@@ -80,7 +89,7 @@ pub(super) fn wait_for_dependencies(simulation: &mut Simulation<'_>, producer: &
         let key = &dependency.key;
         let Err(problem) = is_met(simulation, producer, &dependency) else {
             if simulation.phase == Phase::Base && !simulation.producers.contains_key(key) {
-                simulation.guesses.insert((producer.key.clone(), key.clone()));
+                simulation.note_guess(&producer.key, key);
             }
             continue;
         };
@@ -93,7 +102,9 @@ pub(super) fn wait_for_dependencies(simulation: &mut Simulation<'_>, producer: &
     Some(Stop { status: Status::Blocked(first?), problems })
 }
 
-/// The error has the problem, where waiting will not help and no other producer is at fault.
+/// Checks one dependency of `producer`.
+///
+/// The error has a problem where waiting will not help and no other producer is at fault.
 fn is_met(
     simulation: &Simulation<'_>,
     producer: &Resource,
@@ -104,12 +115,11 @@ fn is_met(
         if simulation.is_probably_there(&producer.key, key) {
             return Ok(());
         }
+        if simulation.side.resource(key).is_some() {
+            return Err(None);
+        }
         let missing = ProblemKind::Render(Cause::MissingDependency(key.clone()));
-        return Err(simulation
-            .side
-            .resource(key)
-            .is_none()
-            .then(|| Problem::failure(missing, String::new()).into()));
+        return Err(Some(Problem::failure(missing, String::new()).into()));
     };
     let never = |message: String| Err(Some(Problem::failure(ProblemKind::NeverReady, message).into()));
     if awaited.status.is_none() {
@@ -133,6 +143,8 @@ fn is_met(
     Ok(())
 }
 
+/// Whether `waiter` waits for ever, as the `suspended` dependency stays at an older commit.
+///
 /// A Kustomization waits until a dependency with the same source has applied that source's revision.
 fn is_left_at_old_commit(simulation: &Simulation<'_>, suspended: &Producer, waiter: &Resource) -> bool {
     let source_of = |producer: &Resource| {
@@ -186,7 +198,9 @@ pub(super) fn check_health(simulation: &mut Simulation<'_>, key: &Key) {
     simulation.conclude(key, if is_unhealthy { Status::Failed } else { Status::Ready }, problems);
 }
 
-/// Careen cannot know whether a workload becomes healthy, only whether it is there.
+/// The problem with one health check. A producer that it names is added to `awaited`.
+///
+/// careen cannot know whether a workload becomes healthy, only whether it is there.
 fn check_object(
     simulation: &mut Simulation<'_>,
     key: &Key,
@@ -202,14 +216,12 @@ fn check_object(
     let address = Address::new(cluster, identity);
     simulation.agenda.note_checker(address.clone(), key);
     if simulation.live.get(&address).is_some() {
-        awaited.extend(
-            Kind::key_of(check, "").filter(|key| key.kind.is_producer()).map(|key| key.in_cluster(cluster)),
-        );
+        awaited.extend(checked_producer(check, cluster));
         return None;
     }
-    let is_promised = Kind::key_of(check, "")
+    let is_generated = Kind::key_of(check, "")
         .is_some_and(|key| simulation.store.rendered(&key.in_cluster(cluster)).is_some());
-    if !simulation.judges(key) || is_promised || careen_kube::holds_placeholder(check) {
+    if !simulation.judges(key) || is_generated || careen_kube::holds_placeholder(check) {
         return None;
     }
     if is_namespaced == Some(true) && identity.namespace.is_empty() {

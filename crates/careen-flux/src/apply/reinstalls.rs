@@ -9,29 +9,28 @@ use crate::Kind;
 /// The releases of `plan` that are deleted and come back, under their own name or another.
 pub(super) fn of_deleted_releases(plan: &Plan) -> Vec<Reinstall> {
     let mut reinstalls = Vec::new();
-    let releases = || {
-        plan.fates
-            .iter()
-            .filter(|(address, _)| address.identity().is(Kind::HelmRelease.group(), "HelmRelease"))
-    };
-    let chart_of = |version: &Version| {
-        let spec = &version.object.value["spec"];
-        spec["chart"]["spec"]["chart"].as_str().or(spec["chartRef"]["name"].as_str()).map(str::to_owned)
-    };
+    let mut releases = Vec::new();
+    for (address, fate) in &plan.fates {
+        if address.identity().is(Kind::HelmRelease.group(), "HelmRelease") {
+            releases.push((address, fate));
+        }
+    }
     // A new release is taken for a renamed one if it has the chart, and either the name or the namespace.
     let mut by_name = BTreeMap::new();
     let mut by_namespace = BTreeMap::new();
-    for (address, fate) in releases().filter(|(_, fate)| fate.effect == Effect::Create) {
+    for &(address, fate) in &releases {
+        if fate.effect != Effect::Create {
+            continue;
+        }
         let chart = fate.after.as_ref().and_then(chart_of);
-        by_name.insert((chart.clone(), &address.cluster, &address.name), address);
+        by_name.insert((chart, &address.cluster, &address.name), address);
         by_namespace.insert((chart, &address.cluster, &address.namespace), address);
     }
-    for (address, fate) in releases() {
-        let Some(before) =
-            fate.before.as_ref().filter(|before| before.object.value["spec"]["suspend"] != true.into())
-        else {
+    for (address, fate) in releases {
+        let Some(before) = &fate.before else { continue };
+        if before.object.value["spec"]["suspend"].as_bool() == Some(true) {
             continue;
-        };
+        }
         let successor = by_name.get(&(chart_of(before), &address.cluster, &address.name));
         let successor =
             successor.or(by_namespace.get(&(chart_of(before), &address.cluster, &address.namespace)));
@@ -51,4 +50,10 @@ pub(super) fn of_deleted_releases(plan: &Plan) -> Vec<Reinstall> {
         reinstalls.push(Reinstall { release, detail, advice });
     }
     reinstalls
+}
+
+/// The name of the chart, or of the `chartRef`, of a HelmRelease.
+fn chart_of(release: &Version) -> Option<&str> {
+    let spec = &release.object.value["spec"];
+    spec["chart"]["spec"]["chart"].as_str().or(spec["chartRef"]["name"].as_str())
 }

@@ -39,10 +39,8 @@ fn source_of(producer: &Resource) -> Option<Key> {
     Some(reference.seen_from(&producer.key))
 }
 
-pub(in crate::apply) fn plan_with_sources<'a>(
-    simulation: &Simulation<'a>,
-    producer: &Resource,
-) -> Sourced<'a> {
+/// Plans `producer` with its sources as the cluster has them, which for a suspended one is as it last fetched.
+pub(super) fn plan_with_sources<'a>(simulation: &Simulation<'a>, producer: &Resource) -> Sourced<'a> {
     let Consulted { job, consulted } = simulation.side.plan(producer, &simulation.store);
     let mut sourced = Sourced { job, consulted, files: simulation.side.repository(), without_artifact: None };
     let is_stopped = |source: &&Arc<Resource>| {
@@ -76,24 +74,34 @@ pub(in crate::apply) fn plan_with_sources<'a>(
 }
 
 /// The suspended source that keeps `producer` from the change, if one does.
-pub(in crate::apply) fn suspended_source(simulation: &Simulation<'_>, producer: &Resource) -> Option<Key> {
+pub(super) fn suspended_source(simulation: &Simulation<'_>, producer: &Resource) -> Option<Key> {
     let is_suspended = |key: &Key| simulation.store.rendered(key).is_some_and(|source| is_suspended(source));
     source_of(producer).filter(is_suspended)
 }
 
+/// How a Kustomization stops for want of its source.
+///
 /// kustomize-controller looks for the source before the dependencies, so a missing one fails a producer that waits.
 pub(super) fn missing_source(simulation: &mut Simulation<'_>, producer: &Resource) -> Option<Stop> {
-    let source = source_of(producer).filter(|_| producer.key.kind == Kind::Kustomization)?;
+    if producer.key.kind != Kind::Kustomization {
+        return None;
+    }
+    let source = source_of(producer)?;
     simulation.agenda.note_reader(source.clone(), &producer.key);
-    let cause = match simulation.side.settled(&producer.key) {
-        Some(Err(cause @ Cause::Source(_))) if !cause.is_unknowable() => cause.clone(),
-        _ if simulation.store.get(&source).is_some() => return None,
-        _ => match simulation.side.plan(producer, &simulation.store).job {
-            Err(PlanError::Missing(key)) if key == source => PlanError::Missing(key).into(),
-            _ => return None,
-        },
-    };
-    Some(simulation.stop_for(&producer.key, cause))
+    if let Some(Err(cause @ Cause::Source(_))) = simulation.side.settled(&producer.key)
+        && !cause.is_unknowable()
+    {
+        return Some(simulation.stop_for(&producer.key, cause.clone()));
+    }
+    if simulation.store.get(&source).is_some() {
+        return None;
+    }
+    match simulation.side.plan(producer, &simulation.store).job {
+        Err(PlanError::Missing(key)) if key == source => {
+            Some(simulation.stop_for(&producer.key, PlanError::Missing(key).into()))
+        }
+        _ => None,
+    }
 }
 
 /// What the controller's own flags and gates, or its compiler of expressions, say against the spec.
@@ -106,18 +114,21 @@ pub(super) fn refusal_by_controller(simulation: &Simulation<'_>, producer: &Reso
         _ => return None,
     };
     let refusal = |message: String| Some(Problem::failure(ProblemKind::RefusedByController, message));
-    let expressions = spec["dependsOn"]
-        .as_list()
-        .unwrap_or_default()
-        .iter()
-        .filter_map(|entry| entry["readyExpr"].as_str());
-    for compiled in expressions.map(check_ready_expr).chain([check_health_exprs(spec)]) {
-        if let Err(message) = compiled {
+    for entry in spec["dependsOn"].as_list().unwrap_or_default() {
+        if let Some(expression) = entry["readyExpr"].as_str()
+            && let Err(message) = check_ready_expr(expression)
+        {
             return refusal(message);
         }
     }
-    // The controllers of another cluster have flags of their own.
-    let source = source_of(producer).filter(|_| key.cluster.is_empty())?;
+    if let Err(message) = check_health_exprs(spec) {
+        return refusal(message);
+    }
+    if !key.cluster.is_empty() {
+        // The controllers of another cluster have flags of their own.
+        return None;
+    }
+    let source = source_of(producer)?;
     let is_off = |gate: Option<bool>| gate.map_or(simulation.settings().self_contained, |is_on| !is_on);
     if flags.no_cross_namespace_refs && source.namespace != key.namespace {
         return refusal(format!(

@@ -18,12 +18,16 @@ pub struct Address {
     pub cluster: Text,
     /// Empty for a cluster-scoped object.
     pub namespace: Text,
+    /// The API group. Empty for the core group.
     pub group: Text,
+    /// The kind, such as `Deployment`.
     pub kind: Text,
+    /// The object's name.
     pub name: Text,
 }
 
 impl Address {
+    /// The place of `identity` in `cluster`.
     pub fn new(cluster: &Text, identity: Identity<'_>) -> Self {
         Self {
             cluster: cluster.clone(),
@@ -34,6 +38,7 @@ impl Address {
         }
     }
 
+    /// The object's identity within its cluster.
     pub fn identity(&self) -> Identity<'_> {
         Identity { group: &self.group, kind: &self.kind, namespace: &self.namespace, name: &self.name }
     }
@@ -43,10 +48,12 @@ impl Address {
         Self::new(cluster, Identity { group: kind.group(), kind: kind.name(), namespace, name })
     }
 
+    /// Whether the object is a Namespace.
     pub fn is_namespace(&self) -> bool {
         self.identity().is("", "Namespace")
     }
 
+    /// Whether the object is a CustomResourceDefinition.
     pub fn is_crd(&self) -> bool {
         self.identity().is("apiextensions.k8s.io", "CustomResourceDefinition")
     }
@@ -81,7 +88,7 @@ impl Scopes {
         Self { built_in, custom }
     }
 
-    /// `None` where nothing says.
+    /// Whether objects of a kind have a namespace. `None` where nothing says.
     pub fn is_namespaced(&self, api_version: &str, kind: &str) -> Option<bool> {
         let group = api_version.split_once('/').map_or("", |(group, _)| group);
         let defined = self.custom.get(kind).and_then(|groups| groups.get(group));
@@ -92,10 +99,12 @@ impl Scopes {
     pub fn address(&self, output: &Output, object: &Value) -> Address {
         let written = Identity::of(object);
         let api_version = object["apiVersion"].as_str().unwrap_or_default();
-        let identity = match self.is_namespaced(api_version, written.kind) {
-            Some(false) => Identity { namespace: "", ..written },
-            _ if output.requires_namespaces => written,
-            _ => written.or_in(&output.namespace),
+        let identity = if self.is_namespaced(api_version, written.kind) == Some(false) {
+            Identity { namespace: "", ..written }
+        } else if output.requires_namespaces {
+            written
+        } else {
+            written.or_in(&output.namespace)
         };
         Address::new(&output.cluster, identity)
     }

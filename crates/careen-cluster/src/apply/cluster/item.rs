@@ -13,11 +13,13 @@ use crate::{Key, Object, Output, Resource, ResourceKind};
 /// One object of a producer's output, ready to be applied.
 #[derive(Clone)]
 pub struct Item {
+    /// Where it lands.
     pub address: Address,
     /// The object as `build` prints it, which is what reports show.
     pub rendered: Object,
     /// The object as the controller sends it: in its namespace, and with all that the controller adds.
     pub sent: Value,
+    /// How it is sent.
     pub apply: Apply,
     /// The name and version of the chart that printed it.
     pub chart: Option<(Text, Text)>,
@@ -27,6 +29,7 @@ pub struct Item {
     pub is_partly_unknown: bool,
     /// Whether `sent` has random or timed text that is new with each render, where `rendered` has the base's.
     pub is_regenerated: bool,
+    /// What the server said of it, once it has been asked.
     pub checked: OnceLock<Checked>,
 }
 
@@ -49,6 +52,7 @@ pub struct Sending<'a> {
 }
 
 impl<'a> Sending<'a> {
+    /// Gets ready to make the items of `output`.
     pub fn new(scopes: &'a Scopes, output: &'a Output) -> Self {
         let mut kinds = Vec::new();
         let mut resources = HashMap::default();
@@ -63,6 +67,7 @@ impl<'a> Sending<'a> {
         Self { scopes, output, kinds, resources }
     }
 
+    /// `object`, which is part of the output, as its controller sends it.
     pub fn item(&self, object: &Object, apply: Apply) -> Item {
         let address = self.scopes.address(self.output, &object.value);
         let mut sent = object.value.clone();
@@ -95,10 +100,12 @@ impl<'a> Sending<'a> {
 
     fn resources_of(&self, object: &Value) -> Vec<Arc<Resource>> {
         let Output { namespace, cluster, .. } = self.output;
-        let promised = generated_by(object, namespace).into_iter().map(|resource| resource.key);
+        let generated = generated_by(object, namespace).into_iter().map(|resource| resource.key);
         let mut found = Vec::new();
-        for key in Key::among(&self.kinds, object, namespace).into_iter().chain(promised) {
-            found.extend(self.resources.get(&key.in_cluster(cluster)).copied().cloned());
+        for key in Key::among(&self.kinds, object, namespace).into_iter().chain(generated) {
+            if let Some(&resource) = self.resources.get(&key.in_cluster(cluster)) {
+                found.push(Arc::clone(resource));
+            }
         }
         found
     }
@@ -121,6 +128,7 @@ impl Item {
         }
     }
 
+    /// A Namespace that nothing renders.
     pub fn namespace(cluster: &Text, name: &str) -> Self {
         let value = careen_yaml::Map::from_iter([
             ("apiVersion", Value::from("v1")),
@@ -130,6 +138,7 @@ impl Item {
         Self::unrendered(Address::new(cluster, careen_kube::Identity::namespace(name)), value.into())
     }
 
+    /// The `apiVersion` with which it is sent.
     pub fn api_version(&self) -> &str {
         self.sent["apiVersion"].as_str().unwrap_or_default()
     }
@@ -146,25 +155,37 @@ impl Item {
 
     /// Whether the ciphertext behind its placeholders differs from `other`'s.
     pub(in crate::apply) fn is_sealed_otherwise(&self, other: &Self) -> bool {
-        let ciphertext = |item: &Self| {
-            let mut texts = Vec::new();
-            for (field, value) in item.rendered.sealed.iter().filter_map(Value::as_map).flatten() {
+        self.rendered.sealed_variables != other.rendered.sealed_variables
+            || self.ciphertext() != other.ciphertext()
+    }
+
+    /// Each encrypted value that it was written with.
+    fn ciphertext(&self) -> Vec<Text> {
+        let mut texts = Vec::new();
+        if let Some(Value::Map(sealed)) = &self.rendered.sealed {
+            for (field, value) in sealed.iter() {
                 if field != "sops" {
                     gather_ciphertext(value, &mut texts);
                 }
             }
-            texts
-        };
-        self.rendered.sealed_variables != other.rendered.sealed_variables
-            || ciphertext(self) != ciphertext(other)
+        }
+        texts
     }
 }
 
 fn gather_ciphertext(value: &Value, texts: &mut Vec<Text>) {
     match value {
         Value::String(text) if crate::sops::is_ciphertext(text) => texts.push(text.clone()),
-        Value::List(items) => items.iter().for_each(|item| gather_ciphertext(item, texts)),
-        Value::Map(map) => map.iter().for_each(|(_, value)| gather_ciphertext(value, texts)),
+        Value::List(items) => {
+            for item in items.iter() {
+                gather_ciphertext(item, texts);
+            }
+        }
+        Value::Map(map) => {
+            for (_, value) in map.iter() {
+                gather_ciphertext(value, texts);
+            }
+        }
         _ => {}
     }
 }

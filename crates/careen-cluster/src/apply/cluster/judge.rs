@@ -13,12 +13,13 @@ use crate::{Key, Resource};
 
 /// A producer, as the server sees it.
 pub struct Sender {
+    /// The producer.
     pub key: Key,
     /// The cluster that it applies to.
     pub cluster: Text,
     /// The ServiceAccount of its namespace that it acts as. Without one it may do anything.
     pub account: Option<Text>,
-    /// False where its objects are taken to be accepted.
+    /// Whether the server checks its objects. Otherwise they are taken as accepted.
     pub is_judged: bool,
     /// Whether variables may be substituted in its objects in a way that the repository does not show.
     pub may_substitute: bool,
@@ -39,9 +40,14 @@ impl<R: ApplyRules> Simulation<'_, R> {
 
     fn request<'r>(&'r self, item: &'r Item) -> Request<'r> {
         // A first install settles on each object's last form as if it had had no other.
-        let live =
-            self.live.get(&item.address).filter(|live| self.phase == Phase::Merge && live.owner.is_some());
-        Request { object: &item.sent, previous: live.map(|live| &live.item.sent), apply: item.apply }
+        let mut previous = None;
+        if self.phase == Phase::Merge
+            && let Some(live) = self.live.get(&item.address)
+            && live.owner.is_some()
+        {
+            previous = Some(&live.item.sent);
+        }
+        Request { object: &item.sent, previous, apply: item.apply }
     }
 
     /// The server's faults that need no other object of the cluster.
@@ -51,8 +57,8 @@ impl<R: ApplyRules> Simulation<'_, R> {
         let object_revision = live.map_or(0, |live| live.revision);
         let definition_revision = self.live.definition_revision(&item.address.kind);
         if let Some(checked) = item.checked.get()
-            && (checked.object_revision, checked.definition_revision)
-                == (object_revision, definition_revision)
+            && checked.object_revision == object_revision
+            && checked.definition_revision == definition_revision
         {
             return checked.faults.clone();
         }
@@ -106,9 +112,8 @@ impl<R: ApplyRules> Simulation<'_, R> {
         }
         let Address { namespace, kind, .. } = &item.address;
         if namespace.is_empty() && self.scopes.is_namespaced(item.api_version(), kind) == Some(true) {
-            let message = R::MISSING_NAMESPACE;
-            problems
-                .push(Problem::failure(ProblemKind::MissingNamespace, message).about(item).at(&["metadata"]));
+            let problem = Problem::failure(ProblemKind::MissingNamespace, R::MISSING_NAMESPACE);
+            problems.push(problem.about(item).at(&["metadata"]));
         }
         problems
     }
@@ -145,7 +150,9 @@ impl<R: ApplyRules> Simulation<'_, R> {
             return false;
         }
         // A release that was not rendered may be that producer.
-        self.want(|wants| _ = wants.namespaces.insert(namespace.clone()));
+        self.want(|wants| {
+            wants.namespaces.insert(namespace.clone());
+        });
         let provider = self.side.provider(&Lack::Object(item.address.clone()), self.scopes);
         provider.is_some_and(|provider| provider.is_shared_by_controllers)
     }
@@ -199,11 +206,14 @@ impl<R: ApplyRules> Simulation<'_, R> {
         object: Identity<'_>,
         item: Option<&Item>,
     ) -> Option<Problem> {
-        let name = sender.account.as_ref().filter(|_| sender.is_judged)?;
+        if !sender.is_judged {
+            return None;
+        }
+        let name = sender.account.as_ref()?;
         let account = Account { namespace: &sender.key.namespace, name };
         let refusal_in = |simulation: &Self| {
             let server = simulation.live.server(&sender.cluster);
-            let view = simulation.live.view(&sender.cluster, true);
+            let view = simulation.live.complete_view(&sender.cluster);
             let refusal = server.authorize(account, verb, object, &view);
             refusal.or_else(|| server.check_escalation(account, self.request(item?), &view))
         };

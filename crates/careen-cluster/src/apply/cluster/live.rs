@@ -29,6 +29,21 @@ pub struct LiveObject {
     pub was_unknown: bool,
 }
 
+/// A custom kind in one cluster.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct KindInCluster {
+    cluster: Text,
+    group: Text,
+    kind: Text,
+}
+
+impl KindInCluster {
+    fn new(cluster: &Text, group: &Text, kind: &Text) -> Self {
+        Self { cluster: cluster.clone(), group: group.clone(), kind: kind.clone() }
+    }
+}
+
+/// The objects of the simulated cluster, and the kinds that its server knows.
 #[derive(Clone)]
 pub struct Live {
     objects: BTreeMap<Address, LiveObject>,
@@ -37,22 +52,29 @@ pub struct Live {
     servers: HashMap<Text, Schemas>,
     /// The revision of the last change to a CRD, by the kind that it defines.
     definitions: HashMap<Text, u64>,
-    /// The cluster, group and kind of each custom resource that has been applied.
-    kinds_in_use: HashSet<[Text; 3]>,
+    /// The kind of each custom resource that has been applied.
+    kinds_in_use: HashSet<KindInCluster>,
     revision: u64,
 }
 
 impl Live {
     pub(in crate::apply) fn new(new_server: Schemas) -> Self {
-        let (servers, definitions, kinds_in_use) = Default::default();
-        Self { objects: BTreeMap::new(), new_server, servers, definitions, kinds_in_use, revision: 0 }
+        Self {
+            objects: BTreeMap::new(),
+            new_server,
+            servers: HashMap::default(),
+            definitions: HashMap::default(),
+            kinds_in_use: HashSet::default(),
+            revision: 0,
+        }
     }
 
-    /// It grows with each change.
+    /// A number that grows with each change.
     pub(in crate::apply) fn revision(&self) -> u64 {
         self.revision
     }
 
+    /// The object at `address`, if it is there.
     pub fn get(&self, address: &Address) -> Option<&LiveObject> {
         self.objects.get(address)
     }
@@ -61,6 +83,7 @@ impl Live {
         self.objects.values()
     }
 
+    /// The objects in the namespace `name`.
     pub fn in_namespace(&self, cluster: &Text, name: &str) -> impl Iterator<Item = &LiveObject> {
         let first = Address::new(cluster, Identity { namespace: name, group: "", kind: "", name: "" });
         let from_first = self.objects.range(first.clone()..);
@@ -103,7 +126,7 @@ impl Live {
     }
 
     pub(in crate::apply) fn has_had_kind(&self, cluster: &Text, group: &Text, kind: &Text) -> bool {
-        self.kinds_in_use.contains(&[cluster.clone(), group.clone(), kind.clone()])
+        self.kinds_in_use.contains(&KindInCluster::new(cluster, group, kind))
     }
 
     /// Gives the tool's own kinds the schemas that `tool` has for them.
@@ -111,6 +134,12 @@ impl Live {
         for server in self.servers.values_mut().chain([&mut self.new_server]) {
             tool.define_kinds(server);
         }
+    }
+
+    /// Stores an object that no producer applies.
+    pub(in crate::apply) fn put_unowned(&mut self, item: Item) {
+        let was_unknown = false;
+        self.put(&Arc::new(item), None, was_unknown);
     }
 
     /// Creates the object, or updates it.
@@ -134,7 +163,7 @@ impl Live {
         object.revision = revision;
         let Address { cluster, group, kind, .. } = &item.address;
         if group.contains('.') {
-            self.kinds_in_use.insert([cluster.clone(), group.clone(), kind.clone()]);
+            self.kinds_in_use.insert(KindInCluster::new(cluster, group, kind));
         }
         if item.address.is_crd() || item.address.kind == "APIService" {
             self.define(&item.address.cluster, &item.sent);
@@ -161,6 +190,11 @@ impl Live {
             self.definitions.insert(kind.into(), self.revision);
         }
         self.servers.entry(cluster.clone()).or_insert_with(|| self.new_server.clone())
+    }
+
+    /// One cluster, taken to have nothing but what the simulation holds.
+    pub(in crate::apply) fn complete_view<'a>(&'a self, cluster: &'a Text) -> impl careen_server::Cluster {
+        View { live: self, cluster, is_complete: true }
     }
 
     /// One cluster, as admission sees it.

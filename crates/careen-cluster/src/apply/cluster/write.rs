@@ -18,7 +18,9 @@ impl<R: ApplyRules> Simulation<'_, R> {
         let replaced = live.map(|live| Arc::clone(&live.item));
         if self.phase == Phase::Merge && replaced.is_none() {
             // A release that was not rendered may print it already.
-            self.want(|wants| _ = wants.namespaces.insert(item.address.namespace.clone()));
+            self.want(|wants| {
+                wants.namespaces.insert(item.address.namespace.clone());
+            });
         }
         let was_unknown = self.producers.get(owner).is_some_and(|producer| producer.was_unknown);
         self.live.put(item, Some(owner), was_unknown);
@@ -47,7 +49,9 @@ impl<R: ApplyRules> Simulation<'_, R> {
             })
     }
 
-    /// Two producers that apply one object take turns in a cluster. References find the copy that `build` reads.
+    /// Whether references already find the copy of `key` that `build` reads.
+    ///
+    /// Two producers that apply one object take turns in a cluster, and that copy stands for both.
     fn holds_the_settled_copy(&self, key: &Key) -> bool {
         match (self.store.rendered(key), self.side.resource(key)) {
             (Some(held), Some(settled)) => held.value == settled.value,
@@ -58,12 +62,12 @@ impl<R: ApplyRules> Simulation<'_, R> {
     /// Lets references find `resource`, and wakes those that read it.
     pub fn publish(&mut self, resource: &Arc<Resource>, owner: Option<&Key>) {
         let key = &resource.key;
-        match self.store.rendered(key) {
-            Some(held) if Arc::ptr_eq(held, resource) || (resource.is_unknown() && !held.is_unknown()) => {
-                return;
-            }
-            _ => self.store.insert(Arc::clone(resource)),
+        if let Some(held) = self.store.rendered(key)
+            && (Arc::ptr_eq(held, resource) || (resource.is_unknown() && !held.is_unknown()))
+        {
+            return;
         }
+        self.store.insert(Arc::clone(resource));
         if key.kind.is_producer() {
             self.add_producer(resource, owner);
         }
@@ -94,20 +98,14 @@ impl<R: ApplyRules> Simulation<'_, R> {
         }
         self.wake_holders(&object);
 
-        let addresses = |objects: &mut dyn Iterator<Item = &LiveObject>| {
-            Vec::from_iter(objects.map(|object| object.item.address.clone()))
-        };
-        let contents = if address.is_namespace() {
-            addresses(&mut self.live.in_namespace(&address.cluster, &address.name))
+        let address_of = |object: &LiveObject| object.item.address.clone();
+        let contents: Vec<Address> = if address.is_namespace() {
+            self.live.in_namespace(&address.cluster, &address.name).map(address_of).collect()
         } else if address.is_crd() {
             let spec = &object.item.sent["spec"];
-            let group = spec["group"].as_str();
-            let kind = spec["names"]["kind"].as_str();
-            addresses(&mut self.live.of_kind(
-                &address.cluster,
-                group.unwrap_or_default(),
-                kind.unwrap_or_default(),
-            ))
+            let group = spec["group"].as_str().unwrap_or_default();
+            let kind = spec["names"]["kind"].as_str().unwrap_or_default();
+            self.live.of_kind(&address.cluster, group, kind).map(address_of).collect()
         } else {
             return;
         };

@@ -21,8 +21,11 @@ const MAX_RENDERS: usize = 16;
 
 /// A render whose every `lookup` got the cluster's answer.
 pub struct Answered {
+    /// The job, with the answers.
     pub job: HelmJob,
+    /// The record of its render.
     pub outcome: Arc<Outcome>,
+    /// What it printed.
     pub output: Arc<Output>,
 }
 
@@ -78,7 +81,9 @@ impl<R: ApplyRules> Simulation<'_, R> {
         });
     }
 
-    /// A chart that fails for want of an object may well render in a cluster that has more than the repository.
+    /// How a release stops whose chart fails, perhaps for want of something that it looked up.
+    ///
+    /// Such a chart may well render in a cluster that has more than the repository.
     fn stop_after_lookups(&self, release: &Resource, cause: Cause, unanswered: &[&Lookup]) -> Stop {
         let key = &release.key;
         let cluster = release.target_cluster();
@@ -90,15 +95,14 @@ impl<R: ApplyRules> Simulation<'_, R> {
             })
         };
         let mut stop = self.stop_for(key, cause.clone());
-        let Some(question) =
-            unanswered.last().filter(|_| is_in_template && !unanswered.iter().any(was_found))
-        else {
+        if !is_in_template || unanswered.iter().any(was_found) {
             return stop;
-        };
+        }
+        let Some(question) = unanswered.last() else { return stop };
         let message = format!("the chart looks up {question}, and without it fails: {cause}");
         match self.weigh(Lack::Lookup(key.clone()), message) {
             Some(Problem { fails: true, lack, .. }) => {
-                for problem in stop.problems.iter_mut() {
+                for problem in &mut stop.problems {
                     problem.lack = lack.clone();
                 }
             }
@@ -112,7 +116,7 @@ impl<R: ApplyRules> Simulation<'_, R> {
         asked.iter().filter_map(answer).collect()
     }
 
-    /// `None` where nothing is found.
+    /// The cluster's answer to one `lookup`. `None` where nothing is found.
     fn answer(&self, release: &Resource, cluster: &Text, question: &Lookup) -> Option<Result<Value, String>> {
         let Lookup { api_version, kind, namespace, name } = question;
         let server = self.live.server(cluster);
@@ -120,7 +124,7 @@ impl<R: ApplyRules> Simulation<'_, R> {
             let refusal = format!(
                 "unable to get apiresource: the server could not find the requested resource {api_version}"
             );
-            return self.is_complete(cluster).then_some(Err(refusal));
+            return if self.is_complete(cluster) { Some(Err(refusal)) } else { None };
         }
         let group = api_version.split_once('/').map_or("", |(group, _)| group);
         let is_namespaced = self.scopes.is_namespaced(api_version, kind) != Some(false);

@@ -5,15 +5,17 @@ use careen_yaml::Value;
 
 const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
 
+/// Whether Helm keeps the object when an upgrade no longer prints it.
 pub fn survives_upgrade(object: &Value) -> bool {
     annotation(object, RESOURCE_POLICY) == Some("keep")
 }
 
-/// An uninstall spares an object with any value.
+/// Whether Helm keeps the object at an uninstall, which it does for a policy of any value.
 pub fn survives_uninstall(object: &Value) -> bool {
     annotation(object, RESOURCE_POLICY).is_some()
 }
 
+/// Whether the object is a hook, and so no part of the release's manifest.
 pub fn is_hook(object: &Value) -> bool {
     annotation(object, "helm.sh/hook").is_some()
 }
@@ -33,6 +35,7 @@ pub fn is_deleted_at(hook: &Value, moment: &str) -> bool {
     }
 }
 
+/// The weight by which the hooks of one event are ordered, the lowest first.
 pub fn hook_weight(hook: &Value) -> i64 {
     annotation(hook, "helm.sh/hook-weight").and_then(|weight| weight.parse().ok()).unwrap_or(0)
 }

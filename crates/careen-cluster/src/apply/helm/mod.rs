@@ -20,8 +20,11 @@ use crate::{Key, Loss, Metadata, Output, Problem, Reason, Repository, Status};
 /// A release's objects, by what Helm does with them.
 #[derive(Default)]
 pub struct Parts {
+    /// Those of the chart's `crds/` folder.
     pub crds: Vec<Arc<Item>>,
+    /// Those that the release owns, Namespaces first.
     pub manifests: Vec<Arc<Item>>,
+    /// The hooks, in the order in which they run.
     pub hooks: Vec<Arc<Item>>,
 }
 
@@ -70,7 +73,7 @@ impl<R: ApplyRules> Simulation<'_, R> {
         parts
     }
 
-    /// Helm goes on after an object is refused, so the others are applied.
+    /// Applies a release's manifests. Helm goes on after an object is refused, so the others are applied.
     pub fn apply_manifests(&mut self, sender: &Sender, manifests: &[Arc<Item>]) -> Vec<Problem> {
         let Some(producer) = self.producers.get(&sender.key).cloned() else { return Vec::new() };
         let has_failed = producer.status == Some(Status::Failed);
@@ -105,10 +108,15 @@ impl<R: ApplyRules> Simulation<'_, R> {
 /// randomness, so that a report has no noise and still tells of the update.
 fn regenerated(usual: &[Arc<Item>], anew: Vec<Arc<Item>>) -> Vec<Arc<Item>> {
     let usual = HashMap::from_iter(usual.iter().map(|item| (&item.address, item)));
-    let shown_as_usual = |item: Arc<Item>| match usual.get(&item.address) {
-        Some(usual) if usual.sent == item.sent => Arc::clone(usual),
-        Some(usual) => Arc::new(Item { sent: item.sent.clone(), is_regenerated: true, ..Item::clone(usual) }),
-        None => item,
-    };
-    anew.into_iter().map(shown_as_usual).collect()
+    let mut items = Vec::with_capacity(anew.len());
+    for item in anew {
+        items.push(match usual.get(&item.address) {
+            Some(usual) if usual.sent == item.sent => Arc::clone(usual),
+            Some(usual) => {
+                Arc::new(Item { sent: item.sent.clone(), is_regenerated: true, ..Item::clone(usual) })
+            }
+            None => item,
+        });
+    }
+    items
 }

@@ -24,6 +24,7 @@ const MAX_COMPRESSED: usize = MAX_BYTES / 4 * 3;
 const MARGIN: usize = MAX_COMPRESSED / 20;
 
 impl<R: ApplyRules> Simulation<'_, R> {
+    /// The problem, if the release is too large for its Secret or comes near to that.
     pub fn check_size(&self, job: &HelmJob, files: &Repository, output: &Output) -> Option<Problem> {
         let chart = self.side.opener_in(files).chart(&job.chart).ok()?;
         let mut contents = Vec::new();

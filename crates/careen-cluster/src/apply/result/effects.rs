@@ -23,9 +23,11 @@ pub struct Plan {
     pub unready: Vec<Unready>,
     /// The producers that were not ready before, and are now.
     pub mended: Vec<Unready>,
+    /// The releases that are uninstalled and installed afresh.
     pub reinstalls: Vec<Reinstall>,
     /// What the reader should know of a producer, in words that follow its name.
     pub notes: Vec<(Key, &'static str)>,
+    /// Which kinds are namespaced, by which an object's address is found.
     pub scopes: Scopes,
     /// The reason for every object that has no fate.
     pub(crate) for_all: Option<Reason>,
@@ -33,23 +35,31 @@ pub struct Plan {
     by_producer: HashMap<Key, Reason>,
 }
 
+/// What the cluster does to one object.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Effect {
+    /// It is made.
     Create,
+    /// It is changed in place.
     Update,
     /// It is deleted and made again.
     Replace,
+    /// It is deleted.
     Delete,
     /// It is a hook, and runs.
     Run,
+    /// It stays as it is.
     None,
 }
 
 /// What happens to one object.
 #[derive(Debug, Clone)]
 pub struct Fate {
+    /// What is done to it.
     pub effect: Effect,
+    /// The object before the merge, if it was there.
     pub before: Option<Version>,
+    /// The object after the merge, if it is there.
     pub after: Option<Version>,
     /// Whether its pods are replaced.
     pub restarts: bool,
@@ -66,7 +76,9 @@ pub struct Fate {
 /// An object as one producer applied it.
 #[derive(Debug, Clone)]
 pub struct Version {
+    /// The object as it was rendered.
     pub object: Object,
+    /// The producer that applied it.
     pub producer: Arc<Resource>,
     /// The name and version of the chart that printed it.
     pub chart: Option<(Text, Text)>,
@@ -77,10 +89,14 @@ pub struct Version {
 /// How an object comes to be deleted.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Loss {
+    /// Its release is uninstalled.
     Uninstalled {
+        /// That release.
         release: Key,
     },
+    /// The chart no longer prints it, so an upgrade deletes it.
     DroppedByUpgrade {
+        /// The release that is upgraded.
         release: Key,
     },
     /// By a rule of the tool's own, such as pruning.
@@ -94,6 +110,7 @@ pub enum Loss {
     With(Address),
     /// It is a hook's object, which Helm deletes around each run.
     Hook {
+        /// The release whose hook it is.
         release: Key,
     },
 }
@@ -101,6 +118,7 @@ pub enum Loss {
 /// A release that is uninstalled and installed afresh.
 #[derive(Debug, Clone)]
 pub struct Reinstall {
+    /// The release's producer.
     pub release: Key,
     /// What happens and why, as a clause.
     pub detail: String,
@@ -111,12 +129,21 @@ pub struct Reinstall {
 /// A producer that is not ready on one side of the change.
 #[derive(Debug, Clone)]
 pub struct Unready {
+    /// The producer.
     pub producer: Arc<Resource>,
+    /// How it ends, and why.
     pub verdict: Verdict,
     /// Whether it was ready in the base, or not there.
     pub is_new: bool,
     /// How to change a field of one of its objects that cannot be updated.
     pub advice_on_immutable: &'static str,
+}
+
+/// How bad a plan is. Losses count first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::apply) struct Severity {
+    lost_objects: usize,
+    touched_objects: usize,
 }
 
 impl Loss {
@@ -129,6 +156,7 @@ impl Loss {
 }
 
 impl Effect {
+    /// The word for it in reports.
     pub fn name(self) -> &'static str {
         match self {
             Self::Create => "create",
@@ -149,9 +177,17 @@ impl Effect {
 impl Plan {
     /// The plan in which nothing happens, for one reason.
     pub(crate) fn nothing(scopes: Scopes, reason: Option<Reason>) -> Self {
-        let (fates, by_object, by_producer) = Default::default();
-        let (unready, mended, reinstalls, notes) = Default::default();
-        Self { fates, unready, mended, reinstalls, notes, scopes, for_all: reason, by_object, by_producer }
+        Self {
+            fates: BTreeMap::new(),
+            unready: Vec::new(),
+            mended: Vec::new(),
+            reinstalls: Vec::new(),
+            notes: Vec::new(),
+            scopes,
+            for_all: reason,
+            by_object: HashMap::default(),
+            by_producer: HashMap::default(),
+        }
     }
 
     /// Why the object at `address` does not become what `producer` renders for it.
@@ -177,9 +213,10 @@ impl Plan {
         }
     }
 
-    /// How bad it is: how many objects are lost, then how many are touched.
-    pub(in crate::apply) fn severity(&self) -> [usize; 2] {
-        [self.fates.values().filter(|fate| fate.effect.loses()).count(), self.fates.len()]
+    /// How bad it is, to be compared with a plan for another order.
+    pub(in crate::apply) fn severity(&self) -> Severity {
+        let lost_objects = self.fates.values().filter(|fate| fate.effect.loses()).count();
+        Severity { lost_objects, touched_objects: self.fates.len() }
     }
 
     /// Marks the fates that `other`, a plan for another order, does not share.
@@ -199,7 +236,9 @@ impl<R: ApplyRules> Simulation<'_, R> {
     pub(in crate::apply) fn plan(&self) -> Plan {
         let mut plan = Plan::nothing(self.scopes.clone(), None);
         for address in &self.journal.touched {
-            plan.fates.extend(self.fate(address).map(|fate| (address.clone(), fate)));
+            if let Some(fate) = self.fate(address) {
+                plan.fates.insert(address.clone(), fate);
+            }
         }
         plan.reinstalls = self.journal.reinstalls.clone();
         plan.notes = self.journal.notes.iter().cloned().collect();
@@ -212,8 +251,9 @@ impl<R: ApplyRules> Simulation<'_, R> {
             let advice_on_immutable = R::advice_on_immutable(&producer);
             let old = self.base.and_then(|base| base.producers.get(&key));
             let old_status = old.and_then(|old| old.status.as_ref());
-            plan.by_producer
-                .extend(self.reason_of(&key, &verdict.status).map(|reason| (key.clone(), reason)));
+            if let Some(reason) = self.reason_of(&key, &verdict.status) {
+                plan.by_producer.insert(key.clone(), reason);
+            }
             if old_status == Some(&Status::Suspended) && verdict.status != Status::Suspended {
                 plan.notes.push((
                     key.clone(),
@@ -245,59 +285,68 @@ impl<R: ApplyRules> Simulation<'_, R> {
     /// Why the producer's objects may differ from what the head renders for it.
     fn reason_of(&self, key: &Key, status: &Status) -> Option<Reason> {
         let producer = self.producers.get(key)?;
-        let wanted = self.side.resource(key).filter(|_| !producer.is_implied);
+        let wanted = if producer.is_implied { None } else { self.side.resource(key) };
+        if wanted.is_none() && !producer.is_implied && self.side.entry().is_ok() {
+            return Some(Reason::LeftRunning(key.clone()));
+        }
+        let keeps_old_spec =
+            || wanted.is_some_and(|wanted| wanted.value["spec"] != producer.resource.value["spec"]);
         Some(match status {
-            _ if wanted.is_none() && !producer.is_implied && self.side.entry().is_ok() => {
-                Reason::LeftRunning(key.clone())
-            }
             Status::Suspended => Reason::Suspended(key.clone()),
             Status::Failed => Reason::Fails(key.clone()),
             Status::Blocked(by) => Reason::Blocked { producer: key.clone(), by: by.clone() },
             Status::Unknown => Reason::Unknown(key.clone()),
-            Status::Ready
-                if wanted.is_some_and(|wanted| wanted.value["spec"] != producer.resource.value["spec"]) =>
-            {
-                Reason::KeepsOldSpec(key.clone())
-            }
+            Status::Ready if keeps_old_spec() => Reason::KeepsOldSpec(key.clone()),
             Status::Ready if producer.was_unknown => Reason::Unknown(key.clone()),
             Status::Ready => R::held_back(self, producer)?,
         })
     }
 
+    /// What has happened to the object at `address`. `None` if it is as it was.
     fn fate(&self, address: &Address) -> Option<Fate> {
         let before = self.base.and_then(|base| base.live.get(address));
         let after = self.journal.hooks.get(address).or(self.live.get(address));
         let survives =
             before.zip(self.live.get(address)).is_some_and(|(before, after)| before.uid == after.uid);
+        if before.is_none() && after.is_some_and(|after| after.was_unknown) {
+            return None;
+        }
+        let is_lost = before.is_some() && !survives;
         let mut fate = Fate {
             effect: Effect::Update,
             before: before.and_then(|before| self.base?.version(before, after)),
             after: after.and_then(|after| self.version(after, None)),
             restarts: false,
             is_race: false,
-            loss: self.journal.losses.get(address).filter(|_| before.is_some() && !survives).cloned(),
+            loss: if is_lost { self.journal.losses.get(address).cloned() } else { None },
             is_regenerated: false,
             is_reencrypted: false,
         };
-        fate.effect = match (before, after) {
-            (None, Some(after)) if after.was_unknown => return None,
-            _ if self.journal.hooks.contains_key(address) => Effect::Run,
-            (None, None) => return None,
-            (None, Some(_)) => Effect::Create,
-            (Some(_), None) => Effect::Delete,
-            (Some(_), Some(_)) if !survives => Effect::Replace,
-            (Some(before), Some(after)) => {
-                let (old, new) = self.stored_forms(&before.item, &after.item);
-                fate.is_reencrypted = after.item.is_sealed_otherwise(&before.item);
-                if old == new && !fate.is_reencrypted {
-                    return None;
+        fate.effect = if self.journal.hooks.contains_key(address) {
+            Effect::Run
+        } else {
+            match (before, after) {
+                (None, None) => return None,
+                (None, Some(_)) => Effect::Create,
+                (Some(_), None) => Effect::Delete,
+                (Some(_), Some(_)) if !survives => Effect::Replace,
+                (Some(before), Some(after)) => {
+                    let (old, new) = self.stored_forms(&before.item, &after.item);
+                    fate.is_reencrypted = after.item.is_sealed_otherwise(&before.item);
+                    if old == new && !fate.is_reencrypted {
+                        return None;
+                    }
+                    fate.restarts =
+                        address.group == "apps" && old["spec"]["template"] != new["spec"]["template"];
+                    fate.is_regenerated = after.item.is_regenerated;
+                    Effect::Update
                 }
-                fate.restarts = address.group == "apps" && old["spec"]["template"] != new["spec"]["template"];
-                fate.is_regenerated = after.item.is_regenerated;
-                Effect::Update
             }
         };
-        (fate.before.is_some() || fate.after.is_some()).then_some(fate)
+        if fate.before.is_none() && fate.after.is_none() {
+            return None;
+        }
+        Some(fate)
     }
 
     /// What the server holds before and after an update. Only the version in which it is asked for is left out.

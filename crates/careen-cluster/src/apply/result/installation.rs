@@ -7,7 +7,7 @@ use careen_server::Schemas;
 use rayon::prelude::*;
 
 use super::verdict::trace_blockers;
-use super::{Status, Verdict};
+use super::{Problem, Status, Verdict};
 use crate::apply::assumptions::{Lack, lacks_data};
 use crate::apply::simulation::{Phase, Simulation, new_server};
 use crate::apply::{ApplyRules, Scopes, Side};
@@ -18,6 +18,7 @@ use crate::{Cause, Key, Output, Resource};
 pub struct Installation {
     /// One for each producer that is rendered, whether or not it reaches the cluster.
     pub verdicts: BTreeMap<Key, Verdict>,
+    /// Which kinds are namespaced, by which an object's address is found.
     pub scopes: Scopes,
 }
 
@@ -44,12 +45,13 @@ impl<R: ApplyRules> Simulation<'_, R> {
         }
         self.judge_blocked(&mut verdicts)?;
         if !self.settings().self_contained {
-            self.excuse_the_innocent(&mut verdicts);
+            self.block_on_failed_providers(&mut verdicts);
         }
         trace_blockers(&mut verdicts, |_| None);
         Ok(verdicts)
     }
 
+    /// The status of a producer that never reaches the cluster, by the nearest one above it that does.
     fn status_of_uncreated(&self, key: &Key) -> Status {
         let mut above = self.holds_up(key);
         while let Some(parent) = above {
@@ -64,7 +66,7 @@ impl<R: ApplyRules> Simulation<'_, R> {
         Status::Unknown
     }
 
-    /// No controller looks at what a blocked producer renders. Its mistakes are reported all the same.
+    /// Adds to each blocked verdict the mistakes in what its producer renders, at which no controller would look.
     fn judge_blocked(&mut self, verdicts: &mut BTreeMap<Key, Verdict>) -> Result<(), Cause> {
         let is_blocked = |verdict: &Verdict| matches!(verdict.status, Status::Blocked(_));
         if !verdicts.values().any(is_blocked) {
@@ -75,34 +77,37 @@ impl<R: ApplyRules> Simulation<'_, R> {
                 self.live.define(&output.cluster, &crd.value);
             }
         }
-        let judge =
-            |(key, verdict): (&Key, &mut Verdict)| match (self.side.resource(key), self.side.settled(key)) {
-                (Some(resource), Some(Ok(_))) if resource.info.is_suspended => {}
-                (Some(resource), Some(Ok(output))) => verdict.problems.extend(R::judge_unapplied(
-                    self,
-                    &self.sender(resource),
-                    resource,
-                    output,
-                )),
-                (_, Some(Err(cause))) => verdict.problems.extend(self.stop_for(key, cause.clone()).problems),
-                _ => {}
-            };
-        self.side
-            .renderer()
-            .pool()?
-            .install(|| verdicts.par_iter_mut().filter(|(_, verdict)| is_blocked(verdict)).for_each(judge));
+        let pool = self.side.renderer().pool()?;
+        pool.install(|| {
+            verdicts.par_iter_mut().for_each(|(key, verdict)| {
+                if is_blocked(verdict) {
+                    verdict.problems.extend(self.problems_of_unapplied(key));
+                }
+            });
+        });
         Ok(())
     }
 
-    /// One failure must not make errors in other files. A producer that lacks what a failed one makes, or
-    /// may have made, is blocked by that one.
-    fn excuse_the_innocent(&self, verdicts: &mut BTreeMap<Key, Verdict>) {
-        let mut suspects = Vec::new();
+    fn problems_of_unapplied(&self, key: &Key) -> Vec<Problem> {
+        match (self.side.resource(key), self.side.settled(key)) {
+            (Some(resource), Some(Ok(output))) if !resource.info.is_suspended => {
+                R::judge_unapplied(self, &self.sender(resource), resource, output)
+            }
+            (_, Some(Err(cause))) => self.stop_for(key, cause.clone()).problems,
+            _ => Vec::new(),
+        }
+    }
+
+    /// Reports a producer that lacks what a failed one makes, or may have made, as blocked by that one.
+    ///
+    /// One failure must not make errors in other files.
+    fn block_on_failed_providers(&self, verdicts: &mut BTreeMap<Key, Verdict>) {
+        let mut failed = Vec::new();
         for producer in self.side.producers().filter(|producer| !producer.info.is_late) {
             if let Some(Err(cause)) = self.side.settled(&producer.key)
                 && (cause.missing().is_none() || lacks_data(cause))
             {
-                suspects.push(Suspect { resource: producer, cause, output: Default::default() });
+                failed.push(FailedProducer { resource: producer, cause, output: Default::default() });
             }
         }
         for (key, verdict) in verdicts.iter_mut() {
@@ -110,10 +115,12 @@ impl<R: ApplyRules> Simulation<'_, R> {
             verdict.problems.retain(|problem| {
                 let Some(missing) = problem.cause().and_then(Cause::missing) else { return true };
                 let provider = self.side.provider(&Lack::Input(missing.clone()), self.scopes);
-                let suspect = || suspects.iter().find(|suspect| self.may_have_made(suspect, missing, key));
                 let found = match provider {
                     Some(provider) => Some(Status::Blocked(provider.producer.clone())),
-                    None => suspect().map(Suspect::status_of_its_victim),
+                    None => failed
+                        .iter()
+                        .find(|other| self.may_have_made(other, missing, key))
+                        .map(FailedProducer::status_of_dependents),
                 };
                 let is_own = found.is_none();
                 culprit = culprit.take().or(found);
@@ -129,14 +136,15 @@ impl<R: ApplyRules> Simulation<'_, R> {
         }
     }
 
-    fn may_have_made(&self, suspect: &Suspect<'_>, missing: &Key, needer: &Key) -> bool {
+    /// Whether `failed` would render `missing`, or a producer that might, if it rendered at all.
+    fn may_have_made(&self, failed: &FailedProducer<'_>, missing: &Key, needer: &Key) -> bool {
         let is_data = missing.kind.holds_data();
         // Two that each lack a ConfigMap would otherwise excuse each other.
-        let is_itself_suspect = self.side.settled(needer).is_some_and(|result| result.is_err_and(lacks_data));
-        if suspect.resource.key == *needer || (is_data && is_itself_suspect && lacks_data(suspect.cause)) {
+        let needer_lacks_data = self.side.settled(needer).is_some_and(|result| result.is_err_and(lacks_data));
+        if failed.resource.key == *needer || (is_data && needer_lacks_data && lacks_data(failed.cause)) {
             return false;
         }
-        let Some(output) = suspect.output.get_or_init(|| self.side.render_leniently(suspect.resource)) else {
+        let Some(output) = failed.output.get_or_init(|| self.side.render_leniently(failed.resource)) else {
             return true;
         };
         output.resources.iter().any(|made| {
@@ -147,15 +155,15 @@ impl<R: ApplyRules> Simulation<'_, R> {
 }
 
 /// A producer that does not render, so that what it would make is missing for others.
-struct Suspect<'a> {
+struct FailedProducer<'a> {
     resource: &'a Resource,
     cause: &'a Cause,
     /// What it renders with placeholders for what it lacks, if that is all that is wrong.
     output: std::cell::OnceCell<Option<Arc<Output>>>,
 }
 
-impl Suspect<'_> {
-    fn status_of_its_victim(&self) -> Status {
+impl FailedProducer<'_> {
+    fn status_of_dependents(&self) -> Status {
         if self.cause.is_unknowable() { Status::Unknown } else { Status::Blocked(self.resource.key.clone()) }
     }
 }

@@ -12,6 +12,7 @@ use crate::{Cause, Key, Object};
 /// Something that the server or a controller has against a producer or one of its objects.
 #[derive(Debug, Clone)]
 pub struct Problem {
+    /// What sort of problem it is.
     pub kind: ProblemKind,
     /// Whether it keeps the producer from becoming ready.
     pub fails: bool,
@@ -19,11 +20,13 @@ pub struct Problem {
     pub object: Option<Object>,
     /// The field of that object.
     pub path: Path,
-    /// Empty for [`ProblemKind::Render`], whose cause has the words.
+    /// What is wrong, in words. Empty for [`ProblemKind::Render`], whose cause has them.
     pub message: String,
+    /// What the cluster lacks, if the problem would go away with that.
     pub lack: Option<Lack>,
 }
 
+/// The sorts of [`Problem`].
 #[derive(Debug, Clone)]
 pub enum ProblemKind {
     /// The producer does not render, or a dependency is missing or circular.
@@ -38,7 +41,9 @@ pub enum ProblemKind {
     Unhealthy(Key),
     /// A dependency has no fault, and still never satisfies it.
     NeverReady,
+    /// An object's namespace is not there.
     UnknownNamespace,
+    /// Nothing defines an object's kind.
     UnknownKind,
     /// A health check's target, a role or a Secret that nothing renders.
     MissingReference,
@@ -51,14 +56,17 @@ pub enum ProblemKind {
 }
 
 impl Problem {
+    /// A problem that keeps its producer from becoming ready.
     pub fn failure(kind: ProblemKind, message: impl Into<String>) -> Self {
         Self { kind, fails: true, object: None, path: Path::default(), message: message.into(), lack: None }
     }
 
+    /// A problem that does not keep its producer from becoming ready.
     pub fn warning(kind: ProblemKind, message: impl Into<String>) -> Self {
         Self { fails: false, ..Self::failure(kind, message) }
     }
 
+    /// The same problem, as one of the object `item`.
     pub fn about(self, item: &Item) -> Self {
         Self { object: Some(item.rendered.clone()), ..self }
     }

@@ -15,12 +15,17 @@ pub enum Reason {
     NotActedOn(&'static str),
     /// This producer is removed, and its policy leaves its objects.
     Orphaned(Key),
+    /// This producer is removed while it is suspended, so it deletes nothing.
     RemovedWhileSuspended(Key),
     /// This producer or source is suspended.
     Suspended(Key),
+    /// This producer fails.
     Fails(Key),
+    /// The object's producer waits for one that is not ready.
     Blocked {
+        /// The producer that waits.
         producer: Key,
+        /// The one that it waits for.
         by: Key,
     },
     /// careen could not render this producer as the cluster has it.
@@ -31,10 +36,15 @@ pub enum Reason {
     KeepsOldSpec(Key),
     /// This producer is in the repository, and does not reach the cluster.
     NotCreated(Key),
+    /// The object has `helm.sh/resource-policy`, so Helm does not delete it.
     KeptByPolicy,
+    /// The object came from a chart's `crds/`, which Helm never deletes.
     InCrdsFolder,
+    /// The object is a hook for an event that does not occur.
     HookDoesNotRun,
+    /// The object is a hook, which an uninstall leaves.
     HookIsLeft,
+    /// The cluster's entry folder is gone.
     ClusterRemoved,
 }
 

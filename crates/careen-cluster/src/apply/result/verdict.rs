@@ -12,19 +12,24 @@ use crate::{Cause, Key};
 /// What its controller will say of a producer once nothing changes any more.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Status {
+    /// It has applied its objects.
     Ready,
     /// It is not ready, by its own fault.
     Failed,
     /// It never gets its turn, because of this producer. That one may not exist, or be suspended.
     Blocked(Key),
+    /// It is suspended, and does not reconcile.
     Suspended,
     /// careen could not render it, for a reason that the cluster may not have.
     Unknown,
 }
 
+/// How one producer ends, and why.
 #[derive(Debug, Clone)]
 pub struct Verdict {
+    /// What its controller will say of it.
     pub status: Status,
+    /// Its failures and warnings.
     pub problems: Vec<Problem>,
 }
 
@@ -62,8 +67,9 @@ pub(in crate::apply) fn trace_blockers<'k>(
                 break known.clone();
             }
             if let Some(position) = positions.insert(key, chain.len()) {
-                cycles
-                    .push(Vec::from_iter(chain[position..].iter().chain([&key]).map(|key| Key::clone(key))));
+                let mut cycle: Vec<Key> = chain[position..].iter().copied().cloned().collect();
+                cycle.push(key.clone());
+                cycles.push(cycle);
                 break key.clone();
             }
             let verdict = verdicts.get(key);
@@ -91,7 +97,9 @@ pub(in crate::apply) fn trace_blockers<'k>(
         }
     }
     for (key, culprit) in culprits {
-        if let Some(verdict) = verdicts.get_mut(&key).filter(|_| key != culprit) {
+        if key != culprit
+            && let Some(verdict) = verdicts.get_mut(&key)
+        {
             verdict.status = Status::Blocked(culprit);
         }
     }

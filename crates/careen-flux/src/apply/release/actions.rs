@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use careen_cluster::apply::{Inventory, Item, Phase, Sender, has_failure, helm};
 use careen_cluster::steps::helm::{RELEASE_NAME, RELEASE_NAMESPACE};
-use careen_cluster::{Address, Key, Loss, Problem, ProblemKind, Reason, Reinstall, Resource, Status};
+use careen_cluster::{Key, Loss, Problem, ProblemKind, Reason, Reinstall, Resource, Status};
 use careen_kube::{Identity, annotation};
 use careen_server::Verb;
 use careen_yaml::Value;
 
-use super::{Action, Installed, Release, Step, is_on};
+use super::{Action, Installed, Release, Step, Storage, is_on};
 use crate::FluxVersion;
 use crate::apply::release::test_hooks;
 use crate::apply::{Producer, Simulation, readiness, reasons, sources};
@@ -28,14 +28,37 @@ impl Remediation {
         let remediation = &upgrade["remediation"];
         let retries = remediation["retries"].as_i64().unwrap_or(0) != 0;
         let remediates = retries || is_on(&remediation["remediateLastFailure"]);
-        match remediation["strategy"].as_str() {
-            _ if !remediates || upgrade["strategy"]["name"].as_str() == Some("RetryOnFailure") => Self::None,
-            Some("uninstall") => Self::Uninstall,
-            _ => Self::Rollback,
+        if !remediates || upgrade["strategy"]["name"].as_str() == Some("RetryOnFailure") {
+            Self::None
+        } else if remediation["strategy"].as_str() == Some("uninstall") {
+            Self::Uninstall
+        } else {
+            Self::Rollback
         }
     }
 }
 
+/// The names that differ between an install and an upgrade.
+struct ActionNames {
+    /// The field of the spec that has the action's options.
+    options: &'static str,
+    /// The event of the hooks that run before it.
+    pre_hook: &'static str,
+    /// The event of the hooks that run after it.
+    post_hook: &'static str,
+}
+
+impl Action {
+    fn names(&self) -> ActionNames {
+        if self.is_upgrade {
+            ActionNames { options: "upgrade", pre_hook: "pre-upgrade", post_hook: "post-upgrade" }
+        } else {
+            ActionNames { options: "install", pre_hook: "pre-install", post_hook: "post-install" }
+        }
+    }
+}
+
+/// Commits the reconciliation of a HelmRelease.
 pub(in crate::apply) fn take_release_step(simulation: &mut Simulation<'_>, resource: &Resource, step: Step) {
     let key = &resource.key;
     let sender = simulation.sender(resource);
@@ -85,78 +108,45 @@ fn conclude_release(simulation: &mut Simulation<'_>, key: &Key) {
     }
 }
 
+/// Runs an install or an upgrade, with its hooks and tests.
 fn act(simulation: &mut Simulation<'_>, resource: &Resource, sender: &Sender, action: Action) {
-    let Action { is_upgrade, mut installed, crds, held_back, too_large } = action;
     let key = &resource.key;
     let spec = &resource.value["spec"];
-    let name = if is_upgrade { "upgrade" } else { "install" };
-    let options = &spec[name];
+    let names = action.names();
+    let options = &spec[names.options];
     let runs_hooks = !is_on(&options["disableHooks"]);
-    let before = format!("pre-{name}");
-    let after = format!("post-{name}");
+    let installed = &action.installed;
 
-    let mut problems = sources::preconditions(simulation, resource, sender);
-    let storage = Identity { group: "", kind: "Secret", namespace: &installed.storage_namespace, name: "" };
-    problems.extend(
-        [Verb::List, Verb::Create]
-            .into_iter()
-            .find_map(|verb| simulation.judge_rights(sender, verb, storage, None)),
-    );
-    if !has_failure(&problems) {
-        problems.extend(apply_crds(simulation, sender, &crds, options, installed.is_server_side));
-    }
-    if sender.is_judged && !has_failure(&problems) {
-        // Helm asks once which kinds are served, so a CRD under templates/ serves nothing of its own chart.
-        let will_run = |hook: &&Arc<Item>| {
-            runs_hooks && [&before, &after].iter().any(|event| helm::markers::runs_at(&hook.sent, event))
-        };
-        for item in installed.manifests.iter().chain(installed.hooks.iter().filter(will_run)) {
-            problems.extend(simulation.judge_kind(item).filter(|problem| problem.fails));
-        }
-        problems.extend(judge_ownership(simulation, &installed, options));
-    }
-    if !has_failure(&problems) {
-        if !is_upgrade {
-            create_namespace(simulation, resource, sender);
-        }
-        if sender.is_judged {
-            problems.extend(simulation.judge_namespace(&sender.cluster, &installed.storage_namespace));
-        }
-        problems.extend(too_large);
-    }
+    let mut problems = start_action(simulation, resource, sender, &action);
     if has_failure(&problems) {
         // Nothing is stored, so the controller tries again. The user is told of every mistake at once.
-        problems.extend(installed.manifests.iter().flat_map(|item| simulation.judge_alone(sender, item)));
+        problems.extend(judge_manifests(simulation, sender, installed));
         return simulation.conclude(key, Status::Failed, problems);
     }
 
     simulation.spare_hooks(&installed.hooks, &Reason::HookDoesNotRun);
     if runs_hooks {
-        problems.extend(simulation.run_hooks(sender, &installed.hooks, &before));
+        problems.extend(simulation.run_hooks(sender, &installed.hooks, names.pre_hook));
     }
-    let remediation = if is_upgrade { Remediation::of(options) } else { Remediation::None };
-    if remediation != Remediation::None
-        && let refusals =
-            Vec::from_iter(installed.manifests.iter().flat_map(|item| simulation.judge_alone(sender, item)))
-        && let Some(refusal) = refusals.iter().find(|problem| problem.fails)
-    {
-        if remediation == Remediation::Uninstall {
-            return reinstall(
-                simulation,
-                resource,
-                format!("the upgrade fails, and `upgrade.remediation` uninstalls: {refusal}"),
-            );
+    let remediation = if action.is_upgrade { Remediation::of(options) } else { Remediation::None };
+    if remediation != Remediation::None {
+        let refusals = judge_manifests(simulation, sender, installed);
+        if let Some(refusal) = refusals.iter().find(|problem| problem.fails) {
+            if remediation == Remediation::Uninstall {
+                let why = format!("the upgrade fails, and `upgrade.remediation` uninstalls: {refusal}");
+                return reinstall(simulation, resource, why);
+            }
+            problems.extend(refusals);
+            return simulation.conclude(key, Status::Failed, problems);
         }
-        problems.extend(refusals);
-        return simulation.conclude(key, Status::Failed, problems);
     }
     if !has_failure(&problems) {
         problems.extend(simulation.apply_manifests(sender, &installed.manifests));
     }
     if !has_failure(&problems) {
-        delete_dropped(simulation, key, &installed, &crds);
+        delete_dropped(simulation, key, installed, &action.crds);
         if runs_hooks {
-            problems.extend(simulation.run_hooks(sender, &installed.hooks, &after));
+            problems.extend(simulation.run_hooks(sender, &installed.hooks, names.post_hook));
         }
     }
     if installed.has_run_tests && !has_failure(&problems) {
@@ -166,13 +156,85 @@ fn act(simulation: &mut Simulation<'_>, resource: &Resource, sender: &Sender, ac
         // What is lacking may yet come.
         return simulation.conclude(key, Status::Failed, problems);
     }
+    store_revision(simulation, resource, action, problems);
+}
 
+/// Does what comes before an action's hooks: the checks, the chart's `crds/` and the namespace.
+fn start_action(
+    simulation: &mut Simulation<'_>,
+    resource: &Resource,
+    sender: &Sender,
+    action: &Action,
+) -> Vec<Problem> {
+    let installed = &action.installed;
+    let names = action.names();
+    let options = &resource.value["spec"][names.options];
+
+    let mut problems = sources::preconditions(simulation, resource, sender);
+    let storage = Identity { group: "", kind: "Secret", namespace: &installed.storage_namespace, name: "" };
+    for verb in [Verb::List, Verb::Create] {
+        if let Some(forbidden) = simulation.judge_rights(sender, verb, storage, None) {
+            problems.push(forbidden);
+            break;
+        }
+    }
+    if !has_failure(&problems) {
+        problems.extend(apply_crds(simulation, sender, action, options));
+    }
+    if sender.is_judged && !has_failure(&problems) {
+        // Helm asks once which kinds are served, so a CRD under templates/ serves nothing of its own chart.
+        let runs_hooks = !is_on(&options["disableHooks"]);
+        let will_run = |hook: &&Arc<Item>| {
+            runs_hooks
+                && (helm::markers::runs_at(&hook.sent, names.pre_hook)
+                    || helm::markers::runs_at(&hook.sent, names.post_hook))
+        };
+        for item in installed.manifests.iter().chain(installed.hooks.iter().filter(will_run)) {
+            if let Some(problem) = simulation.judge_kind(item)
+                && problem.fails
+            {
+                problems.push(problem);
+            }
+        }
+        problems.extend(judge_ownership(simulation, installed, options));
+    }
+    if !has_failure(&problems) {
+        if !action.is_upgrade {
+            create_namespace(simulation, resource, sender);
+        }
+        if sender.is_judged {
+            problems.extend(simulation.judge_namespace(&sender.cluster, &installed.storage_namespace));
+        }
+        problems.extend(action.too_large.clone());
+    }
+    problems
+}
+
+/// What is wrong with a revision's manifests, whatever else the cluster holds.
+fn judge_manifests(simulation: &Simulation<'_>, sender: &Sender, installed: &Installed) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for item in &installed.manifests {
+        problems.extend(simulation.judge_alone(sender, item));
+    }
+    problems
+}
+
+/// Ends an action that has run, well or not, by storing its revision.
+fn store_revision(
+    simulation: &mut Simulation<'_>,
+    resource: &Resource,
+    action: Action,
+    problems: Vec<Problem>,
+) {
+    let key = &resource.key;
+    let spec = &resource.value["spec"];
     // Since Flux 2.8, Helm waits for custom resources too, and so for the Flux objects that a chart prints.
     let waits = controllers_of(simulation.side).server_side_releases == Some(true)
-        && !is_on(&options["disableWait"])
+        && !is_on(&spec[action.names().options]["disableWait"])
         && spec["waitStrategy"]["name"].as_str() != Some("legacy");
-    if let Release::Installed(old) =
-        simulation.producers.get(key).map_or(&Release::Absent, |known| &known.state.release)
+    let Action { mut installed, held_back, .. } = action;
+    if let Some(producer) = simulation.producers.get(key)
+        && let Release::Installed(old) = &producer.state.release
         && old.job.values.sealed_digest() != installed.job.values.sealed_digest()
     {
         simulation.journal.notes.insert((
@@ -183,7 +245,9 @@ fn act(simulation: &mut Simulation<'_>, resource: &Resource, sender: &Sender, ac
     let Some(producer) = simulation.producers.get_mut(key) else { return };
     let mut inventory =
         if has_failure(&problems) { Inventory::clone(&producer.inventory) } else { Inventory::new() };
-    inventory.extend(installed.manifests.iter().map(|item| (item.address.clone(), Arc::clone(item))));
+    for item in &installed.manifests {
+        inventory.insert(item.address.clone(), Arc::clone(item));
+    }
     installed.problems = problems;
     producer.inventory = Arc::new(inventory);
     producer.state.release = Release::Installed(Arc::new(installed));
@@ -197,13 +261,13 @@ fn act(simulation: &mut Simulation<'_>, resource: &Resource, sender: &Sender, ac
 fn apply_crds(
     simulation: &mut Simulation<'_>,
     sender: &Sender,
-    crds: &[Arc<Item>],
+    action: &Action,
     options: &Value,
-    is_server_side: bool,
 ) -> Vec<Problem> {
     let policy = options["crds"].as_str().unwrap_or("Create");
+    let is_server_side = action.installed.is_server_side;
     let mut problems = Vec::new();
-    for crd in crds {
+    for crd in &action.crds {
         let is_there = simulation.live.get(&crd.address).is_some();
         if policy == "Skip" || (is_there && policy != "CreateReplace" && !is_server_side) {
             simulation.journal.spared.insert(crd.address.clone(), reasons::CRD_POLICY);
@@ -228,7 +292,7 @@ fn apply_crds(
     problems
 }
 
-/// An upgrade deletes what the chart no longer prints, whoever has adopted it since.
+/// Deletes what the chart no longer prints, as an upgrade does, whoever has adopted it since.
 fn delete_dropped(simulation: &mut Simulation<'_>, key: &Key, installed: &Installed, crds: &[Arc<Item>]) {
     let Some(producer) = simulation.producers.get(key) else { return };
     let mut dropped = Inventory::clone(&producer.inventory);
@@ -271,6 +335,7 @@ fn judge_ownership(simulation: &Simulation<'_>, installed: &Installed, options: 
     problems
 }
 
+/// Creates the target namespace, if the release asks for that and it is not there.
 fn create_namespace(simulation: &mut Simulation<'_>, resource: &Resource, sender: &Sender) {
     if !resource.info.creates_namespace {
         return;
@@ -285,19 +350,21 @@ fn create_namespace(simulation: &mut Simulation<'_>, resource: &Resource, sender
     }
 }
 
-/// With drift detection on, the controller makes again what something else has deleted.
+/// Makes again what something else has deleted, if drift detection is on.
 fn correct_drift(simulation: &mut Simulation<'_>, resource: &Resource, sender: &Sender) {
     if resource.value["spec"]["driftDetection"]["mode"].as_str() != Some("enabled") {
         return;
     }
-    let inventory = simulation.producers.get(&sender.key).map(|producer| Arc::clone(&producer.inventory));
-    for (address, item) in inventory.iter().flat_map(|inventory| inventory.iter()) {
+    let Some(producer) = simulation.producers.get(&sender.key) else { return };
+    let inventory = Arc::clone(&producer.inventory);
+    for (address, item) in inventory.iter() {
         if simulation.live.get(address).is_none() && !has_failure(&simulation.judge(sender, item)) {
             simulation.write(&sender.key, item);
         }
     }
 }
 
+/// Uninstalls the release, and wakes it so that it is installed afresh.
 fn reinstall(simulation: &mut Simulation<'_>, resource: &Resource, why: String) {
     let key = &resource.key;
     let Some(producer) = simulation.producers.get_mut(key) else { return };
@@ -306,7 +373,7 @@ fn reinstall(simulation: &mut Simulation<'_>, resource: &Resource, why: String) 
     if matches!(release, Release::Absent) {
         // It was about to take over the release that another HelmRelease left.
         let storage = super::storage_namespace(resource);
-        let left = simulation.rules.abandoned.extract_if(|(namespace, _), _| *namespace == storage).next();
+        let left = simulation.rules.abandoned.extract_if(|place, _| place.namespace == storage).next();
         release = left.map_or(Release::Absent, |(_, release)| release);
     }
     if let Release::Installed(installed) = release {
@@ -320,6 +387,7 @@ fn reinstall(simulation: &mut Simulation<'_>, resource: &Resource, why: String) 
     simulation.wake(key);
 }
 
+/// What becomes of a release whose HelmRelease is deleted.
 pub(in crate::apply) fn finalize_release(simulation: &mut Simulation<'_>, producer: &Producer) {
     let resource = &producer.resource;
     let key = &producer.resource.key;
@@ -331,23 +399,24 @@ pub(in crate::apply) fn finalize_release(simulation: &mut Simulation<'_>, produc
             ));
         }
         Release::Absent => {}
-        Release::Unopened(_) => simulation.want(|wants| _ = wants.deleted.insert(key.clone())),
+        Release::Unopened(_) => simulation.want(|wants| {
+            wants.deleted.insert(key.clone());
+        }),
         Release::Installed(installed) if resource.info.is_suspended && simulation.phase == Phase::Merge => {
             let reason = Reason::RemovedWhileSuspended(key.clone());
             for object in &installed.output.objects {
-                simulation
-                    .journal
-                    .spared
-                    .insert(simulation.scopes.address(&installed.output, &object.value), reason.clone());
+                let address = simulation.scopes.address(&installed.output, &object.value);
+                simulation.journal.spared.insert(address, reason.clone());
             }
-            let place = (installed.storage_namespace.clone(), installed.job.name.clone());
+            let place =
+                Storage { namespace: installed.storage_namespace.clone(), name: installed.job.name.clone() };
             simulation.rules.abandoned.insert(place, producer.state.release.clone());
         }
         Release::Installed(installed) => uninstall(simulation, resource, installed),
     }
 }
 
-/// It goes by the installed revision's manifest. `resource` has the HelmRelease as it is now.
+/// Uninstalls a release, by the manifest of its `installed` revision. `resource` is the HelmRelease as it is now.
 fn uninstall(simulation: &mut Simulation<'_>, resource: &Resource, installed: &Installed) {
     let key = &resource.key;
     let spec = &resource.value["spec"];
@@ -355,10 +424,8 @@ fn uninstall(simulation: &mut Simulation<'_>, resource: &Resource, installed: &I
     let runs_hooks = !is_on(&spec["uninstall"]["disableHooks"]) && simulation.phase == Phase::Merge;
     simulation.spare_hooks(&installed.hooks, &Reason::HookIsLeft);
     for crd in &installed.output.objects[..installed.output.from_crds_folder] {
-        simulation
-            .journal
-            .spared
-            .insert(simulation.scopes.address(&installed.output, &crd.value), Reason::InCrdsFolder);
+        let address = simulation.scopes.address(&installed.output, &crd.value);
+        simulation.journal.spared.insert(address, Reason::InCrdsFolder);
     }
     if runs_hooks {
         simulation.run_hooks(&sender, &installed.hooks, "pre-delete");
@@ -366,7 +433,7 @@ fn uninstall(simulation: &mut Simulation<'_>, resource: &Resource, installed: &I
     // Helm looks for an object that prints no namespace in the namespace that is the target now.
     let target = spec["targetNamespace"].as_str().filter(|name| !name.is_empty()).unwrap_or(&key.namespace);
     for item in &installed.manifests {
-        let Address { namespace, .. } = &item.address;
+        let namespace = &item.address.namespace;
         let prints_none = !namespace.is_empty() && Identity::of(&item.rendered.value).namespace.is_empty();
         if helm::markers::survives_uninstall(&item.sent) {
             simulation.journal.spared.insert(item.address.clone(), Reason::KeptByPolicy);

@@ -7,7 +7,6 @@ mod actions;
 mod package;
 mod test_hooks;
 
-pub(super) use self::actions::{finalize_release, take_release_step};
 use std::sync::Arc;
 
 use careen_cluster::apply::helm::{self, Answered, Parts};
@@ -19,8 +18,17 @@ use careen_helm::Resolved;
 use careen_server::Apply;
 use careen_yaml::{Text, Value};
 
+pub(super) use self::actions::{finalize_release, take_release_step};
 use crate::apply::{Producer, Simulation, reasons};
 use crate::front_end::controllers_of;
+
+/// Where Helm stores a release.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Storage {
+    namespace: Text,
+    /// The release's name.
+    name: String,
+}
 
 /// What Helm's storage has of a HelmRelease.
 #[derive(Clone, Default)]
@@ -56,11 +64,13 @@ pub(crate) struct Installed {
 pub(crate) enum Step {
     /// Nothing, for this reason if the head renders something else.
     Leave(Option<Reason>),
+    /// Nothing, and the release is taken as installed without being rendered.
     StayUnopened(Box<HelmJob>),
     /// It uninstalls, and then installs afresh, since this has changed.
     Uninstall(String),
     /// It runs the tests of a release that it has not upgraded. These are its hooks.
     Test(Vec<Arc<Item>>),
+    /// It installs or upgrades.
     Act(Box<Action>),
 }
 
@@ -84,6 +94,7 @@ fn is_on(switch: &Value) -> bool {
     switch.as_bool() == Some(true)
 }
 
+/// Decides what helm-controller does next with `producer`, and renders that.
 pub(super) fn prepare_release<'a>(
     simulation: &Simulation<'a>,
     producer: &Producer,
@@ -98,12 +109,12 @@ pub(super) fn prepare_release<'a>(
         }
         Release::Unopened(_) if simulation.phase == Phase::Base => return Ok(Step::StayUnopened(job.into())),
         Release::Unopened(old) => {
-            let old_spec = simulation
-                .base
-                .and_then(|base| base.producers.get(key))
-                .map(|old| &old.resource.value["spec"]);
+            let old_producer = simulation.base.and_then(|base| base.producers.get(key));
+            let old_spec = old_producer.map(|old| &old.resource.value["spec"]);
             if **old != job || old_spec != Some(&resource.value["spec"]) {
-                simulation.want(|wants| _ = wants.producers.insert(key.clone()));
+                simulation.want(|wants| {
+                    wants.producers.insert(key.clone());
+                });
             }
             return Ok(Step::Leave(None));
         }
@@ -116,18 +127,29 @@ pub(super) fn prepare_release<'a>(
         }
         Release::Installed(installed) => Some(installed),
         Release::Absent => {
-            match simulation.rules.abandoned.get(&(storage_namespace(resource), job.name.clone())) {
+            let storage = Storage { namespace: storage_namespace(resource), name: job.name.clone() };
+            match simulation.rules.abandoned.get(&storage) {
                 Some(Release::Installed(installed)) => Some(installed),
                 _ => None,
             }
         }
     };
-    let stop = |cause: Cause| simulation.stop_for(key, cause);
     let package = package::package(simulation, producer, job, files);
-    let Some(installed) = installed else {
-        return Ok(Step::Act(prepare_action(simulation, resource, package, None)?.into()));
-    };
+    match installed {
+        Some(installed) => step_for_installed(simulation, resource, package, installed),
+        None => Ok(Step::Act(prepare_action(simulation, resource, package, None)?.into())),
+    }
+}
 
+/// The step for a release that is installed already: a reinstall, an upgrade, its tests or nothing.
+fn step_for_installed<'a>(
+    simulation: &Simulation<'a>,
+    resource: &Resource,
+    package: package::Package<'a>,
+    installed: &Arc<Installed>,
+) -> Result<Step, Stop> {
+    let key = &resource.key;
+    let stop = |cause: Cause| simulation.stop_for(key, cause);
     let chart = simulation.side.opener_in(package.files).chart(&package.job.chart).map_err(stop)?;
     let renderer = simulation.side.renderer();
     let values = package.job.merged_values(renderer).map_err(stop)?.values;
@@ -142,8 +164,10 @@ pub(super) fn prepare_release<'a>(
         ("storage namespace", &installed.storage_namespace, &storage_namespace(resource)),
         ("chart's name", if renames_in_place { name } else { &old_name }, name),
     ];
-    if let Some((what, old, new)) = targets.into_iter().find(|(_, old, new)| old != new) {
-        return Ok(Step::Uninstall(format!("the {what} changes from {old} to {new}")));
+    for (what, old, new) in targets {
+        if old != new {
+            return Ok(Step::Uninstall(format!("the {what} changes from {old} to {new}")));
+        }
     }
 
     // A local stand-in has one version, whatever is asked for, so its files and the request speak for it.
@@ -168,7 +192,10 @@ pub(super) fn prepare_release<'a>(
 
 /// The state of the repository that `installed` has its chart from.
 fn files_of<'a>(simulation: &Simulation<'a>, installed: &Installed) -> &'a Repository {
-    simulation.base.filter(|_| installed.is_from_base).map_or(simulation.side, |base| base.side).repository()
+    match simulation.base {
+        Some(base) if installed.is_from_base => base.side.repository(),
+        _ => simulation.side.repository(),
+    }
 }
 
 /// Renders an install, or an upgrade of `current`.
@@ -184,10 +211,12 @@ fn prepare_action<'a>(
     let with_tests = is_on(&spec["test"]["enable"]);
     let mut for_action = job.clone();
     if let Some(current) = current {
-        let preserved = is_on(&spec["upgrade"]["preserveValues"]).then(|| preserved(simulation, current));
-        let preserved = preserved.transpose().map_err(|cause| simulation.stop_for(key, cause))?;
-        held_back = held_back.or(preserved.as_ref().map(|_| reasons::VALUES_PRESERVED));
-        for_action = for_action.upgrade(is_on(&spec["upgrade"]["disableSchemaValidation"]), preserved);
+        let mut kept = None;
+        if is_on(&spec["upgrade"]["preserveValues"]) {
+            kept = Some(preserved(simulation, current).map_err(|cause| simulation.stop_for(key, cause))?);
+            held_back = held_back.or(Some(reasons::VALUES_PRESERVED));
+        }
+        for_action = for_action.upgrade(is_on(&spec["upgrade"]["disableSchemaValidation"]), kept);
     }
     // Otherwise an install is the job that `build` has rendered already.
     if with_tests || is_on(&spec["install"]["disableHooks"]) {
@@ -197,10 +226,12 @@ fn prepare_action<'a>(
     let answered = simulation.render_with_lookups(resource, for_action, files, earlier)?;
 
     let is_server_side = applies_server_side(simulation, resource, current.map(|current| &**current));
-    let apply = match is_server_side {
-        true => Apply::ServerSide,
-        false if current.is_some() && is_on(&spec["upgrade"]["force"]) => Apply::Replace,
-        false => Apply::ClientSide,
+    let apply = if is_server_side {
+        Apply::ServerSide
+    } else if current.is_some() && is_on(&spec["upgrade"]["force"]) {
+        Apply::Replace
+    } else {
+        Apply::ClientSide
     };
     let parts = simulation.parts_of_action(key, &answered, files, apply);
     let Answered { outcome, output, .. } = answered;
@@ -221,6 +252,7 @@ fn prepare_action<'a>(
     Ok(Action { is_upgrade: current.is_some(), installed, crds: parts.crds, held_back, too_large })
 }
 
+/// What `upgrade.preserveValues` carries over from the `current` revision.
 fn preserved(simulation: &Simulation<'_>, current: &Installed) -> Result<Preserved, Cause> {
     let chart = simulation.side.opener_in(files_of(simulation, current)).chart(&current.job.chart)?;
     let values = current.job.merged_values(simulation.side.renderer())?.values;
@@ -228,7 +260,7 @@ fn preserved(simulation: &Simulation<'_>, current: &Installed) -> Result<Preserv
     Ok(Preserved { defaults: Resolved::new(&chart, &values)?.values, values, carries_secret })
 }
 
-/// An upgrade applies as the install did, unless it is told otherwise.
+/// Whether the action applies server-side. An upgrade applies as the install did, unless it is told otherwise.
 fn applies_server_side(
     simulation: &Simulation<'_>,
     resource: &Resource,
@@ -236,12 +268,14 @@ fn applies_server_side(
 ) -> bool {
     let controllers = controllers_of(simulation.side);
     let Some(current) = current else { return controllers.apply_server_side(resource) };
-    controllers.server_side_releases.is_some()
-        && match resource.value["spec"]["upgrade"]["serverSideApply"].as_str() {
-            Some("enabled") => true,
-            Some("disabled") => false,
-            _ => current.is_server_side,
-        }
+    if controllers.server_side_releases.is_none() {
+        return false;
+    }
+    match resource.value["spec"]["upgrade"]["serverSideApply"].as_str() {
+        Some("enabled") => true,
+        Some("disabled") => false,
+        _ => current.is_server_side,
+    }
 }
 
 /// The objects that an install of `output` sends.

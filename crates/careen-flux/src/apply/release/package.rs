@@ -21,6 +21,7 @@ pub(super) struct Package<'a> {
     pub held_back: Option<Reason>,
 }
 
+/// Chooses between the chart in `files` and the one that was packaged for the base.
 pub(super) fn package<'a>(
     simulation: &Simulation<'a>,
     producer: &Producer,
@@ -29,7 +30,10 @@ pub(super) fn package<'a>(
 ) -> Package<'a> {
     let resource = &producer.resource;
     let fresh = |job| Package { job, files, held_back: None };
-    let Some(base) = simulation.base.filter(|_| !producer.is_new) else { return fresh(job) };
+    if producer.is_new {
+        return fresh(job);
+    }
+    let Some(base) = simulation.base else { return fresh(job) };
     let Some(old) = base.producers.get(&resource.key) else { return fresh(job) };
     if helm_chart_spec(&old.resource, &base.store) != helm_chart_spec(resource, &simulation.store) {
         job.chart = job.chart.with_generation(2);
@@ -63,7 +67,8 @@ pub(super) fn package<'a>(
     let is_edited = job.chart != old_job.chart
         || matches!(&old.state.release, Release::Installed(old) if !old.outcome.holds_in(simulation.side.renderer(), files));
     job.chart = old_job.chart.clone();
-    Package { job, files: old_files, held_back: is_edited.then_some(reasons::CHART_NOT_REPACKAGED) }
+    let held_back = if is_edited { Some(reasons::CHART_NOT_REPACKAGED) } else { None };
+    Package { job, files: old_files, held_back }
 }
 
 /// The spec of the HelmChart behind `release`, with its defaults. Any change to it is a new generation.

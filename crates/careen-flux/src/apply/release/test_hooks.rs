@@ -17,14 +17,17 @@ pub(super) fn run_tests(
     test: &Value,
 ) -> Vec<Problem> {
     let filters = test["filters"].as_list().unwrap_or_default();
-    let is_chosen = |hook: &&Arc<Item>| {
-        let own = filters.iter().find(|filter| filter["name"].as_str() == Some(&hook.address.name));
-        own.map_or_else(
-            || filters.iter().all(|filter| is_on(&filter["exclude"])),
-            |own| !is_on(&own["exclude"]),
-        )
-    };
-    let chosen = Vec::from_iter(hooks.iter().filter(is_chosen).cloned());
+    let mut chosen = Vec::new();
+    for hook in hooks {
+        let is_chosen =
+            match filters.iter().find(|filter| filter["name"].as_str() == Some(&hook.address.name)) {
+                Some(own) => !is_on(&own["exclude"]),
+                None => filters.iter().all(|filter| is_on(&filter["exclude"])),
+            };
+        if is_chosen {
+            chosen.push(Arc::clone(hook));
+        }
+    }
     let mut problems = simulation.run_hooks(sender, &chosen, "test");
     if is_on(&test["ignoreFailures"]) {
         problems.retain(|problem| !problem.fails);
