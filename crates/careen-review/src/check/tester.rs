@@ -38,7 +38,7 @@ pub fn test(build: &Build, options: Options<'_>) -> Test {
     test_with_plan(build, None, options)
 }
 
-/// As [`test`]. A producer also fails if it does in `plan`, which is of merging this cluster over a base.
+/// As [`test()`]. A producer also fails if it does in `plan`, which is of merging this cluster over a base.
 pub fn test_with_plan(build: &Build, plan: Option<&Plan>, options: Options<'_>) -> Test {
     let settled_here;
     let cluster = match (build.failures.iter().find(|failure| failure.object.is_none()), options.cluster) {
