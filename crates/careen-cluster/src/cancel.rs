@@ -31,7 +31,7 @@ impl Cancel {
             let _done = done;
             work();
         });
-        started.map_err(|error| Cause::Refused(format!("cannot start a thread: {error}")))?;
+        started.map_err(|error| Cause::System { action: "start a thread", reason: error.to_string() })?;
         let (cancelled, changed) = &*self.0;
         let guard = cancelled.lock().unwrap_or_else(PoisonError::into_inner);
         let waited = changed.wait_while(guard, |cancelled| !*cancelled && Arc::strong_count(&running) > 1);

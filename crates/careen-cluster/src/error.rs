@@ -15,10 +15,11 @@ use crate::{Key, Resource};
 /// An object that cannot be rendered in the state that the cluster settles in.
 #[derive(Debug, Clone)]
 pub struct Failure {
-    /// `None` for the entry folder itself.
+    /// The object that fails. `None` for the entry folder itself.
     pub object: Option<Key>,
     /// Where the object is written.
     pub location: Option<Location>,
+    /// Why it fails.
     pub cause: Cause,
 }
 
@@ -40,43 +41,95 @@ impl fmt::Display for Failure {
 
 impl std::error::Error for Failure {}
 
+/// Why something does not render.
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Cause {
+    /// A spec is wrong, or names what is not there.
     #[error(transparent)]
     Plan(#[from] PlanError),
+    /// A source cannot be fetched.
     #[error(transparent)]
     Source(#[from] ResolveError),
+    /// A file cannot be read.
     #[error(transparent)]
     Files(#[from] careen_files::Error),
+    /// A spec names a path that its source does not have.
     #[error("{what} {path} is not in the source")]
-    NotInSource { what: &'static str, path: String },
+    NotInSource {
+        /// What the path is for.
+        what: &'static str,
+        /// The path, as it is written.
+        path: String,
+    },
+    /// A kustomization does not build.
     #[error(transparent)]
     Kustomize(#[from] careen_kustomize::Error),
+    /// A chart does not load or render.
     #[error(transparent)]
     Helm(#[from] careen_helm::Error),
     /// A failure that only one front end has.
     #[error("{0}")]
     Tool(Arc<dyn ToolError>),
+    /// A file is not YAML.
     #[error("{what}: {error}")]
-    Yaml { what: String, error: careen_yaml::Error },
+    Yaml {
+        /// The file, or the key of an object.
+        what: String,
+        /// What is wrong with it.
+        error: careen_yaml::Error,
+    },
     /// Input that the controller would refuse, in full words.
     #[error("{0}")]
     Refused(String),
+    /// A SOPS document does not decrypt with the keys that were given.
+    #[error("{what}: cannot decrypt: {reason}")]
+    Undecryptable {
+        /// The object, or the key of its data.
+        what: String,
+        /// Why not. It never holds any of the document's text.
+        reason: &'static str,
+    },
+    /// A file of age keys has something else in it.
+    #[error("{file}:{line}: not an age key that starts with AGE-SECRET-KEY-1 or AGE-SECRET-KEY-PQ-1")]
+    InvalidAgeKey {
+        /// The file's name.
+        file: String,
+        /// The line, from 1.
+        line: usize,
+    },
+    /// The chart of this producer was asked for, and it is no release.
+    #[error("{0} has no chart")]
+    NoChart(Key),
+    /// The machine that careen runs on does not give it something, such as a thread. The input is not at fault.
+    #[error("cannot {action}: {reason}")]
+    System {
+        /// What careen tried to do.
+        action: &'static str,
+        /// What the system said.
+        reason: String,
+    },
+    /// This part of a render fails with a message that may show a secret.
     #[error("{0} fails, and the message is withheld, since it may show a secret")]
     Withheld(String),
     /// A chart's failure that the real values may not cause.
     #[error("{0}\n  note: placeholders stand for some of the values, and the real ones may work")]
     OnPlaceholders(Box<Cause>),
+    /// The producer depends on this one, which nothing renders.
     #[error("depends on {0}, which nothing renders")]
     MissingDependency(Key),
+    /// These producers each depend on the next, and the last is the first again.
     #[error("dependsOn goes in a circle: {}", joined(.0, " -> "))]
     DependencyCycle(Vec<Key>),
+    /// These producers keep changing what each other reads.
     #[error("never settles: each render of {} changes what the next one reads", joined(.0, ", "))]
     NeverSettles(Vec<Key>),
+    /// The input is past a limit.
     #[error("the build {0}")]
     Limit(#[from] careen_limits::Exceeded),
+    /// The caller has cancelled the run.
     #[error("the call was cancelled")]
     Cancelled,
+    /// careen has panicked, with this message.
     #[error("careen itself failed here, which is a bug worth reporting: {0}")]
     Bug(String),
 }
@@ -154,12 +207,29 @@ pub fn contained<T, E>(work: impl FnOnce() -> Result<T, E>, wrap: fn(Cause) -> E
 /// What is wrong with an object's spec, or missing among the objects that it names.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum PlanError {
+    /// Nothing renders this object, which the spec names.
     #[error("nothing renders {0}")]
     Missing(Key),
+    /// A ConfigMap or Secret lacks the key that the spec names.
     #[error("{object} has no key {key}")]
-    MissingKey { object: Key, key: Text },
+    MissingKey {
+        /// The ConfigMap or Secret.
+        object: Key,
+        /// The key of its data.
+        key: Text,
+    },
+    /// A field of a spec is missing, or has the wrong type.
     #[error("{object}: spec{}{error}", if error.path.is_empty() { ": " } else { "." })]
-    Spec { object: Key, error: Box<FieldError> },
+    Spec {
+        /// The object whose spec it is.
+        object: Key,
+        /// The field, and what is wrong with it.
+        error: Box<FieldError>,
+    },
+    /// A job was asked for of this object, whose kind renders nothing.
+    #[error("{0} renders no objects")]
+    NotAProducer(Key),
+    /// A spec that the controller would refuse, in full words.
     #[error("{0}")]
     Invalid(String),
     /// Something that the controller may well do, and careen cannot.
@@ -178,12 +248,14 @@ impl PlanError {
     }
 }
 
+/// Something that is worth saying of a build, and does not fail it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Warning {
     /// Secrets and ConfigMaps that were read although only the cluster has their values.
     Unknown(Vec<Key>),
     /// Releases that were not selected but might hold something that is lacking, and did not render.
     FailedOptionalReleases(Vec<Key>),
+    /// A message about this producer.
     About(Key, String),
 }
 

@@ -35,7 +35,8 @@ pub use cancel::Cancel;
 pub use careen_kustomize::Location;
 pub use error::{Cause, Failure, PlanError, ToolError, Warning};
 pub use objects::{
-    Key, Metadata, Object, Output, Remark, RemarkKind, Resource, ResourceKind, Resources, read_objects,
+    ChartVersion, Key, Metadata, Object, Output, Remark, RemarkKind, Resource, ResourceKind, Resources,
+    read_objects,
 };
 pub use renderer::{Handover, Renderer};
 pub use repository::{Repository, StandIn};

@@ -53,7 +53,7 @@ impl Renderer {
         let mut seed = settings.seed.unwrap_or_default();
         if settings.seed.is_none() {
             getrandom::fill(&mut seed)
-                .map_err(|error| Cause::Refused(format!("cannot draw randomness: {error}")))?;
+                .map_err(|error| Cause::System { action: "draw randomness", reason: error.to_string() })?;
         }
         Ok(Self {
             secrets: Arc::new(Secrets::new(&settings)),
@@ -131,7 +131,7 @@ impl Renderer {
         let started = self.pool.get_or_init(|| {
             let threads = self.settings.concurrency.or_else(|| std::thread::available_parallelism().ok());
             careen_threads::pool(threads.map_or(1, NonZeroUsize::get))
-                .map_err(|error| Cause::Refused(format!("cannot start threads: {error}")))
+                .map_err(|error| Cause::System { action: "start threads", reason: error.to_string() })
         });
         started.as_ref().map_err(Cause::clone)
     }

@@ -11,8 +11,10 @@ use crate::sources::{LocalSources, Opened};
 
 /// One state of a repository: its working tree, or a revision.
 pub struct Repository {
+    /// Its files.
     pub files: Arc<dyn Files>,
     revision: LazyLock<String, Box<dyn FnOnce() -> String + Send>>,
+    /// The sources that need no fetch in this state.
     pub local: Arc<LocalSources>,
     named_sources: BTreeMap<String, StandIn>,
     pub(crate) opened: Opened,
@@ -26,7 +28,12 @@ pub enum StandIn {
     /// A path on this machine, which only the user can name.
     Outside(PathBuf),
     /// A folder of another git checkout. Like the repository's own files, it can differ between states.
-    InCheckout { top: PathBuf, folder: String },
+    InCheckout {
+        /// The top of that checkout, on this machine.
+        top: PathBuf,
+        /// The folder, from there.
+        folder: String,
+    },
 }
 
 impl StandIn {
@@ -52,6 +59,7 @@ impl StandIn {
 }
 
 impl Repository {
+    /// The state that has `files`, with no remotes, history or stand-ins.
     pub fn new(files: Arc<dyn Files>) -> Self {
         let own = Arc::clone(&files);
         Self {
@@ -63,7 +71,7 @@ impl Repository {
         }
     }
 
-    /// `find` gives the [revision](Self::revision). It runs only if that is needed.
+    /// Says how to find the [revision](Self::revision). `find` runs only if that is needed.
     #[must_use]
     pub fn with_revision(self, find: impl FnOnce() -> String + Send + 'static) -> Self {
         Self { revision: LazyLock::new(Box::new(find)), ..self }
@@ -76,7 +84,7 @@ impl Repository {
         &self.revision
     }
 
-    /// A git source that follows a branch of one of these, however it spells the URL, is this repository.
+    /// Gives the repository's own URLs. A git source that follows a branch of one, however it is spelt, is these files.
     #[must_use]
     pub fn with_remotes(mut self, urls: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         Arc::make_mut(&mut self.local).remotes.extend(urls.into_iter().map(|url| Address::new(url.as_ref())));
@@ -90,7 +98,9 @@ impl Repository {
         self
     }
 
-    /// A URL matches in any spelling. A chart of a Helm repository is keyed by the repository's URL, `/`, and the chart's name.
+    /// Uses local folders or archives for the sources at these URLs, which match in any spelling.
+    ///
+    /// A chart of a Helm repository is keyed by the repository's URL, `/`, and the chart's name.
     #[must_use]
     pub fn with_stand_ins(mut self, by_url: impl IntoIterator<Item = (String, StandIn)>) -> Self {
         let local = Arc::make_mut(&mut self.local);
@@ -122,10 +132,12 @@ impl Repository {
         self
     }
 
+    /// The folder that every source called `name` is, if one was given.
     pub fn named_source(&self, name: &str) -> Option<StandIn> {
         self.named_sources.get(name).cloned()
     }
 
+    /// Its files.
     pub fn files(&self) -> &Arc<dyn Files> {
         &self.files
     }

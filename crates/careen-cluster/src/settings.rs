@@ -8,11 +8,14 @@ use careen_yaml::{Text, Value};
 
 use crate::{Cause, Resource, ResourceKind, Shard};
 
+/// What the caller says about the cluster, and about the run.
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
+    /// Which APIs charts see as served.
     pub capabilities: Capabilities,
+    /// The cluster's version of Kubernetes.
     pub kube_version: KubeVersion,
-    /// Added to what charts see as served.
+    /// APIs that are served besides those of `capabilities`.
     pub api_versions: Vec<Text>,
     /// Objects that exist only in the cluster. They answer references, and are never output.
     pub supplied: Vec<Value>,
@@ -20,15 +23,16 @@ pub struct Settings {
     pub allow_missing: Vec<ResourceKind>,
     /// Says that the cluster has nothing but the repository and what is supplied, so that nothing was made by hand.
     pub self_contained: bool,
-    /// With these, SOPS files are decrypted. Without, placeholders stand for their values.
+    /// The keys with which SOPS files are decrypted. Without them, placeholders stand for their values.
     #[cfg(feature = "sops")]
     pub age_keys: Option<crate::AgeKeys>,
     /// Says that objects will be shown unmasked, so no template runs again to learn what it made of a secret.
     pub shows_secrets: bool,
+    /// Helm's options, for every release.
     pub charts: ChartSettings,
-    /// `None` draws real randomness.
+    /// The seed of all that charts draw at random. `None` draws real randomness.
     pub seed: Option<[u8; 32]>,
-    /// `None` uses every core.
+    /// How many threads render. `None` uses every core.
     pub concurrency: Option<NonZeroUsize>,
     /// How much of earlier builds' output is kept for later ones. `None` is 256.
     pub render_cache_mib: Option<usize>,
@@ -61,10 +65,15 @@ pub enum Capabilities {
 /// Helm's options, for every release.
 #[derive(Debug, Clone, Default)]
 pub struct ChartSettings {
+    /// Leaves out hooks.
     pub no_hooks: bool,
+    /// Outputs test hooks too.
     pub tests: bool,
+    /// Renders each release as an upgrade, and not as an install.
     pub is_upgrade: bool,
+    /// Lets `getHostByName` look names up.
     pub enable_dns: bool,
+    /// Does not check values against a chart's schema.
     pub skip_schema: bool,
     /// Globs over template paths. If there are any, only those templates are output.
     pub show_only: Vec<String>,
@@ -75,9 +84,11 @@ pub struct ChartSettings {
 /// Which producers' output is wanted. It never changes what any of them renders.
 #[derive(Debug, Clone, Default)]
 pub struct Selection {
-    /// `None` is every kind.
+    /// The producer's kind. `None` is every kind.
     pub kind: Option<ResourceKind>,
+    /// Its name. `None` is every name.
     pub name: Option<Text>,
+    /// Its namespace. `None` is every namespace.
     pub namespace: Option<Text>,
     /// Labels that the producer itself must have.
     pub labels: Vec<(Text, Text)>,
@@ -86,6 +97,7 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// Whether it leaves nothing out.
     pub fn is_everything(&self) -> bool {
         let Self { kind, name, namespace, labels, shard } = self;
         kind.is_none()
@@ -95,6 +107,7 @@ impl Selection {
             && *shard == Shard::default()
     }
 
+    /// Whether the producer `resource` is selected.
     pub fn includes(&self, resource: &Resource) -> bool {
         let key = &resource.key;
         let producer = &resource.value;

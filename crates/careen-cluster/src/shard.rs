@@ -26,13 +26,14 @@ impl FromStr for Shard {
 
     /// A CI matrix counts from 1 and an Indexed Job from 0. Taking `N/N` as `0/N` serves both.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text
-            .split_once('/')
-            .and_then(|(index, count)| Some((index.parse::<usize>().ok()?, count.parse().ok()?)));
-        match numbers {
-            Some((index, count @ 1..)) if index <= count => Ok(Self { index: index % count, count }),
-            _ => Err("expected I/N, with I from 1 to N or from 0 to N-1"),
+        const EXPECTED: &str = "expected I/N, with I from 1 to N or from 0 to N-1";
+        let (index, count) = text.split_once('/').ok_or(EXPECTED)?;
+        let index: usize = index.parse().map_err(|_| EXPECTED)?;
+        let count: usize = count.parse().map_err(|_| EXPECTED)?;
+        if count == 0 || index > count {
+            return Err(EXPECTED);
         }
+        Ok(Self { index: index % count, count })
     }
 }
 
@@ -43,21 +44,26 @@ impl Shard {
     /// whole, and are split only where there are more shards than clusters.
     pub fn of_cluster(self, position: usize, clusters: usize) -> Option<Self> {
         if clusters >= self.count {
-            return (position % self.count == self.index).then(Self::default);
+            return if position % self.count == self.index { Some(Self::default()) } else { None };
+        }
+        if self.index % clusters != position {
+            return None;
         }
         let sharers = (self.count - position).div_ceil(clusters);
-        (self.index % clusters == position).then(|| Self { index: self.index / clusters, count: sharers })
+        Some(Self { index: self.index / clusters, count: sharers })
     }
 
-    /// It goes by the name alone, so no other producer moves when one is added.
+    /// Whether `producer` belongs to this shard. It goes by the name alone, so none moves when another is added.
     pub fn holds(self, producer: &Key) -> bool {
-        let digest = || Sha256::digest(producer.to_string());
-        self.count == 1
-            || digest().iter().take(4).fold(0, |number, byte| number << 8 | usize::from(*byte)) % self.count
-                == self.index
+        if self.count == 1 {
+            return true;
+        }
+        let digest = Sha256::digest(producer.to_string());
+        let number = u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]]);
+        number as usize % self.count == self.index
     }
 
-    /// Exactly one shard of a cluster is, and takes what belongs to no producer.
+    /// Whether this is the first shard of its cluster, which takes what belongs to no producer.
     pub fn is_first(self) -> bool {
         self.index == 0
     }

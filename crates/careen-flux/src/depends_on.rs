@@ -23,7 +23,8 @@ struct Dependency {
     ready_expr: Option<String>,
 }
 
-/// A ResourceSet may wait for anything that the cluster has, so only the other kinds are followed.
+/// The producers that `dependsOn` names. A ResourceSet may wait for anything that the cluster has, so its own
+/// are left out.
 pub(crate) fn dependencies(producer: &Resource) -> Result<Vec<Key>, PlanError> {
     if producer.value["spec"]["dependsOn"].is_null() {
         return Ok(Vec::new());
@@ -33,11 +34,15 @@ pub(crate) fn dependencies(producer: &Resource) -> Result<Vec<Key>, PlanError> {
     for expression in declared.iter().filter_map(|dependency| dependency.ready_expr.as_deref()) {
         check_ready_expr(expression).map_err(PlanError::Invalid)?;
     }
-    let followed =
-        declared.into_iter().filter(|_| matches!(own.kind, Kind::Kustomization | Kind::HelmRelease));
-    let key = |Dependency { name, namespace, .. }| {
-        Key::new(own.kind, if namespace.is_empty() { own.namespace.clone() } else { namespace }, name)
-            .in_cluster(&own.cluster)
-    };
-    Ok(followed.map(key).collect())
+    let mut keys = Vec::new();
+    if matches!(own.kind, Kind::Kustomization | Kind::HelmRelease) {
+        for Dependency { name, namespace, .. } in declared {
+            let mut key = own.sibling(own.kind, name);
+            if !namespace.is_empty() {
+                key.namespace = namespace;
+            }
+            keys.push(key);
+        }
+    }
+    Ok(keys)
 }

@@ -174,11 +174,13 @@ impl Prepared<'_> {
     }
 
     fn no_release(&self) -> Cause {
-        Cause::Refused(format!("{} has no chart", self.key))
+        Cause::NoChart(self.key.clone())
     }
 }
 
+/// A release's chart, and where it came from.
 pub struct LocatedChart {
+    /// The chart, with its values files and dependencies.
     pub chart: Chart,
     /// Its path in its source or on this machine, or else the URL that it came from.
     pub path: String,

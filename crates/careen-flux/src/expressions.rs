@@ -37,7 +37,7 @@ pub(crate) fn check_ready_expr(source: &str) -> Result<(), String> {
         .map_err(|reason| format!("readyExpr does not compile: {reason:.200}"))
 }
 
-/// Fails only where it is certain that the controller does.
+/// Parses and checks an expression. It fails only where it is certain that the controller does.
 fn compile(source: &str, check: impl Fn(&Expression) -> Result<(), CompileError>) -> Result<(), String> {
     if source.is_empty() || is_placeholder_in(source) {
         return Ok(());
@@ -51,9 +51,10 @@ fn compile(source: &str, check: impl Fn(&Expression) -> Result<(), CompileError>
 /// Runs a `readyExpr` of the producer `own`. The dependency's `status` holds what is known of it, and may
 /// have any other field in the cluster.
 pub(crate) fn ready_expr(source: &str, own: &Value, dependency: &Value) -> Readiness {
-    let Some(expression) = Expression::parse(source).ok().filter(|_| !is_placeholder_in(source)) else {
+    if is_placeholder_in(source) {
         return Readiness::Unknown;
-    };
+    }
+    let Ok(expression) = Expression::parse(source) else { return Readiness::Unknown };
     let reason = match expression.test(&[("self", &as_in_cluster(own)), ("dep", &as_in_cluster(dependency))])
     {
         Verdict::True => return Readiness::Ready,

@@ -34,6 +34,7 @@ pub(crate) fn orphans(build: &Build, repository: &Repository) -> Vec<Object> {
     orphans
 }
 
+/// Adds to `unread` the YAML files under `folder` that are not among `read`.
 fn find_unread(
     files: &dyn Files,
     folder: String,
@@ -58,8 +59,11 @@ fn find_unread(
 }
 
 fn flux_objects_in(files: &dyn Files, file: &str) -> Vec<Object> {
-    let contents = files.read(file).ok().filter(|bytes| memchr::memmem::find(bytes, b"fluxcd.").is_some());
-    let mut objects = contents.and_then(|bytes| read_objects(file, &bytes).ok()).unwrap_or_default();
+    let Ok(contents) = files.read(file) else { return Vec::new() };
+    if memchr::memmem::find(&contents, b"fluxcd.").is_none() {
+        return Vec::new();
+    }
+    let mut objects = read_objects(file, &contents).unwrap_or_default();
     objects.retain(|object| Kind::of(&object.value).is_some_and(|kind| kind.group().contains("fluxcd.")));
     objects
 }

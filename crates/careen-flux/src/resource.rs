@@ -58,7 +58,8 @@ pub(crate) fn seals_of(object: &Object, kind: ResourceKind) -> Seals {
     if object.sealed.is_none() && object.sealed_variables.is_none() {
         return seals;
     }
-    let (spec, written) = (&object.value["spec"], &object.sealed.as_ref().unwrap_or(&object.value)["spec"]);
+    let spec = &object.value["spec"];
+    let written = &object.sealed.as_ref().unwrap_or(&object.value)["spec"];
     let seal = |parts: &[&Value]| {
         let texts = Vec::from_iter(parts.iter().map(|part| text_of(part)));
         let ciphertexts = texts.iter().flat_map(|text| sops::ciphertexts_in(text));

@@ -45,7 +45,7 @@ pub(crate) fn plan(plain: &Plain, chart: &Resource, repository: &Repository) -> 
         |name: &str| declared.get(name).and_then(|value| value.as_str()).unwrap_or_default().to_owned();
 
     let package = Package { tree: Tree::repository(), path: Some(folder), repositories: Vec::new() };
-    let plan = ChartPlan::new((chart.key.clone(), field("name"), field("version")), package);
+    let plan = ChartPlan::new(&chart.key, field("name"), field("version"), package);
     let name = plain.release_name.clone().unwrap_or_else(|| field("name"));
     Ok(HelmJob::new(&chart.key, name, plain.namespace().to_owned(), plan, values))
 }

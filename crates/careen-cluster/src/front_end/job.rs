@@ -60,21 +60,28 @@ impl AnyJob {
 
 /// One render's way to the outside, and its notes on what it used.
 pub struct Render<'a> {
+    /// What opens its sources, and records what is read there.
     pub sources: Opener<'a>,
+    /// The APIs that a chart sees as served.
     pub served: Arc<[Text]>,
+    /// What a chart asked of those.
     pub api_questions: ApiQuestions,
     /// What a chart looked up.
     pub lookups: BTreeSet<Lookup>,
     /// The failure that this render is, if substitution is strict.
     pub if_strict: Option<Cause>,
+    /// Whether a chart went without values that only the cluster has.
     pub lacked_values: bool,
-    /// These three are for a replay: see [`Alteration`](crate::Alteration).
+    /// Whether each step is traced, for a replay: see [`Alteration`](crate::Alteration).
     pub observed: bool,
+    /// Whether a replay has changed its inputs.
     pub is_altered: bool,
+    /// The files that a replay has changed, by path, with their new contents.
     pub edits: Vec<(String, Contents)>,
 }
 
 impl<'a> Render<'a> {
+    /// A render that has used nothing yet, and is no replay.
     pub fn new(sources: Opener<'a>, served: Arc<[Text]>) -> Self {
         Self {
             sources,

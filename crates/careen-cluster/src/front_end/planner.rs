@@ -9,23 +9,31 @@ use crate::{Key, PlanError, Repository, Resource, ResourceKind, Resources, Secre
 /// All that a plan may consult.
 #[derive(Clone, Copy)]
 pub struct PlanContext<'a> {
+    /// Where references lead.
     pub resources: &'a dyn Resources,
+    /// The state of the repository that is rendered.
     pub repository: &'a Repository,
-
+    /// The settings of the run.
     pub settings: &'a Settings,
+    /// The secret text that the run knows of.
     pub secrets: &'a Secrets,
+    /// The fetches of the run.
     pub fetches: &'a Fetches,
 }
 
 /// A producer's job, and what was missing on the way to it.
 pub struct Planned {
+    /// The job, or why there is none.
     pub job: Result<AnyJob, PlanError>,
+    /// What was looked for and not found in full.
     pub missing: MissingInputs,
 }
 
 /// Finds the objects that a producer refers to, and notes those that are not there.
 pub struct Planner<'a> {
+    /// What it may consult.
     pub context: PlanContext<'a>,
+    /// What it has not found in full so far.
     pub missing: MissingInputs,
 }
 
@@ -39,10 +47,13 @@ pub struct MissingInputs {
 }
 
 impl<'a> Planner<'a> {
+    /// A planner that has looked for nothing yet.
     pub fn new(context: PlanContext<'a>) -> Self {
         Self { context, missing: MissingInputs::default() }
     }
 
+    /// The object called `key`, if there is one.
+    ///
     /// The repository seldom shows how another cluster was set up, so the entry folder's cluster stands in
     /// for what that one lacks.
     pub fn find(&self, key: &Key) -> Option<Arc<Resource>> {
@@ -65,21 +76,31 @@ impl<'a> Planner<'a> {
         found
     }
 
+    /// The object called `key`. Its absence is an error, and is noted.
     pub fn require(&mut self, key: &Key) -> Result<Arc<Resource>, PlanError> {
-        self.find(key).ok_or_else(|| {
+        let Some(found) = self.find(key) else {
             self.missing.absent = true;
-            PlanError::Missing(key.clone())
-        })
+            return Err(PlanError::Missing(key.clone()));
+        };
+        Ok(found)
     }
 
-    /// A ConfigMap or Secret that variables or values are read from.
-    pub fn input(&mut self, key: Key, optional: bool) -> Result<Option<Arc<Resource>>, PlanError> {
-        if !key.kind.holds_data() {
-            return Err(PlanError::Invalid(format!("{key} is neither a ConfigMap nor a Secret")));
+    /// A ConfigMap or Secret that variables or values are read from, and that may be absent.
+    pub fn optional_input(&mut self, key: Key) -> Result<Option<Arc<Resource>>, PlanError> {
+        check_holds_data(&key)?;
+        let Ok(found) = self.require(&key) else { return Ok(None) };
+        if found.is_unknown() {
+            self.missing.unknown.push(key);
         }
+        Ok(Some(found))
+    }
+
+    /// A ConfigMap or Secret that variables or values are read from, and that must be there unless the
+    /// settings allow it to be missing.
+    pub fn required_input(&mut self, key: Key) -> Result<Arc<Resource>, PlanError> {
+        check_holds_data(&key)?;
         let found = match self.require(&key) {
             Ok(found) => found,
-            Err(_) if optional => return Ok(None),
             Err(_) if self.context.settings.allow_missing.contains(&key.kind) => {
                 Arc::new(Resource::unknown(key.clone(), Vec::new()))
             }
@@ -88,6 +109,19 @@ impl<'a> Planner<'a> {
         if found.is_unknown() {
             self.missing.unknown.push(key);
         }
-        Ok(Some(found))
+        Ok(found)
+    }
+
+    /// The input of a reference that says whether it is `optional`.
+    pub fn input(&mut self, key: Key, optional: bool) -> Result<Option<Arc<Resource>>, PlanError> {
+        if optional { self.optional_input(key) } else { self.required_input(key).map(Some) }
+    }
+}
+
+fn check_holds_data(key: &Key) -> Result<(), PlanError> {
+    if key.kind.holds_data() {
+        Ok(())
+    } else {
+        Err(PlanError::Invalid(format!("{key} is neither a ConfigMap nor a Secret")))
     }
 }

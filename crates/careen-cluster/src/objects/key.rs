@@ -9,14 +9,18 @@ use crate::ResourceKind;
 /// The name by which references find an object.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Key {
+    /// The object's kind.
     pub kind: ResourceKind,
+    /// Its namespace.
     pub namespace: Text,
+    /// Its name.
     pub name: Text,
     /// The other cluster that a producer above it applies to. Empty for the entry folder's own.
     pub cluster: Text,
 }
 
 impl Key {
+    /// The key of an object in the entry folder's own cluster.
     pub fn new(kind: ResourceKind, namespace: impl Into<Text>, name: impl Into<Text>) -> Self {
         Self { kind, namespace: namespace.into(), name: name.into(), cluster: Text::default() }
     }
@@ -36,6 +40,7 @@ impl Key {
         Self { cluster: cluster.clone(), ..self }
     }
 
+    /// The same name in the entry folder's own cluster.
     pub fn in_entry_cluster(&self) -> Self {
         self.clone().in_cluster(&Text::default())
     }
@@ -46,6 +51,8 @@ impl Key {
     }
 }
 
+/// Whether the object's namespace is set to something other than text.
+///
 /// The cluster puts such an object nowhere, so no reference may find it in the default namespace.
 pub fn has_broken_namespace(object: &Value) -> bool {
     !matches!(object["metadata"]["namespace"], Value::Null | Value::String(_))

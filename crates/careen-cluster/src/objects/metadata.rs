@@ -7,7 +7,9 @@ use serde::Deserialize;
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Metadata {
+    /// The labels to add.
     pub labels: Map,
+    /// The annotations to add.
     pub annotations: Map,
 }
 

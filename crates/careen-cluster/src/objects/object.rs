@@ -5,8 +5,10 @@ use careen_yaml::{Dialect, Text, Value};
 
 use crate::Cause;
 
+/// One rendered object, with where it came from.
 #[derive(Debug, Clone)]
 pub struct Object {
+    /// The object itself.
     pub value: Value,
     /// The file that it was written in, or the template that printed it.
     pub source: Location,
@@ -20,11 +22,14 @@ pub struct Object {
 }
 
 impl Object {
+    /// An object that is written at `source`, and has nothing encrypted.
     pub fn new(value: Value, source: Location) -> Self {
         Self { value, source, sealed: None, sealed_variables: None, trace: None }
     }
 
-    /// Call this before a change that `field` of the producer's spec asks for. No kustomization has its line.
+    /// Notes in the trace that `field` of the producer's spec is about to change the object.
+    ///
+    /// No kustomization has a line for such a step.
     pub fn note_step(&mut self, field: &'static str) {
         if let Some(trace) = &mut self.trace {
             let location = Location { file: Text::default(), line: 0 };
@@ -49,16 +54,14 @@ pub fn describe(object: &Value) -> String {
 /// Appends `object`, or the items of a List.
 pub fn push_flattened(objects: &mut Vec<Object>, object: Object) {
     let is_list = object.value["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
-    match object.value.get("items").filter(|_| is_list) {
-        Some(items) => items.as_list().unwrap_or_default().iter().for_each(|item| {
-            let sealed_variables = object.sealed_variables.clone();
-            push_flattened(
-                objects,
-                Object { sealed_variables, ..Object::new(item.clone(), object.source.clone()) },
-            );
-        }),
-        None if object.value.as_map().is_some_and(|map| !map.is_empty()) => objects.push(object),
-        None => {}
+    if is_list && let Some(items) = object.value.get("items") {
+        for item in items.as_list().unwrap_or_default() {
+            let mut item = Object::new(item.clone(), object.source.clone());
+            item.sealed_variables = object.sealed_variables.clone();
+            push_flattened(objects, item);
+        }
+    } else if object.value.as_map().is_some_and(|map| !map.is_empty()) {
+        objects.push(object);
     }
 }
 

@@ -7,11 +7,23 @@ use careen_yaml::Text;
 use crate::front_end::FrontEnd;
 use crate::{Object, Remark, Resource};
 
+/// The name and version of a chart that was rendered.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct ChartVersion {
+    /// The `name` in its Chart.yaml.
+    pub name: Text,
+    /// Its version, with any suffix that the controller adds.
+    pub version: Text,
+}
+
+/// What one producer renders.
 #[derive(Debug, Default)]
 pub struct Output {
+    /// The objects that its controller applies.
     pub objects: Vec<Object>,
     /// The objects that are marked so that their controller does not apply them.
     pub left_alone: Vec<Object>,
+    /// What the render noticed that is probably a mistake.
     pub remarks: Vec<Remark>,
     /// Why the controller fails before it applies any of the objects, although they could be rendered.
     pub refusal: Option<String>,
@@ -22,7 +34,7 @@ pub struct Output {
     /// The cluster that they are applied to, as in [`Key::cluster`](crate::Key::cluster).
     pub cluster: Text,
     /// For a release, the name and version of the chart that was rendered.
-    pub chart: Option<(Text, Text)>,
+    pub chart: Option<ChartVersion>,
     /// How many of the first objects come from a chart's `crds/`.
     pub from_crds_folder: usize,
     /// Whether randomness or the clock went into it.

@@ -5,7 +5,9 @@ use careen_kustomize::Location;
 /// Something in a render that the controller accepts, and that is probably not what was meant.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Remark {
+    /// What sort of mistake it is.
     pub kind: RemarkKind,
+    /// The mistake, in words.
     pub message: String,
     /// The object that it is about, as an index in [`Output::objects`](crate::Output::objects).
     pub object: Option<usize>,
@@ -13,6 +15,7 @@ pub struct Remark {
     pub location: Option<Location>,
 }
 
+/// The sorts of [`Remark`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RemarkKind {
     /// A patch has a target that selects nothing.

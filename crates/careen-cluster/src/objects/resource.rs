@@ -17,7 +17,9 @@ use crate::{Key, Object, PlanError, ResourceKind};
 /// An object that renders others, or that references can lead to.
 #[derive(Debug, Clone)]
 pub struct Resource {
+    /// The name by which references find it.
     pub key: Key,
+    /// The object itself. Null for one that only the cluster has.
     pub value: Value,
     /// `None` for an object that no file holds.
     pub location: Option<Location>,
@@ -25,7 +27,9 @@ pub struct Resource {
     pub info: ProducerInfo,
     /// For a producer that a chart printed, or that lies below one: the topmost release above it.
     pub under_release: Option<Key>,
+    /// What it holds, if it is a ConfigMap or Secret.
     pub data: Data,
+    /// Digests of the ciphertext behind its placeholders.
     pub seals: Seals,
     /// How to make its files, if it is a source that another object describes.
     pub recipe: Option<Arc<Recipe>>,
@@ -93,6 +97,7 @@ impl Resource {
         Self { value, data: Data::Known(Map::new()), ..Self::unknown(key, Vec::new()) }
     }
 
+    /// A ConfigMap or Secret that only the cluster has. It has at least `keys`.
     pub fn unknown(key: Key, keys: Vec<Text>) -> Self {
         Self {
             key,
@@ -119,6 +124,7 @@ impl Resource {
         matches!(self.data, Data::Unknown(_))
     }
 
+    /// Its `spec`, read as a `T`.
     pub fn spec<T: DeserializeOwned>(&self) -> Result<T, PlanError> {
         careen_yaml::from_value(&self.value["spec"])
             .map_err(|error| PlanError::Spec { object: self.key.clone(), error: Box::new(error) })
@@ -127,6 +133,7 @@ impl Resource {
 
 /// Where references lead. An embedder can answer from a cluster, or from anything else.
 pub trait Resources: Sync {
+    /// The object called `key`, if there is one.
     fn get(&self, key: &Key) -> Option<Arc<Resource>>;
 
     /// Those of one kind in one namespace, by name. Only label selectors, and the credentials for a
@@ -136,24 +143,34 @@ pub trait Resources: Sync {
     }
 }
 
+/// The text under each key of a ConfigMap or Secret.
 fn decoded_data(object: &Value, kind: ResourceKind) -> Map {
-    let fields = |name: &str| object[name].as_map().cloned().unwrap_or_default().into_iter();
-    let stored = fields("data").map(|(key, value)| match text_of(&value) {
-        text if kind == ResourceKind::CONFIG_MAP => (key, text),
-        encoded => {
-            let bytes = base64::engine::general_purpose::STANDARD.decode(encoded.replace(['\n', '\r'], ""));
-            (key, String::from_utf8_lossy(&bytes.unwrap_or_default()).into())
-        }
-    });
-    let written = fields("stringData")
-        .filter(|_| kind == ResourceKind::SECRET)
-        .map(|(key, value)| (key, text_of(&value)));
-    // A generator can carry ciphertext from an encrypted file, which base64 hid until now.
-    let opened = |(key, text): (Text, Text)| match sops::is_ciphertext(&text) {
-        true => (key.clone(), sops::placeholder(&key)),
-        false => (key, text),
+    let mut data = Map::new();
+    let mut add = |key: &Text, text: Text| {
+        // A generator can carry ciphertext from an encrypted file, which base64 hid until now.
+        let text = if sops::is_ciphertext(&text) { sops::placeholder(key) } else { text };
+        data.insert(key.clone(), text);
     };
-    stored.chain(written).map(opened).collect()
+    let entries = |field: &str| object[field].as_map().into_iter().flatten();
+    if kind == ResourceKind::SECRET {
+        for (key, value) in entries("data") {
+            add(key, from_base64(&text_of(value)));
+        }
+        for (key, value) in entries("stringData") {
+            add(key, text_of(value));
+        }
+    } else {
+        for (key, value) in entries("data") {
+            add(key, text_of(value));
+        }
+    }
+    data
+}
+
+/// Text that does not decode is empty.
+fn from_base64(encoded: &str) -> Text {
+    let bytes = base64::engine::general_purpose::STANDARD.decode(encoded.replace(['\n', '\r'], ""));
+    String::from_utf8_lossy(&bytes.unwrap_or_default()).into()
 }
 
 /// A scalar where Kubernetes wants a string.

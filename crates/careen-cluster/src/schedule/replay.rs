@@ -203,7 +203,7 @@ impl Settled<'_> {
     pub fn release(&self, key: &Key) -> Result<ReleaseInputs, Cause> {
         match self.plan(Some(key), &Alteration::default())?.0.helm() {
             Some(job) => job.inputs(&mut self.start_render(Some(key))),
-            None => Err(Cause::Refused(format!("{key} has no chart"))),
+            None => Err(Cause::NoChart(key.clone())),
         }
     }
 

@@ -1,6 +1,7 @@
 //! The cryptography of a SOPS file: an age-wrapped data key, and AES-GCM values.
 //!
-//! Like Flux, this does not check the MAC over them all, which no longer holds once kustomize has changed an object.
+//! Like the controllers, this does not check the MAC over them all, which is no longer valid once kustomize has
+//! changed an object.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -28,22 +29,24 @@ impl AgeKeys {
     pub fn add(&mut self, name: &str, contents: &[u8]) -> Result<(), Cause> {
         let text =
             careen_yaml::to_text(contents).map_err(|error| Cause::Yaml { what: name.to_owned(), error })?;
-        for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim_start().starts_with('#'))
-        {
+        for (number, line) in (1..).zip(text.lines()) {
+            if line.trim_start().starts_with('#') {
+                continue;
+            }
             for word in line.split_whitespace().filter(|word| !word.starts_with("AGE-PLUGIN-")) {
                 if let Ok(key) = word.parse::<age::x25519::Identity>() {
                     self.0.push(Arc::new(key));
                 } else if let Ok(post_quantum_key) = word.parse::<age::pq::Identity>() {
                     self.0.push(Arc::new(post_quantum_key));
                 } else {
-                    let problem = "not an age key that starts with AGE-SECRET-KEY-1 or AGE-SECRET-KEY-PQ-1";
-                    return Err(Cause::Refused(format!("{name}:{number}: {problem}")));
+                    return Err(Cause::InvalidAgeKey { file: name.to_owned(), line: number });
                 }
             }
         }
         Ok(())
     }
 
+    /// Whether there is no key.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -81,20 +84,19 @@ impl Seal {
         seal.coverage =
             Coverage::stated(|name| block.iter().find(|(key, _)| *key == name).map(|(_, value)| *value));
         for (key, value) in block {
-            match key {
-                "shamir_threshold" => seal.threshold = value.parse().unwrap_or(0),
-                _ if key.ends_with("__map_enc") => {
-                    let group = key.strip_prefix("key_groups__list_").and_then(|rest| rest.split('_').next());
-                    // What another kind of key has wrapped is no age file, and stays shut.
-                    groups.entry(group).or_default().push(value.replace("\\n", "\n"));
-                }
-                _ => {}
+            if key == "shamir_threshold" {
+                seal.threshold = value.parse().unwrap_or(0);
+            } else if key.ends_with("__map_enc") {
+                let group = key.strip_prefix("key_groups__list_").and_then(|rest| rest.split('_').next());
+                // What another kind of key has wrapped is no age file, and stays shut.
+                groups.entry(group).or_default().push(value.replace("\\n", "\n"));
             }
         }
         Self { key_groups: groups.into_values().collect(), ..seal }
     }
 }
 
+/// One decrypted value.
 pub(super) struct Plain {
     pub text: Vec<u8>,
     /// `str`, `int`, `float`, `bool`, `time` or `bytes`.
@@ -112,25 +114,29 @@ impl<'a> Unsealer<'a> {
     pub(super) fn new(seal: Seal, keys: &AgeKeys, secrets: &'a Secrets) -> Result<Self, Fault> {
         let open = |group: &Vec<String>| group.iter().find_map(|armored| keys.unwrap_data_key(armored));
         let mut opened = Vec::from_iter(seal.key_groups.iter().filter_map(open));
-        let key = match (opened.len(), seal.key_groups.len()) {
-            (0, _) => return Err("none of your age keys is among its recipients"),
-            (_, 1) => opened.swap_remove(0),
-            (held, all) if held < if seal.threshold == 0 { all } else { seal.threshold } => {
-                return Err("your age keys open too few of its key groups");
-            }
-            _ => shares::combine(&opened),
+        let needed = if seal.threshold == 0 { seal.key_groups.len() } else { seal.threshold };
+        if opened.is_empty() {
+            return Err("none of your age keys is among its recipients");
+        }
+        let key = if seal.key_groups.len() == 1 {
+            opened.swap_remove(0)
+        } else if opened.len() < needed {
+            return Err("your age keys open too few of its key groups");
+        } else {
+            shares::combine(&opened)
         };
         let cipher = AesGcm::new_from_slice(&key).map_err(|_| "its data key has the wrong size")?;
         Ok(Self { cipher, coverage: seal.coverage, secrets })
     }
 
-    /// `path` is each key above the value, with a colon after it. A value that is not encrypted gives `None`.
+    /// Decrypts one value, or gives `None` if it is not encrypted. `path` is each key above it, with a colon after each.
     pub(super) fn value(&self, text: &str, path: &str) -> Result<Option<Plain>, Fault> {
         let is_covered = self.coverage.as_ref().map(|coverage| coverage.covers(path.split_terminator(':')));
-        match (text.starts_with("ENC[AES256_GCM,"), is_covered) {
-            (false, Some(true)) if !text.is_empty() => return Err(PLAIN_VALUE),
-            (false, _) | (true, Some(false)) => return Ok(None),
-            (true, _) => {}
+        if !text.starts_with("ENC[AES256_GCM,") {
+            return if is_covered == Some(true) && !text.is_empty() { Err(PLAIN_VALUE) } else { Ok(None) };
+        }
+        if is_covered == Some(false) {
+            return Ok(None);
         }
         let plain = self.decrypt(text, path).ok_or("a value is damaged, or was moved to another key")?;
         self.secrets.add(&String::from_utf8_lossy(&plain.text));

@@ -7,8 +7,10 @@ use careen_yaml::Value;
 
 use super::is_ciphertext;
 
+/// What to say of a document that has a plain value where it should have none.
 pub const PLAIN_VALUE: &str = "a plain value stands where its `sops` block calls for ciphertext";
 
+/// A document's rule for which of its values are encrypted.
 pub struct Coverage {
     keys: Keys,
     /// Whether the values under those keys are the encrypted ones, or the others are.
@@ -21,19 +23,22 @@ enum Keys {
 }
 
 impl Coverage {
-    /// `field` gives a text of the `sops` block. `None` if that has no rule, or one that goes by comments.
+    /// The rule of a `sops` block, whose texts `field` gives. `None` if it has none, or one that goes by comments.
     pub fn stated<'b>(field: impl Fn(&str) -> Option<&'b str>) -> Option<Self> {
-        [("encrypted", true), ("unencrypted", false)].into_iter().find_map(|(start, are_encrypted)| {
+        let keys = |start: &str| {
             let given = |end: &str| field(&format!("{start}_{end}")).filter(|text| !text.is_empty());
-            let keys = match given("suffix") {
-                Some(suffix) => Keys::Suffix(suffix.to_owned()),
-                None => Keys::Pattern(regexp::compile(given("regex")?).ok()?),
-            };
-            Some(Self { keys, are_encrypted })
-        })
+            match given("suffix") {
+                Some(suffix) => Some(Keys::Suffix(suffix.to_owned())),
+                None => Some(Keys::Pattern(regexp::compile(given("regex")?).ok()?)),
+            }
+        };
+        if let Some(keys) = keys("encrypted") {
+            return Some(Self { keys, are_encrypted: true });
+        }
+        Some(Self { keys: keys("unencrypted")?, are_encrypted: false })
     }
 
-    /// `path` has each key above a value.
+    /// Whether a value must be encrypted. `path` has each key above it.
     pub(super) fn covers<'k>(&self, mut path: impl Iterator<Item = &'k str>) -> bool {
         let is_named = path.any(|key| match &self.keys {
             Keys::Suffix(suffix) => key.ends_with(suffix),
@@ -42,7 +47,7 @@ impl Coverage {
         is_named == self.are_encrypted
     }
 
-    /// Leaves `path` at the first covered value under it that is not encrypted, if there is one.
+    /// Whether a value under `value` should be encrypted and is not. `path` is then left at the first such.
     pub fn find_plain<'v>(&self, value: &'v Value, path: &mut Vec<&'v str>) -> bool {
         match value {
             Value::Map(map) => {

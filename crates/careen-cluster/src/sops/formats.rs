@@ -16,10 +16,10 @@ pub fn decrypt(
     keys: &AgeKeys,
     secrets: &Secrets,
 ) -> Result<Option<Vec<u8>>, Fault> {
-    let Some(text) = careen_yaml::to_text(contents).ok().filter(|text| text.contains("ENC[AES256_GCM,"))
-    else {
+    let Ok(text) = careen_yaml::to_text(contents) else { return Ok(None) };
+    if !text.contains("ENC[AES256_GCM,") {
         return Ok(None);
-    };
+    }
     if text.lines().any(|line| line.starts_with("sops_mac=")) {
         return dotenv(&text, keys, secrets).map(Some);
     }
@@ -67,23 +67,27 @@ pub fn decrypt_object(object: &Value, keys: &AgeKeys, secrets: &Secrets) -> Resu
 fn open_value(value: &mut Value, path: &str, unsealer: &Unsealer<'_>) -> Result<(), Fault> {
     match value {
         Value::Map(map) => {
-            map.iter_mut().try_for_each(|(key, value)| open_value(value, &format!("{path}{key}:"), unsealer))
+            for (key, value) in map.iter_mut() {
+                open_value(value, &format!("{path}{key}:"), unsealer)?;
+            }
         }
         Value::List(items) => {
             items.retain(|item| !item.as_str().is_some_and(is_comment));
-            items.make_mut().iter_mut().try_for_each(|item| open_value(item, path, unsealer))
+            for item in items.make_mut() {
+                open_value(item, path, unsealer)?;
+            }
         }
-        Value::Null => Ok(()),
+        Value::Null => {}
         scalar => {
             if let Some(plain) = unsealer.value(&text_of(scalar), path)? {
                 *scalar = value_of(&node_of(&plain))?;
             }
-            Ok(())
         }
     }
+    Ok(())
 }
 
-/// A comment inside a list is stored as an item.
+/// Whether an item of a list is an encrypted comment, which SOPS stores so.
 fn is_comment(item: &str) -> bool {
     item.ends_with(",type:comment]")
 }
@@ -99,15 +103,17 @@ fn value_of(node: &Node) -> Result<Value, Fault> {
     node.decode(Dialect::Kubernetes).map_err(|_| "it holds what JSON cannot")
 }
 
-/// As SOPS writes it, in written order and with tabs: a generator puts these bytes into a Secret.
+/// The document as SOPS writes JSON, in written order and with tabs: a generator puts these bytes into a Secret.
 fn to_json(document: &Node) -> Result<String, Fault> {
     let mut spaced = String::new();
     write_json(&mut spaced, document, 0)?;
-    let tabbed = |line: &str| {
+    let mut tabbed = String::new();
+    for line in spaced.lines() {
         let content = line.trim_start_matches(' ');
-        "\t".repeat(line.len() - content.len()) + content + "\n"
-    };
-    Ok(spaced.lines().map(tabbed).collect())
+        let indent = "\t".repeat(line.len() - content.len());
+        tabbed.extend([&indent, content, "\n"]);
+    }
+    Ok(tabbed)
 }
 
 fn write_json(out: &mut String, node: &Node, depth: usize) -> Result<(), Fault> {
@@ -142,12 +148,16 @@ fn seal_in(block: &Value) -> Seal {
 
 fn open(node: &mut Node, path: &str, unsealer: &Unsealer<'_>) -> Result<(), Fault> {
     match &mut node.content {
-        Content::Map(entries) => entries.make_mut().iter_mut().try_for_each(|(key, value)| {
-            open(value, &format!("{path}{}:", key.text().unwrap_or_default()), unsealer)
-        }),
+        Content::Map(entries) => {
+            for (key, value) in entries.make_mut() {
+                open(value, &format!("{path}{}:", key.text().unwrap_or_default()), unsealer)?;
+            }
+        }
         Content::List(items) => {
             items.retain(|item| !item.text().is_some_and(is_comment));
-            items.make_mut().iter_mut().try_for_each(|item| open(item, path, unsealer))
+            for item in items.make_mut() {
+                open(item, path, unsealer)?;
+            }
         }
         Content::Scalar(_) => {
             if node.scalar_type() == Tag::Null {
@@ -159,9 +169,9 @@ fn open(node: &mut Node, path: &str, unsealer: &Unsealer<'_>) -> Result<(), Faul
                 None if node.scalar_type() == Tag::Str => node.tag = Tag::Str,
                 None => {}
             }
-            Ok(())
         }
     }
+    Ok(())
 }
 
 fn dotenv(text: &str, keys: &AgeKeys, secrets: &Secrets) -> Result<Vec<u8>, Fault> {

@@ -56,7 +56,7 @@ pub(super) fn decrypt(text: &str, keys: &AgeKeys, secrets: &Secrets) -> Result<V
     Ok(plain.into())
 }
 
-/// Adjacent comments are encrypted as one, in which each but the first keeps its mark.
+/// Decrypts comments. Adjacent ones are encrypted as one, in which each but the first keeps its mark.
 fn open_comments(comments: &[&str], path: &str, unsealer: &Unsealer<'_>) -> String {
     let mut plain = String::new();
     for comment in comments {
@@ -77,15 +77,18 @@ fn split_mark(comment: &str) -> (&str, &str) {
 }
 
 fn quote_for(value: &str) -> &'static str {
-    match value {
-        _ if value.contains(['\n', '`']) => LONG_QUOTE,
-        _ if value.contains(['#', ';']) => "`",
-        _ if value.trim() != value => "\"",
-        _ => "",
+    if value.contains(['\n', '`']) {
+        LONG_QUOTE
+    } else if value.contains(['#', ';']) {
+        "`"
+    } else if value.trim() != value {
+        "\""
+    } else {
+        ""
     }
 }
 
-/// The first section is always the unnamed one.
+/// The sections of `text`, of which the first is always the unnamed one.
 fn read(mut text: &str) -> Option<Vec<Section<'_>>> {
     let mut sections = vec![Section { comments: Vec::new(), name: UNNAMED, settings: Vec::new() }];
     let mut comments = Vec::new();
@@ -102,9 +105,9 @@ fn read(mut text: &str) -> Option<Vec<Section<'_>>> {
             sections.push(Section { comments: std::mem::take(&mut comments), name, settings: Vec::new() });
             text = after;
         } else {
-            let setting;
-            (setting, text) = read_setting(text, std::mem::take(&mut comments))?;
+            let (setting, rest) = read_setting(text, std::mem::take(&mut comments))?;
             sections.last_mut()?.settings.push(setting);
+            text = rest;
         }
     }
 }

@@ -23,6 +23,7 @@ pub use self::coverage::{Coverage, PLAIN_VALUE};
 pub use self::formats::{decrypt, decrypt_object};
 pub use self::seals::{Seals, ciphertexts_in, hides_a_type, seal_of};
 
+/// Whether `text` is one value that SOPS has encrypted.
 pub fn is_ciphertext(text: &str) -> bool {
     text.starts_with("ENC[") && text.ends_with(']')
 }
@@ -30,12 +31,16 @@ pub fn is_ciphertext(text: &str) -> bool {
 /// Drops a document's `sops` block, and names each encrypted value after the nearest key.
 /// Gives the document as it was, if it had any.
 pub fn put_placeholders(document: &mut Value) -> Option<Value> {
-    let sealed = any_text(document, &is_ciphertext).then(|| document.clone())?;
+    if !any_text(document, &is_ciphertext) {
+        return None;
+    }
+    let sealed = document.clone();
     let is_secret = document["kind"].as_str() == Some("Secret");
     if let Value::Map(fields) = document {
         fields.remove("sops");
         for (key, value) in fields.iter_mut() {
-            replace(value, key, is_secret && key == "data");
+            let in_base64 = is_secret && key == "data";
+            replace(value, key, in_base64);
         }
     }
     Some(sealed)
@@ -43,8 +48,16 @@ pub fn put_placeholders(document: &mut Value) -> Option<Value> {
 
 fn replace(value: &mut Value, key: &str, in_base64: bool) {
     match value {
-        Value::Map(map) => map.iter_mut().for_each(|(key, value)| replace(value, key, in_base64)),
-        Value::List(items) => items.make_mut().iter_mut().for_each(|item| replace(item, key, in_base64)),
+        Value::Map(map) => {
+            for (key, value) in map.iter_mut() {
+                replace(value, key, in_base64);
+            }
+        }
+        Value::List(items) => {
+            for item in items.make_mut() {
+                replace(item, key, in_base64);
+            }
+        }
         Value::String(text) if is_ciphertext(text) => {
             let plain = placeholder(key);
             *text = if in_base64 {

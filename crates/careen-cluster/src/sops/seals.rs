@@ -11,9 +11,9 @@ use crate::Object;
 /// The seals of what other renders take from one object.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Seals {
-    /// By the key of a ConfigMap or Secret, or the name of a producer's own variable.
+    /// The seal of each key of a ConfigMap or Secret, or of each of a producer's own variables.
     pub by_key: Map,
-    /// That of a release's inline values and post-renderers.
+    /// The seal of a release's inline values and post-renderers.
     pub of_values: Option<Text>,
     /// Whether those have an encrypted boolean or number.
     pub hides_a_type: bool,
@@ -27,14 +27,20 @@ impl Seals {
         for (key, value) in data {
             if holds_placeholder(value) {
                 // Taken as they are, since base64 may hide the ciphertext.
-                let texts = ["data", "stringData"].map(|field| written[field][key].as_str());
-                let seal = seal_of(texts.into_iter().chain([object.sealed_variables.as_deref()]).flatten());
-                seals.by_key.extend(seal.map(|seal| (key.clone(), seal)));
+                let texts = [
+                    written["data"][key].as_str(),
+                    written["stringData"][key].as_str(),
+                    object.sealed_variables.as_deref(),
+                ];
+                if let Some(seal) = seal_of(texts.into_iter().flatten()) {
+                    seals.by_key.insert(key.clone(), seal);
+                }
             }
         }
         seals
     }
 
+    /// The seal of one key or variable, if its value is encrypted.
     pub fn get(&self, key: &str) -> Option<&str> {
         self.by_key.get(key)?.as_str()
     }

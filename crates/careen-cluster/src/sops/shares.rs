@@ -7,8 +7,12 @@ pub(super) fn combine(shares: &[Vec<u8>]) -> Vec<u8> {
     let points = Vec::from_iter(shares.iter().filter_map(|share| share.split_last()));
     let mut key = vec![0; points.first().map_or(0, |(_, bytes)| bytes.len())];
     for &(&own, bytes) in &points {
-        let others = points.iter().map(|&(&point, _)| point).filter(|point| *point != own);
-        let weight = others.fold(1, |weight, other| product(weight, product(other, inverse(other ^ own))));
+        let mut weight = 1;
+        for &(&other, _) in &points {
+            if other != own {
+                weight = product(weight, product(other, inverse(other ^ own)));
+            }
+        }
         for (sum, &byte) in key.iter_mut().zip(bytes) {
             *sum ^= product(byte, weight);
         }
@@ -16,12 +20,21 @@ pub(super) fn combine(shares: &[Vec<u8>]) -> Vec<u8> {
     key
 }
 
+/// Multiplies in AES's field.
 fn product(left: u8, right: u8) -> u8 {
-    let doubled = |byte: u8| (byte << 1) ^ ((byte >> 7) * 0x1b);
-    (0..8).rev().fold(0, |sum, bit| doubled(sum) ^ (((right >> bit) & 1) * left))
+    let mut sum: u8 = 0;
+    for bit in (0..8).rev() {
+        let doubled = (sum << 1) ^ ((sum >> 7) * 0x1b);
+        sum = doubled ^ (((right >> bit) & 1) * left);
+    }
+    sum
 }
 
-/// Every byte but zero gives 1 at the power of 255.
+/// The inverse in AES's field, where every byte but zero gives 1 at the power of 255.
 fn inverse(byte: u8) -> u8 {
-    (0..254).fold(1, |power, _| product(power, byte))
+    let mut power = 1;
+    for _ in 0..254 {
+        power = product(power, byte);
+    }
+    power
 }

@@ -6,13 +6,29 @@ use careen_files::{inside, without_credentials};
 use super::{Origin, Tree};
 use crate::{Key, StandIn};
 
+/// A chart as a release names it.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct ChartReference {
+    /// The source that has it.
+    pub source: Key,
+    /// Its name or path there.
+    pub name: String,
+    /// The version or range, as it is written.
+    pub version: String,
+}
+
+/// All that decides the chart of one release.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct ChartPlan {
-    /// The source, and the chart's name and version there.
-    pub asked_for: (Key, String, String),
+    /// The chart as the release names it.
+    pub asked_for: ChartReference,
+    /// Where its files are.
     pub package: Package,
+    /// The files that replace its `values.yaml`, merged in order.
     pub values_files: Vec<String>,
+    /// Whether one of those may be missing.
     pub ignore_missing_values_files: bool,
+    /// What is added to its version.
     pub suffix: VersionSuffix,
     /// The generation of the spec that packages it, which goes into the version where there are values files.
     pub generation: Option<u64>,
@@ -21,8 +37,9 @@ pub struct ChartPlan {
 /// A chart before any release's own changes. It is loaded once.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Package {
+    /// The files that hold it.
     pub tree: Tree,
-    /// `None` where the artifact is the chart itself.
+    /// Its path among those. `None` where the artifact is the chart itself.
     pub path: Option<String>,
     /// The credentials for dependencies, by the URL of their repository.
     pub repositories: Vec<(String, Access)>,
@@ -31,20 +48,22 @@ pub struct Package {
 /// What the controller adds to the chart's version after a `+`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum VersionSuffix {
+    /// Nothing.
     None,
     /// The source's revision.
     Revision,
-    /// An artifact whose tag must agree with the chart. `digest` adds its digest.
+    /// An artifact whose tag must agree with the chart.
     Artifact {
+        /// Whether the artifact's digest is added.
         digest: bool,
     },
 }
 
 impl ChartPlan {
-    /// The chart of `package`, as it is.
-    pub fn new(asked_for: (Key, String, String), package: Package) -> Self {
+    /// The chart of `package` as it is, which a release asks `source` for by `name` and `version`.
+    pub fn new(source: &Key, name: String, version: String, package: Package) -> Self {
         Self {
-            asked_for,
+            asked_for: ChartReference { source: source.clone(), name, version },
             package,
             values_files: Vec::new(),
             ignore_missing_values_files: false,
@@ -68,19 +87,23 @@ impl ChartPlan {
         !self.is_in_a_tree() && matches!(self.tree().origin, Origin::Local(_))
     }
 
+    /// The chart before any release's own changes.
     pub fn package(&self) -> &Package {
         &self.package
     }
 
+    /// The files that hold the chart.
     pub fn tree(&self) -> &Tree {
         &self.package.tree
     }
 
+    /// Whether other files replace its `values.yaml`.
     pub fn has_values_files(&self) -> bool {
         !self.values_files.is_empty()
     }
 
-    /// A chart that is an artifact of its own knows where it came from. One in a tree does not.
+    /// What to call a `file` of the chart. One that is an artifact of its own knows where it came from, and one in
+    /// a tree does not.
     pub fn shown(&self, file: &str) -> String {
         if self.package.path.is_some() && !file.starts_with('/') && !file.contains(":/") {
             self.tree().shown(file)
@@ -89,6 +112,7 @@ impl ChartPlan {
         }
     }
 
+    /// The chart's path in its source or on this machine, or else the URL that it came from.
     pub fn path(&self) -> String {
         match (&self.package.path, &self.tree().origin) {
             (Some(path), _) | (_, Origin::Local(StandIn::Inside(path))) => inside(path),

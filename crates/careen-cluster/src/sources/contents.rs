@@ -33,12 +33,15 @@ impl Mentions {
                 self.add(&contents, front_end);
             }
         }
-        chart.subcharts().iter().try_for_each(|subchart| self.add_chart(subchart, front_end))
+        for subchart in chart.subcharts() {
+            self.add_chart(subchart, front_end)?;
+        }
+        Ok(())
     }
 }
 
 impl Opener<'_> {
-    /// Reads every file of the chart, unless an earlier run has done that for the same archive.
+    /// What the chart has the words for. This reads every file, unless an earlier run has for the same archive.
     pub(crate) fn mentions(&mut self, plan: &ChartPlan) -> Result<Mentions, Cause> {
         let front_end = self.renderer.front_end();
         let store = self.renderer.store.as_deref();

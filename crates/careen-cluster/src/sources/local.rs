@@ -12,11 +12,13 @@ use foldhash::HashMap;
 use super::History;
 use crate::{Cause, StandIn};
 
-/// Those of one state of a repository.
+/// The sources that need no fetch, in one state of a repository.
 #[derive(Clone)]
 pub struct LocalSources {
     files: Arc<dyn Files>,
+    /// The repository's own URLs.
     pub remotes: Vec<Address>,
+    /// Its other branches, tags and commits.
     pub history: Option<Arc<dyn History>>,
     /// The files of other checkouts, by their tops.
     pub checkouts: BTreeMap<PathBuf, Arc<dyn Files>>,
@@ -47,7 +49,7 @@ impl LocalSources {
         namesakes.insert(0, Mapping { url, stand_in, is_used: Arc::default() });
     }
 
-    /// A key that is spelt as the source is wins over one that is spelt otherwise.
+    /// The stand-in for `source`, if it has one. A key that is spelt as the source is wins over any other.
     pub fn stand_in(&self, source: &Source) -> Option<&StandIn> {
         if self.mappings.is_empty() {
             return None;
@@ -72,6 +74,7 @@ impl LocalSources {
         unused.map(|mapping| &*mapping.url)
     }
 
+    /// Whether `url` is one of the repository's own, in any spelling.
     pub fn has_remote(&self, url: &str) -> bool {
         let address = Address::new(url);
         self.remotes.iter().any(|remote| remote.is_same_repository(&address))

@@ -22,7 +22,7 @@ use careen_files::source::Request;
 use careen_files::{Files, IgnoreScope, inside, without_credentials};
 use careen_go::path::join;
 
-pub use self::chart::{ChartPlan, Package, VersionSuffix};
+pub use self::chart::{ChartPlan, ChartReference, Package, VersionSuffix};
 pub use self::contents::Mentions;
 pub use self::fetches::Fetches;
 pub use self::history::History;
@@ -38,38 +38,58 @@ use crate::{Cause, StandIn};
 /// Where a source's content comes from.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Origin {
+    /// A folder or archive that is at hand.
     Local(StandIn),
-    /// A commit of the repository under review, which no change moves. `name` is what the source calls it.
+    /// A commit of the repository under review, which no change moves.
     Commit {
+        /// The commit's id.
         id: String,
+        /// What the source calls it.
         name: String,
     },
+    /// What this request fetches.
     Remote(Arc<Request>),
+    /// Copies from other sources.
     Generated(Arc<Recipe>),
 }
 
 /// An artifact's files.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Tree {
+    /// Where its content comes from.
     pub origin: Origin,
     /// Which submodules are empty folders.
     pub empty_submodules: Option<WhichSubmodules>,
     /// If there are any, only these folders are kept.
     pub sparse: Vec<String>,
+    /// The folders of other trees that are placed in it.
     pub includes: Vec<Include>,
-    /// The source's own rules for ignoring files, and which other rules apply. `None` keeps every file.
-    pub ignore: Option<(String, IgnoreScope)>,
+    /// Which of its files are left out. `None` keeps every file.
+    pub ignore: Option<Ignore>,
 }
 
+/// The rules by which a source leaves files out of its artifact.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Ignore {
+    /// The source's own, in the form of a `.gitignore`.
+    pub rules: String,
+    /// Which other rules apply.
+    pub scope: IgnoreScope,
+}
+
 /// Another tree's folder, placed in this one.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Include {
+    /// The other tree.
     pub tree: Tree,
+    /// The folder there.
     pub from: String,
+    /// Where it is placed.
     pub to: String,
 }
 
 impl Tree {
+    /// Every file of `origin`.
     pub fn whole(origin: Origin) -> Self {
         Self { origin, empty_submodules: None, sparse: Vec::new(), includes: Vec::new(), ignore: None }
     }
@@ -84,29 +104,39 @@ impl Tree {
     pub fn working_tree() -> Self {
         Self {
             empty_submodules: Some(WhichSubmodules::Missing),
-            ignore: Some((String::new(), IgnoreScope::Repository)),
+            ignore: Some(Ignore { rules: String::new(), scope: IgnoreScope::Repository }),
             ..Self::whole(Origin::working_tree())
         }
     }
 
     /// The origins at the bottom of this tree.
     pub fn origins(&self) -> Vec<&Origin> {
-        let own = match &self.origin {
-            Origin::Generated(recipe) => {
-                let trees = recipe.copies.iter().map(|copy| &copy.tree).chain(&recipe.revision_of);
-                trees.flat_map(Tree::origins).collect()
+        let mut origins = Vec::new();
+        if let Origin::Generated(recipe) = &self.origin {
+            for copy in &recipe.copies {
+                origins.extend(copy.tree.origins());
             }
-            origin => vec![origin],
-        };
-        own.into_iter().chain(self.includes.iter().flat_map(|include| include.tree.origins())).collect()
+            if let Some(tree) = &recipe.revision_of {
+                origins.extend(tree.origins());
+            }
+        } else {
+            origins.push(&self.origin);
+        }
+        for include in &self.includes {
+            origins.extend(include.tree.origins());
+        }
+        origins
     }
 
+    /// What must be fetched before it can be opened.
     pub fn requests(&self) -> Vec<&Arc<Request>> {
-        let remote = self.origins().into_iter().filter_map(|origin| match origin {
-            Origin::Remote(request) => Some(request),
-            _ => None,
-        });
-        remote.collect()
+        let mut requests = Vec::new();
+        for origin in self.origins() {
+            if let Origin::Remote(request) = origin {
+                requests.push(request);
+            }
+        }
+        requests
     }
 
     /// The folder that is its root, if that is in the repository under review.
@@ -154,6 +184,7 @@ pub fn absence(files: &dyn Files, what: &'static str, path: &str) -> Cause {
 }
 
 impl Origin {
+    /// The root of the repository under review.
     pub fn working_tree() -> Self {
         Self::Local(StandIn::Inside(".".to_owned()))
     }

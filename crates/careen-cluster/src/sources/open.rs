@@ -102,7 +102,7 @@ impl<'a> Opener<'a> {
             files = Arc::new(overlay);
         }
         Ok(match &tree.ignore {
-            Some((rules, scope)) => Arc::new(Ignoring::new(files, rules, *scope)),
+            Some(super::Ignore { rules, scope }) => Arc::new(Ignoring::new(files, rules, *scope)),
             None => files,
         })
     }

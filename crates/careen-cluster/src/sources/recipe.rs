@@ -11,29 +11,39 @@ use serde::Deserialize;
 use super::{Tree, read_map};
 use crate::Cause;
 
+/// How to make the files of a generated artifact.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Recipe {
+    /// The copies, in order.
     pub copies: Vec<Transfer>,
     /// The source whose revision the artifact takes, in place of a digest of its own files.
     pub revision_of: Option<Tree>,
 }
 
+/// One copy from a source into an artifact.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Transfer {
+    /// The source's files.
     pub tree: Tree,
     /// A path or a glob in `tree`.
     pub from: String,
     /// A path in the artifact. It is a folder if it is empty or ends in a slash.
     pub to: String,
+    /// Globs of the files to leave out.
     pub exclude: Vec<String>,
+    /// What is done with each file.
     pub strategy: Strategy,
 }
 
+/// What a [`Transfer`] does with a file.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize)]
 pub enum Strategy {
+    /// It replaces any file that is there.
     #[default]
     Overwrite,
+    /// It is merged into the YAML that is there, as Helm merges values.
     Merge,
+    /// It is an archive, and is unpacked.
     Extract,
 }
 
@@ -64,20 +74,48 @@ impl Recipe {
 }
 
 impl Transfer {
+    /// The files of `source` that are copied, each with its place in `artifact`.
     fn routes(&self, source: &dyn Files, artifact: &Memory) -> Result<Vec<Route>, Cause> {
-        let is_glob = |text: &str| text.contains(['*', '?', '[', ']']);
         let from = inside(&self.from);
         let base = inside(&from.split('/').take_while(|step| !is_glob(step)).collect::<Vec<_>>().join("/"));
-        let below_base = |file: &str| file.strip_prefix(&format!("{base}/")).unwrap_or(file).to_owned();
         let kind = source.kind(&base)?;
-        let mut files = if kind == Some(Kind::File) { vec![base.clone()] } else { Vec::new() };
-        if kind == Some(Kind::Folder) {
-            files = source.files_under(&base)?;
+        let mut files = match kind {
+            Some(Kind::File) => vec![base.clone()],
+            Some(Kind::Folder) => source.files_under(&base)?,
+            None => Vec::new(),
+        };
+        self.keep_selected(&mut files, &from, &base)?;
+
+        let to_folder = self.to.ends_with('/') || artifact.kind(&inside(&self.to))? == Some(Kind::Folder);
+        let mut routes = Vec::new();
+        for file in files {
+            let destination = if from == format!("{base}/**") {
+                below(&base, &file).to_owned()
+            } else if is_glob(&from) {
+                // Any other glob keeps the whole path, as source-watcher's code has it.
+                file.clone()
+            } else if kind == Some(Kind::Folder) {
+                path::join(path::base(&base), below(&base, &file))
+            } else if to_folder {
+                path::base(&file).to_owned()
+            } else {
+                String::new()
+            };
+            routes.push(Route {
+                to: inside(&path::join(&self.to, &destination)),
+                is_in_copied_folder: from == "." || file.split('/').count() > from.split('/').count(),
+                from: file,
+            });
         }
-        if is_glob(&from) && self.strategy == Strategy::Extract {
-            let pattern = glob(&from)?;
+        Ok(routes)
+    }
+
+    /// Keeps those of `files` that `from` matches and that are not excluded. `base` is the part of `from` before any glob.
+    fn keep_selected(&self, files: &mut Vec<String>, from: &str, base: &str) -> Result<(), Cause> {
+        if is_glob(from) && self.strategy == Strategy::Extract {
+            let pattern = glob(from)?;
             files.retain(|file| pattern.is_match(file));
-        } else if is_glob(&from) {
+        } else if is_glob(from) {
             // Here `**` is one step, like `*`. It reaches deeper only because a folder that matches is copied whole.
             let steps: Result<Vec<_>, _> = from.split('/').map(path::Pattern::new).collect();
             let steps = steps.map_err(|_| Cause::Refused(format!("invalid glob pattern '{}'", self.from)))?;
@@ -93,25 +131,10 @@ impl Transfer {
             let pattern =
                 glob(&if excluded.contains('/') { excluded.clone() } else { format!("**/{excluded}") })?;
             files.retain(|file| {
-                !matches_on_the_way(&pattern, file) && !matches_on_the_way(&pattern, &below_base(file))
+                !matches_on_the_way(&pattern, file) && !matches_on_the_way(&pattern, below(base, file))
             });
         }
-
-        let to_folder = self.to.ends_with('/') || artifact.kind(&inside(&self.to))? == Some(Kind::Folder);
-        let destination = |file: &str| match kind {
-            _ if from == format!("{base}/**") => below_base(file),
-            // Any other glob keeps the whole path, as source-watcher's code has it.
-            _ if is_glob(&from) => file.to_owned(),
-            Some(Kind::Folder) => path::join(path::base(&base), &below_base(file)),
-            _ if to_folder => path::base(file).to_owned(),
-            _ => String::new(),
-        };
-        let route = |file: String| Route {
-            to: inside(&path::join(&self.to, &destination(&file))),
-            is_in_copied_folder: from == "." || file.split('/').count() > from.split('/').count(),
-            from: file,
-        };
-        Ok(files.into_iter().map(route).collect())
+        Ok(())
     }
 
     fn place(&self, route: &Route, contents: &[u8], artifact: &mut Memory) -> Result<(), Cause> {
@@ -139,6 +162,15 @@ impl Transfer {
         }
         Ok(())
     }
+}
+
+fn is_glob(text: &str) -> bool {
+    text.contains(['*', '?', '[', ']'])
+}
+
+/// The path of `file` from `folder`, or all of it if it does not lie there.
+fn below<'f>(folder: &str, file: &'f str) -> &'f str {
+    file.strip_prefix(folder).and_then(|rest| rest.strip_prefix('/')).unwrap_or(file)
 }
 
 fn glob(pattern: &str) -> Result<GlobSet, Cause> {

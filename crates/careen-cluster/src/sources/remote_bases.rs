@@ -11,13 +11,14 @@ use super::local::read_outside;
 use super::{Fetches, LocalSources, Opener, Origin, Read, Tree};
 use crate::{Cause, Secrets, StandIn};
 
+/// What one kustomize build gets its remote bases and files from.
 pub struct RemoteBases {
     fetches: Arc<Fetches>,
     local: Arc<LocalSources>,
     secrets: Arc<Secrets>,
     /// An altered render may name an address that nobody wrote, so it gets only what is at hand.
     is_altered: bool,
-    /// Flux forbids a base by hiding the folder that git clones into, so a file by URL still loads.
+    /// Whether a base may come from git. Where a controller forbids that, a file by URL still loads.
     allows_git: bool,
     reads: Mutex<Vec<Read>>,
 }
@@ -39,7 +40,7 @@ impl RemoteBases {
         std::mem::take(&mut self.reads.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// `None` if the source must be fetched.
+    /// The content of `source`, unless it must be fetched.
     fn at_hand(&self, source: &Source) -> Result<Option<Content>, Cause> {
         Ok(Some(match (source, self.local.stand_in(source)) {
             (Source::File { .. }, Some(StandIn::Outside(file))) => Content::File(read_outside(file)?),

@@ -6,15 +6,26 @@ use careen_files::source::{Request, Signature};
 
 use crate::Renderer;
 
-/// An artifact with the public keys of which one must have signed it, or why it cannot be checked.
+/// The signature that a source asks for.
 #[derive(Debug, Clone)]
-pub struct Verification(pub Result<(Arc<Request>, Vec<String>), String>);
+pub enum Verification {
+    /// One that careen can check.
+    Signed {
+        /// The artifact.
+        request: Arc<Request>,
+        /// The public keys, of which one must have signed it.
+        keys: Vec<String>,
+    },
+    /// One that careen cannot check, for this reason.
+    Unchecked(String),
+}
 
 impl Renderer {
+    /// Checks a signature, which may ask the artifact's registry.
     pub fn verify(&self, verification: &Verification) -> Signature {
-        match &verification.0 {
-            Ok((request, keys)) => self.fetches.verify(request, keys),
-            Err(reason) => Signature::Unchecked(reason.clone()),
+        match verification {
+            Verification::Signed { request, keys } => self.fetches.verify(request, keys),
+            Verification::Unchecked(reason) => Signature::Unchecked(reason.clone()),
         }
     }
 }

@@ -24,7 +24,7 @@ pub(crate) struct Decrypting {
 }
 
 impl Decrypting {
-    /// `None` if the run has no keys.
+    /// `files`, decrypted with the run's keys. `None` if it has none.
     pub(crate) fn over(files: &Arc<dyn Files>, renderer: &Renderer) -> Option<Arc<Self>> {
         let keys = renderer.settings.age_keys.clone()?;
         let secrets = Arc::clone(&renderer.secrets);
@@ -40,16 +40,17 @@ impl Decrypting {
         let name = format!("{}: {}", object.source, describe(&object.value));
         if is_sealed(&object.value) {
             let plain = sops::decrypt_object(&object.value, &self.keys, &self.secrets);
-            object.value =
-                plain.map_err(|fault| Cause::Refused(format!("{name}: cannot decrypt: {fault}")))?;
+            object.value = plain.map_err(|reason| Cause::Undecryptable { what: name, reason })?;
             return Ok(());
         }
         let base64 = base64::engine::general_purpose::STANDARD;
-        let data = object.value.make_map().get_mut("data").and_then(Value::as_map_mut);
-        for (key, value) in data.into_iter().flat_map(|data| data.iter_mut()) {
+        let Some(data) = object.value.make_map().get_mut("data").and_then(Value::as_map_mut) else {
+            return Ok(());
+        };
+        for (key, value) in data.iter_mut() {
             let stored =
                 base64.decode(value.as_str().unwrap_or_default().replace('\n', "")).unwrap_or_default();
-            let refusal = |fault| Cause::Refused(format!("{name}, key {key}: cannot decrypt: {fault}"));
+            let refusal = |reason| Cause::Undecryptable { what: format!("{name}, key {key}"), reason };
             if let Some(plain) = sops::decrypt(key, &stored, &self.keys, &self.secrets).map_err(refusal)? {
                 *value = base64.encode(plain).into();
             }
@@ -65,8 +66,10 @@ impl Decrypting {
         for generator in kustomization["secretGenerator"].as_list().unwrap_or_default() {
             let texts =
                 |field: &str| generator[field].as_list().unwrap_or_default().iter().filter_map(Value::as_str);
-            names
-                .extend(texts("files").map(|source| source.split_once('=').map_or(source, |(_, file)| file)));
+            for source in texts("files") {
+                // An entry may be `key=file`.
+                names.push(source.split_once('=').map_or(source, |(_, file)| file));
+            }
             names.extend(texts("envs"));
         }
         let patches = kustomization["patches"].as_list().unwrap_or_default();

@@ -55,6 +55,7 @@ struct CopySpec {
     strategy: Strategy,
 }
 
+/// The job of an ArtifactGenerator, with its sources resolved.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Job {
     key: Key,
@@ -64,29 +65,53 @@ pub(crate) struct Job {
     common: Metadata,
 }
 
-/// The folder names that one match of `pathPattern` gives to its `{name}` steps.
-type Captures = Vec<(String, String)>;
+/// The folder name that a `{name}` step of `pathPattern` has matched.
+#[derive(Clone)]
+struct Capture {
+    name: String,
+    value: String,
+}
+
+/// A folder that the steps of `pathPattern` so far lead to.
+struct Match {
+    folder: String,
+    captures: Vec<Capture>,
+}
 
 impl Job {
     pub(crate) fn plan(resource: &Resource, planner: &mut Planner<'_>) -> Result<Self, PlanError> {
-        let Spec { sources, path_pattern, artifacts, common_metadata: common } = resource.spec()?;
-        let tree = |source: AliasedSource| {
-            Ok((source.alias, planner.tree(&source.reference.seen_from(&resource.key))?))
-        };
-        let sources = sources.into_iter().map(tree).collect::<Result<_, PlanError>>()?;
+        let Spec { sources: aliased, path_pattern, artifacts, common_metadata: common } = resource.spec()?;
+        let mut sources = BTreeMap::new();
+        for source in aliased {
+            let tree = planner.tree(&source.reference.seen_from(&resource.key))?;
+            sources.insert(source.alias, tree);
+        }
         Ok(Self { key: resource.key.clone(), sources, path_pattern, artifacts, common })
     }
 
-    fn external_artifact(&self, key: &Key, captures: Captures) -> Object {
+    /// How to make the files of `artifact`.
+    fn recipe(&self, artifact: &Artifact, captures: &[Capture]) -> Result<Recipe, Cause> {
+        let mut copies = Vec::new();
+        for copy in &artifact.copy {
+            copies.push(self.transfer(copy, captures)?);
+        }
+        let alias = artifact.revision.as_ref().and_then(|revision| revision.strip_prefix('@'));
+        let revision_of = alias.and_then(|alias| self.sources.get(alias)).cloned();
+        Ok(Recipe { copies, revision_of })
+    }
+
+    /// The object that records an artifact. Each capture becomes a label.
+    fn external_artifact(&self, key: &Key, captures: Vec<Capture>) -> Object {
         let generator =
             [("kind", self.key.kind.name()), ("name", &self.key.name), ("namespace", &self.key.namespace)];
         let mut value = flux_object(key, Map::from_iter([("sourceRef", Map::from_iter(generator))]));
-        Metadata { labels: captures.into_iter().collect(), ..Metadata::default() }.apply(&mut value);
+        let labels = captures.into_iter().map(|capture| (capture.name, capture.value)).collect();
+        Metadata { labels, ..Metadata::default() }.apply(&mut value);
         self.common.apply(&mut value);
         Object::new(value, Location { file: Text::from(self.key.to_string()), line: 0 })
     }
 
-    fn transfer(&self, copy: &CopySpec, captures: &Captures) -> Result<Transfer, Cause> {
+    fn transfer(&self, copy: &CopySpec, captures: &[Capture]) -> Result<Transfer, Cause> {
         let from = filled(&copy.from, captures);
         let to = filled(&copy.to, captures);
         let (tree, from) = self.in_source(&from)?;
@@ -104,10 +129,13 @@ impl Job {
 
     /// Splits `@alias/path`.
     fn in_source<'t>(&self, text: &'t str) -> Result<(&Tree, &'t str), Cause> {
-        let split = text.strip_prefix('@').and_then(|rest| rest.split_once('/'));
-        split.and_then(|(alias, path)| Some((self.sources.get(alias)?, path))).ok_or_else(|| {
-            Cause::Refused(format!("`{text}` must start with @, the alias of a source, and a slash"))
-        })
+        if let Some(rest) = text.strip_prefix('@')
+            && let Some((alias, path)) = rest.split_once('/')
+            && let Some(tree) = self.sources.get(alias)
+        {
+            return Ok((tree, path));
+        }
+        Err(Cause::Refused(format!("`{text}` must start with @, the alias of a source, and a slash")))
     }
 }
 
@@ -122,58 +150,65 @@ impl front_end::Job for Job {
                 let (tree, pattern) = self.in_source(pattern)?;
                 matching_folders(&*render.sources.open(tree)?, pattern)?
             }
-            None => vec![Captures::new()],
+            None => vec![Vec::new()],
         };
         let mut output = Output::default();
         let mut names = BTreeSet::new();
-        for (captures, artifact) in
-            matches.iter().flat_map(|found| self.artifacts.iter().map(move |each| (found, each)))
-        {
-            let lowered: Captures =
-                captures.iter().map(|(name, value)| (name.clone(), value.to_lowercase())).collect();
-            let key = self.key.sibling(Kind::ExternalArtifact, filled(&artifact.name, &lowered));
-            if !names.insert(key.name.clone()) {
-                return Err(Cause::Refused(format!("two artifacts are named {}", key.name)));
+        for captures in &matches {
+            let mut lowered = captures.clone();
+            for capture in &mut lowered {
+                capture.value = capture.value.to_lowercase();
             }
-            let copies =
-                artifact.copy.iter().map(|copy| self.transfer(copy, captures)).collect::<Result<_, _>>()?;
-            let object = self.external_artifact(&key, lowered);
-            let resource = resource_of(&object.value, &key.namespace);
-            let alias = artifact.revision.as_ref().and_then(|revision| revision.strip_prefix('@'));
-            let revision_of = alias.and_then(|alias| self.sources.get(alias)).cloned();
-            let recipe = Some(Arc::new(Recipe { copies, revision_of }));
-            output.resources.extend(resource.map(|resource| Arc::new(Resource { recipe, ..resource })));
-            output.objects.push(object);
+            for artifact in &self.artifacts {
+                let key = self.key.sibling(Kind::ExternalArtifact, filled(&artifact.name, &lowered));
+                if !names.insert(key.name.clone()) {
+                    return Err(Cause::Refused(format!("two artifacts are named {}", key.name)));
+                }
+                let recipe = Some(Arc::new(self.recipe(artifact, captures)?));
+                let object = self.external_artifact(&key, lowered.clone());
+                if let Some(resource) = resource_of(&object.value, &key.namespace) {
+                    output.resources.push(Arc::new(Resource { recipe, ..resource }));
+                }
+                output.objects.push(object);
+            }
         }
         Ok(output.in_cluster(&self.key.cluster))
     }
 }
 
-fn filled(template: &str, captures: &Captures) -> String {
-    captures
-        .iter()
-        .fold(template.to_owned(), |text, (name, value)| text.replace(&format!("{{{name}}}"), value))
+/// `template` with each `{name}` replaced by what it has captured.
+fn filled(template: &str, captures: &[Capture]) -> String {
+    let mut text = template.to_owned();
+    for Capture { name, value } in captures {
+        text = text.replace(&format!("{{{name}}}"), value);
+    }
+    text
 }
 
-fn matching_folders(files: &dyn Files, pattern: &str) -> Result<Vec<Captures>, Cause> {
-    let mut found = vec![(".".to_owned(), Captures::new())];
+/// The captures of each folder that `pattern` matches.
+fn matching_folders(files: &dyn Files, pattern: &str) -> Result<Vec<Vec<Capture>>, Cause> {
+    let mut found = vec![Match { folder: ".".to_owned(), captures: Vec::new() }];
     for step in pattern.split('/').filter(|step| !step.is_empty()) {
-        let capture = step.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
         let mut deeper = Vec::new();
-        for (folder, captures) in &found {
-            for entry in files.list(folder)?.iter().filter(|entry| entry.kind == FileKind::Folder) {
-                let captured = capture.and_then(|(before, (name, after))| {
-                    Some((name.to_owned(), entry.name.strip_prefix(before)?.strip_suffix(after)?.to_owned()))
-                });
+        for parent in &found {
+            for entry in files.list(&parent.folder)?.iter().filter(|entry| entry.kind == FileKind::Folder) {
+                let captured = capture(step, &entry.name);
                 if captured.is_some() || entry.name == step {
-                    deeper.push((
-                        path::join(folder, &entry.name),
-                        captures.iter().cloned().chain(captured).collect(),
-                    ));
+                    let mut captures = parent.captures.clone();
+                    captures.extend(captured);
+                    deeper.push(Match { folder: path::join(&parent.folder, &entry.name), captures });
                 }
             }
         }
         found = deeper;
     }
-    Ok(found.into_iter().map(|(_, captures)| captures).collect())
+    Ok(found.into_iter().map(|found| found.captures).collect())
+}
+
+/// What a `step` such as `app-{name}` captures of a folder's name, if it has a `{name}` and matches.
+fn capture(step: &str, folder: &str) -> Option<Capture> {
+    let (before, rest) = step.split_once('{')?;
+    let (name, after) = rest.split_once('}')?;
+    let value = folder.strip_prefix(before)?.strip_suffix(after)?;
+    Some(Capture { name: name.to_owned(), value: value.to_owned() })
 }

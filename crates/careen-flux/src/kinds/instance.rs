@@ -39,6 +39,7 @@ struct Kustomize {
     patches: Vec<Value>,
 }
 
+/// The job of a FluxInstance.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Job {
     key: Key,
@@ -67,20 +68,23 @@ impl front_end::Job for Job {
         }
 
         // Most patches are for the controllers, and kustomize refuses one that names no object here.
-        let concerns_sync = |patch: &&Value| {
+        let mut patches = Vec::new();
+        for patch in &self.spec.kustomize.patches {
             let body = careen_yaml::read(patch["patch"].as_str().unwrap_or_default(), Dialect::Kubernetes);
-            !patch["target"].is_null()
-                || body.is_ok_and(|body| [Some(source.kind), Some(root.kind)].contains(&Kind::of(&body)))
-        };
-        let patches: Value = self.spec.kustomize.patches.iter().filter(concerns_sync).cloned().collect();
-        manifests.transform(&Map::from_iter([("patches", patches)]).into())?;
-        let mut objects =
-            Vec::from_iter(manifests.finish()?.objects.into_iter().map(careen_cluster::Object::from));
-        for object in objects.iter_mut() {
-            origin_labels(&self.key).apply(&mut object.value);
+            let kind = body.ok().and_then(|body| Kind::of(&body));
+            if !patch["target"].is_null() || kind == Some(source.kind) || kind == Some(root.kind) {
+                patches.push(patch.clone());
+            }
         }
-        Ok(Output::new(objects, &self.key.namespace, render.sources.renderer.front_end())
-            .in_cluster(&self.key.cluster))
+        manifests.transform(&Map::from_iter([("patches", patches)]).into())?;
+        let mut objects = Vec::new();
+        for built in manifests.finish()?.objects {
+            let mut object = careen_cluster::Object::from(built);
+            origin_labels(&self.key).apply(&mut object.value);
+            objects.push(object);
+        }
+        let output = Output::new(objects, &self.key.namespace, render.sources.renderer.front_end());
+        Ok(output.in_cluster(&self.key.cluster))
     }
 }
 
@@ -96,20 +100,25 @@ impl Sync {
             spec.extend([("endpoint", self.url.clone()), ("bucketName", self.reference.clone())]);
         } else {
             spec.insert("url", self.url.clone());
-            spec.insert(
-                "ref",
-                one(if self.kind == Kind::GitRepository { "name" } else { "tag" }, &self.reference),
-            );
+            let field = if self.kind == Kind::GitRepository { "name" } else { "tag" };
+            spec.insert("ref", one(field, &self.reference));
         }
-        spec.extend(self.provider.clone().map(|provider| ("provider", provider)));
-        spec.extend(self.pull_secret.as_ref().map(|name| ("secretRef", one("name", name))));
+        if let Some(provider) = &self.provider {
+            spec.insert("provider", provider.clone());
+        }
+        if let Some(name) = &self.pull_secret {
+            spec.insert("secretRef", one("name", name));
+        }
         spec
     }
 
     fn root_spec(&self, source: &Key) -> Map {
         let source_ref = Map::from_iter([("kind", source.kind.name()), ("name", &source.name)]);
-        let fields =
-            [("interval", "10m0s".into()), ("path", self.path.clone().into()), ("prune", true.into())];
-        fields.into_iter().chain([("sourceRef", Value::from(source_ref))]).collect()
+        Map::from_iter([
+            ("interval", Value::from("10m0s")),
+            ("path", self.path.clone().into()),
+            ("prune", true.into()),
+            ("sourceRef", source_ref.into()),
+        ])
     }
 }

@@ -21,6 +21,6 @@ pub(crate) fn plan(producer: &Resource, planner: &mut Planner<'_>) -> Result<Any
         Kind::FluxInstance => AnyJob::new(instance::Job::plan(producer)?),
         Kind::ResourceSet => AnyJob::new(resource_set::Job::plan(producer, planner)?),
         Kind::ArtifactGenerator => AnyJob::new(artifact_generator::Job::plan(producer, planner)?),
-        _ => return Err(PlanError::Invalid(format!("{} renders no objects", producer.key))),
+        _ => return Err(PlanError::NotAProducer(producer.key.clone())),
     })
 }

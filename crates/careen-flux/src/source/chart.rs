@@ -1,6 +1,6 @@
 //! Which chart a HelmRelease or HelmChart asks for.
 
-use careen_cluster::sources::{ChartPlan, Package, Tree, VersionSuffix};
+use careen_cluster::sources::{ChartPlan, ChartReference, Package, Tree, VersionSuffix};
 use careen_cluster::{Key, PlanError, Resource};
 use careen_files::source::Access;
 use careen_go::path;
@@ -30,24 +30,25 @@ pub(crate) struct ChartSpec {
 impl Planner<'_> {
     /// The chart that a `chartRef` names.
     pub(crate) fn referenced_chart(&mut self, key: &Key) -> Result<ChartPlan, PlanError> {
-        let digest = self.controllers.track_chart_digests;
+        let suffix = VersionSuffix::Artifact { digest: self.controllers.track_chart_digests };
         match key.kind {
             Kind::HelmChart => {
                 let spec = self.require(key)?.spec()?;
                 self.chart(key, spec)
             }
-            Kind::OCIRepository => Ok(whole_artifact(
-                &*self.require(key)?,
-                Tree::whole(self.tree(key)?.origin),
-                VersionSuffix::Artifact { digest },
-            )),
+            Kind::OCIRepository => {
+                let source = self.require(key)?;
+                Ok(whole_artifact(&source, Tree::whole(self.tree(key)?.origin), suffix))
+            }
             Kind::ExternalArtifact => {
-                Ok(whole_artifact(&*self.require(key)?, self.tree(key)?, VersionSuffix::Artifact { digest }))
+                let source = self.require(key)?;
+                Ok(whole_artifact(&source, self.tree(key)?, suffix))
             }
             _ => Err(PlanError::Invalid(format!("chartRef cannot name a {}", key.kind))),
         }
     }
 
+    /// The chart that `spec`, which is part of `owner`, asks for.
     pub(crate) fn chart(&mut self, owner: &Key, spec: ChartSpec) -> Result<ChartPlan, PlanError> {
         let source = spec.source_ref.seen_from(owner);
         let package = if source.kind == Kind::HelmRepository {
@@ -56,18 +57,8 @@ impl Planner<'_> {
             let origin = self.origin(&resource, &repository, repository.chart(&spec.chart, &spec.version))?;
             Package { tree: Tree::whole(origin), path: None, repositories: Vec::new() }
         } else {
-            let beside = self.list(Kind::HelmRepository, &source);
-            let repositories = beside.iter().filter_map(|resource| {
-                let repository: SourceSpec = resource.spec().ok()?;
-                let access =
-                    Some(self.access(&resource.key, &repository)).filter(|any| *any != Access::default())?;
-                Some((repository.url.trim_end_matches('/').to_owned(), access))
-            });
-            Package {
-                repositories: repositories.collect(),
-                tree: self.tree(&source)?,
-                path: Some(spec.chart.clone()),
-            }
+            let repositories = self.repositories_beside(&source);
+            Package { tree: self.tree(&source)?, path: Some(spec.chart.clone()), repositories }
         };
         let by_revision = spec.reconcile_strategy == "Revision" && package.path.is_some();
         let values_files = match &spec.values_files[..] {
@@ -75,13 +66,27 @@ impl Planner<'_> {
             _ => spec.values_files,
         };
         Ok(ChartPlan {
-            generation: (!values_files.is_empty()).then_some(1),
-            asked_for: (source, spec.chart, spec.version),
+            generation: if values_files.is_empty() { None } else { Some(1) },
+            asked_for: ChartReference { source, name: spec.chart, version: spec.version },
             package,
             values_files,
             ignore_missing_values_files: spec.ignore_missing_values_files,
             suffix: if by_revision { VersionSuffix::Revision } else { VersionSuffix::None },
         })
+    }
+
+    /// The credentials of the HelmRepositories in the namespace of `source`, each with its URL. A chart's
+    /// dependencies are fetched with them.
+    fn repositories_beside(&self, source: &Key) -> Vec<(String, Access)> {
+        let mut repositories = Vec::new();
+        for resource in self.list(Kind::HelmRepository, source) {
+            let Ok(repository) = resource.spec::<SourceSpec>() else { continue };
+            let access = self.access(&resource.key, &repository);
+            if access != Access::default() {
+                repositories.push((repository.url.trim_end_matches('/').to_owned(), access));
+            }
+        }
+        repositories
     }
 }
 
@@ -90,6 +95,9 @@ fn whole_artifact(source: &Resource, tree: Tree, suffix: VersionSuffix) -> Chart
     let spec = &source.value["spec"];
     let name = spec["url"].as_str().map_or(&*source.key.name, path::base);
     let version = ["tag", "semver", "digest"].iter().find_map(|field| spec["ref"][field].as_str());
-    let asked_for = (source.key.clone(), name.to_owned(), version.unwrap_or_default().to_owned());
-    ChartPlan { suffix, ..ChartPlan::new(asked_for, Package { tree, path: None, repositories: Vec::new() }) }
+    let package = Package { tree, path: None, repositories: Vec::new() };
+    ChartPlan {
+        suffix,
+        ..ChartPlan::new(&source.key, name.to_owned(), version.unwrap_or_default().to_owned(), package)
+    }
 }

@@ -12,6 +12,7 @@ use crate::Kind;
 use crate::kind::Reference;
 use crate::kinds::instance;
 
+/// The sources that stand for the repository under review.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct OwnSources {
     /// The folder that those sources start at, or empty for the repository's root.
@@ -27,30 +28,11 @@ pub(crate) struct OwnSources {
 }
 
 impl OwnSources {
-    /// From the objects of the entry folder at `entry`.
+    /// Reads them from `resources`, the objects of the entry folder at `entry`.
     pub(crate) fn of_entry(resources: &[Arc<Resource>], entry: &str, files: &dyn Files) -> Self {
-        // An OCI artifact or a bucket may be filled from a subfolder. Then the paths lead somewhere only from there.
-        let syncs = || {
-            resources.iter().filter(|resource| {
-                resource.key.kind == Kind::Kustomization
-                    && matches!(
-                        resource.value["spec"]["sourceRef"]["kind"].as_str(),
-                        Some("OCIRepository" | "Bucket")
-                    )
-            })
-        };
-        let paths = || {
-            syncs()
-                .filter_map(|sync| sync.value["spec"]["path"].as_str())
-                .map(inside)
-                .filter(|path| path != ".")
-        };
-        let leads_somewhere =
-            |root: &&str| paths().any(|to| files.kind(&path::join(root, &to)) == Ok(Some(FileKind::Folder)));
-        let mut roots = std::iter::once("").chain(entry.match_indices('/').map(|(slash, _)| &entry[..slash]));
-        let root = roots.find(leads_somewhere).unwrap_or_default();
+        let root = root_of_artifact(resources, entry, files);
         let mut own = Self { root: root.to_owned(), entry: inside(&entry[root.len()..]), ..Self::default() };
-        for resource in resources.iter() {
+        for resource in resources {
             own.read_entry(resource);
         }
         own.renders_its_sync = resources.iter().any(|resource| own.syncs_entry(&resource.key));
@@ -75,18 +57,16 @@ impl OwnSources {
             self.named.insert(source);
         }
         // Where the Kustomizations read generated artifacts, it is the generator that names the repository.
-        for source in spec["sources"]
-            .as_list()
-            .filter(|_| resource.key.kind == Kind::ArtifactGenerator)
-            .unwrap_or_default()
-        {
-            self.named.extend(
-                careen_yaml::from_value::<Reference>(source)
-                    .map(|reference| reference.seen_from(&resource.key)),
-            );
+        if resource.key.kind == Kind::ArtifactGenerator {
+            for source in spec["sources"].as_list().unwrap_or_default() {
+                if let Ok(reference) = careen_yaml::from_value::<Reference>(source) {
+                    self.named.insert(reference.seen_from(&resource.key));
+                }
+            }
         }
     }
 
+    /// Notes the source that a FluxInstance syncs from.
     pub(crate) fn read_instance(&mut self, instance: &Resource) {
         if let Some(source) = instance::sync_source(instance).filter(|source| source.cluster.is_empty()) {
             self.note_sync(&source, instance.value["spec"]["sync"]["path"].as_str());
@@ -102,6 +82,7 @@ impl OwnSources {
         }
     }
 
+    /// Whether `source` is taken to have been made by bootstrapping, where nothing renders it.
     pub(super) fn is_bootstrapped(&self, source: &Key) -> bool {
         let source = &source.in_entry_cluster();
         self.named.contains(source)
@@ -116,4 +97,28 @@ impl OwnSources {
     pub(super) fn syncs_entry(&self, source: &Key) -> bool {
         self.syncing.contains(source)
     }
+}
+
+/// The folder above `entry` at which the paths of its Kustomizations start, or empty for the repository's root.
+///
+/// An OCI artifact or a bucket may be filled from a subfolder. Then the paths lead somewhere only from there.
+fn root_of_artifact<'e>(resources: &[Arc<Resource>], entry: &'e str, files: &dyn Files) -> &'e str {
+    let mut paths = Vec::new();
+    for resource in resources {
+        let spec = &resource.value["spec"];
+        if resource.key.kind == Kind::Kustomization
+            && matches!(spec["sourceRef"]["kind"].as_str(), Some("OCIRepository" | "Bucket"))
+            && let Some(path) = spec["path"].as_str().map(inside)
+            && path != "."
+        {
+            paths.push(path);
+        }
+    }
+    let folders_above = entry.match_indices('/').map(|(slash, _)| &entry[..slash]);
+    for root in std::iter::once("").chain(folders_above) {
+        if paths.iter().any(|to| files.kind(&path::join(root, to)) == Ok(Some(FileKind::Folder))) {
+            return root;
+        }
+    }
+    ""
 }

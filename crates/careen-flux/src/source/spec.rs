@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use careen_cluster::objects::Data;
-use careen_cluster::sources::{Include, Origin, Tree};
-use careen_cluster::{Key, PlanError, Resource, ResourceKind};
+use careen_cluster::sources::{Ignore, Include, Origin, Tree};
+use careen_cluster::{Key, PlanError, Resource, ResourceKind, sops};
 use careen_files::IgnoreScope;
 use careen_files::git::WhichSubmodules;
 use careen_files::source::{Access, GitReference, OciReference, Request, SecretData, Source};
@@ -75,32 +75,39 @@ struct LayerSelector {
     media_type: String,
 }
 
+/// `text`, unless it is empty, as a field that is not set is.
 fn given(text: &str) -> Option<String> {
-    (!text.is_empty()).then(|| text.to_owned())
+    if text.is_empty() { None } else { Some(text.to_owned()) }
 }
 
 impl Ref {
-    /// The order is that of source-controller's code, which differs from its documents.
+    /// What a GitRepository checks out. The order is that of source-controller's code, which differs from its documents.
     fn git(&self) -> GitReference {
-        let by_name = |name: String| match name.strip_prefix("refs/heads/") {
-            Some(branch) => GitReference::Branch(branch.to_owned()),
+        if let Some(id) = given(&self.commit) {
+            GitReference::Commit { id, branch: given(&self.branch) }
+        } else if let Some(branch) = self.name.strip_prefix("refs/heads/") {
+            GitReference::Branch(branch.to_owned())
+        } else if !self.name.is_empty() {
             // Flux takes git's suffix for a tag's commit, which is what any tag gives here.
-            None => GitReference::Name(name.strip_suffix("^{}").unwrap_or(&name).to_owned()),
-        };
-        (given(&self.commit).map(|id| GitReference::Commit { id, branch: given(&self.branch) }))
-            .or_else(|| given(&self.name).map(by_name))
-            .or_else(|| given(&self.tag).map(GitReference::Tag))
-            .or_else(|| given(&self.semver).map(GitReference::Semver))
-            .unwrap_or_else(|| GitReference::Branch(given(&self.branch).unwrap_or("master".to_owned())))
+            GitReference::Name(self.name.strip_suffix("^{}").unwrap_or(&self.name).to_owned())
+        } else if let Some(tag) = given(&self.tag) {
+            GitReference::Tag(tag)
+        } else if let Some(range) = given(&self.semver) {
+            GitReference::Semver(range)
+        } else {
+            GitReference::Branch(given(&self.branch).unwrap_or("master".to_owned()))
+        }
     }
 
+    /// What an OCIRepository pulls.
     fn oci(&self) -> OciReference {
-        (given(&self.digest).map(OciReference::Digest))
-            .or_else(|| {
-                given(&self.semver)
-                    .map(|range| OciReference::Semver { range, filter: given(&self.semver_filter) })
-            })
-            .unwrap_or_else(|| OciReference::Tag(given(&self.tag).unwrap_or("latest".to_owned())))
+        if let Some(digest) = given(&self.digest) {
+            OciReference::Digest(digest)
+        } else if let Some(range) = given(&self.semver) {
+            OciReference::Semver { range, filter: given(&self.semver_filter) }
+        } else {
+            OciReference::Tag(given(&self.tag).unwrap_or("latest".to_owned()))
+        }
     }
 }
 
@@ -147,6 +154,7 @@ impl Planner<'_> {
         self.tree_within(key, &mut 0)
     }
 
+    /// As [`Self::tree`]. `included` counts the sources that have been included on the way.
     fn tree_within(&mut self, key: &Key, included: &mut usize) -> Result<Tree, PlanError> {
         if let Some(folder) = self.context.repository.named_source(&key.name) {
             return Ok(Tree { origin: Origin::Local(folder), ..Tree::working_tree() });
@@ -156,16 +164,7 @@ impl Planner<'_> {
         }
         let resource = self.require(key)?;
         if key.kind == Kind::ExternalArtifact {
-            let unknowable = || {
-                PlanError::Unknowable(format!("no ArtifactGenerator makes {key}, so its content is unknown"))
-            };
-            let recipe = resource.recipe.clone().ok_or_else(unknowable)?;
-            // Artifacts can each copy another many times, and a tree is hashed and compared in full.
-            let nested = recipe.copies.iter().map(|copy| copy.tree.origins().len().saturating_sub(1)).sum();
-            Limit::IncludedSources
-                .admit(nested)
-                .map_err(|why| PlanError::Unknowable(format!("{key} {why}")))?;
-            return Ok(Tree::whole(Origin::Generated(recipe)));
+            return generated_tree(key, &resource);
         }
         let spec: SourceSpec = resource.spec()?;
         let source = spec
@@ -179,17 +178,7 @@ impl Planner<'_> {
                 "{key}: `{name}` is not a valid name for `ref.name`, which takes a full one such as refs/heads/main"
             )));
         }
-        let mut includes = Vec::new();
-        for IncludeSpec { repository, from_path, to_path } in &spec.include {
-            *included += 1;
-            Limit::IncludedSources
-                .admit(*included)
-                .map_err(|why| PlanError::Invalid(format!("{key} includes itself, or {why}")))?;
-            let tree =
-                self.tree_within(&key.sibling(Kind::GitRepository, repository.name.clone()), included)?;
-            let to = to_path.as_deref().and_then(given).unwrap_or_else(|| repository.name.to_string());
-            includes.push(Include { tree, from: from_path.clone(), to });
-        }
+        let includes = self.includes(key, &spec, included)?;
         let origin = self.origin(&resource, &spec, source)?;
         let scope = if key.kind == Kind::Bucket { IgnoreScope::Bucket } else { IgnoreScope::Repository };
         let skips_submodules = key.kind == Kind::GitRepository && !spec.recurse_submodules;
@@ -203,10 +192,32 @@ impl Planner<'_> {
             empty_submodules,
             sparse: spec.sparse_checkout,
             includes,
-            ignore: Some((spec.ignore, scope)),
+            ignore: Some(Ignore { rules: spec.ignore, scope }),
         })
     }
 
+    /// The trees that `spec.include` of the source `key` places in its own.
+    fn includes(
+        &mut self,
+        key: &Key,
+        spec: &SourceSpec,
+        included: &mut usize,
+    ) -> Result<Vec<Include>, PlanError> {
+        let mut includes = Vec::new();
+        for IncludeSpec { repository, from_path, to_path } in &spec.include {
+            *included += 1;
+            Limit::IncludedSources
+                .admit(*included)
+                .map_err(|why| PlanError::Invalid(format!("{key} includes itself, or {why}")))?;
+            let tree =
+                self.tree_within(&key.sibling(Kind::GitRepository, repository.name.clone()), included)?;
+            let to = to_path.as_deref().and_then(given).unwrap_or_else(|| repository.name.to_string());
+            includes.push(Include { tree, from: from_path.clone(), to });
+        }
+        Ok(includes)
+    }
+
+    /// Where the content of `source` comes from: a stand-in, the repository under review, or a fetch.
     pub(super) fn origin(
         &self,
         resource: &Resource,
@@ -229,7 +240,7 @@ impl Planner<'_> {
         Ok(Origin::Remote(Arc::new(Request { source, access: self.access(&resource.key, spec) })))
     }
 
-    /// `None` unless the source is the repository under review, in a state that is at hand.
+    /// The origin of a source that is the repository under review, in a state that is at hand.
     fn own_origin(&self, key: &Key, source: &Source) -> Option<Origin> {
         let repository = &self.context.repository.local;
         let own = self.own_sources;
@@ -252,39 +263,72 @@ impl Planner<'_> {
         Some(Origin::Commit { id, name: reference.name().to_owned() })
     }
 
+    /// Whether a source that syncs the entry folder follows `branch`.
     fn syncs_entry_from(&self, branch: &str) -> bool {
-        let follows =
-            |spec: SourceSpec| matches!(spec.reference.git(), GitReference::Branch(own) if own == branch);
-        let syncing = self.own_sources.syncing().filter(|key| key.kind == Kind::GitRepository);
-        syncing.filter_map(|key| self.find(key)?.spec().ok()).any(follows)
+        for key in self.own_sources.syncing() {
+            if key.kind == Kind::GitRepository
+                && let Some(source) = self.find(key)
+                && let Ok(spec) = source.spec::<SourceSpec>()
+                && let GitReference::Branch(followed) = spec.reference.git()
+                && followed == branch
+            {
+                return true;
+            }
+        }
+        false
     }
 
-    /// A Secret that cannot be read is no fault here: the user's own credentials may do.
+    /// The credentials that `spec` names. A Secret that cannot be read is no fault here: the user's own may do.
     pub(super) fn access(&self, source: &Key, spec: &SourceSpec) -> Access {
-        let find = |kind, name: &str| self.find(&source.sibling(kind, name));
-        let secret = |name: Option<&str>| match name.and_then(|name| find(Kind::Secret, name)).as_deref() {
-            Some(Resource { data: Data::Known(data), .. }) => {
-                let is_login = |key: &str| LOGIN_KEYS.contains(&key);
-                let is_login_unknown = data.iter().any(|(key, value)| {
-                    (is_login(key) || key == "bearerToken") && careen_cluster::sops::holds_placeholder(value)
-                });
-                let readable = data.iter().filter(|(key, value)| {
-                    !(careen_cluster::sops::holds_placeholder(value) || (is_login_unknown && is_login(key)))
-                });
-                readable.filter_map(|(key, value)| Some((key.as_str(), value.as_str()?))).collect()
+        let mut pull_secrets = Vec::new();
+        if let Some(name) = &spec.service_account_name
+            && let Some(account) = self.find(&source.sibling(Kind::ServiceAccount, name.clone()))
+        {
+            for reference in account.value["imagePullSecrets"].as_list().unwrap_or_default() {
+                pull_secrets.push(self.secret_data(source, reference["name"].as_str()));
             }
-            _ => SecretData::default(),
+        }
+        let named = |reference: &Option<Named>| {
+            self.secret_data(source, reference.as_ref().map(|reference| &*reference.name))
         };
-        let named = |reference: &Option<Named>| secret(reference.as_ref().map(|reference| &*reference.name));
-        let account = spec.service_account_name.as_deref().and_then(|name| find(Kind::ServiceAccount, name));
-        let pull_secrets = account
-            .iter()
-            .flat_map(|account| account.value["imagePullSecrets"].as_list().unwrap_or_default());
         Access {
             credentials: named(&spec.secret_ref),
             certificates: named(&spec.cert_secret_ref),
             proxy: named(&spec.proxy_secret_ref),
-            pull_secrets: pull_secrets.map(|reference| secret(reference["name"].as_str())).collect(),
+            pull_secrets,
         }
     }
+
+    /// What is known of the Secret `name` beside `source`. It is empty if there is none.
+    fn secret_data(&self, source: &Key, name: Option<&str>) -> SecretData {
+        let secret = name.and_then(|name| self.find(&source.sibling(Kind::Secret, name)));
+        let Some(Resource { data: Data::Known(data), .. }) = secret.as_deref() else {
+            return SecretData::default();
+        };
+        let is_login = |key: &str| LOGIN_KEYS.contains(&key);
+        let is_login_unknown = data
+            .iter()
+            .any(|(key, value)| (is_login(key) || key == "bearerToken") && sops::holds_placeholder(value));
+        let mut readable = Vec::new();
+        for (key, value) in data {
+            let is_unknown = sops::holds_placeholder(value) || (is_login_unknown && is_login(key));
+            if !is_unknown && let Some(text) = value.as_str() {
+                readable.push((key.as_str(), text));
+            }
+        }
+        readable.into_iter().collect()
+    }
+}
+
+/// The files of the ExternalArtifact `key`, which only an ArtifactGenerator can say.
+fn generated_tree(key: &Key, artifact: &Resource) -> Result<Tree, PlanError> {
+    let Some(recipe) = artifact.recipe.clone() else {
+        return Err(PlanError::Unknowable(format!(
+            "no ArtifactGenerator makes {key}, so its content is unknown"
+        )));
+    };
+    // Artifacts can each copy another many times, and a tree is hashed and compared in full.
+    let nested = recipe.copies.iter().map(|copy| copy.tree.origins().len().saturating_sub(1)).sum();
+    Limit::IncludedSources.admit(nested).map_err(|why| PlanError::Unknowable(format!("{key} {why}")))?;
+    Ok(Tree::whole(Origin::Generated(recipe)))
 }

@@ -26,15 +26,19 @@ struct Filter {
     limit: usize,
 }
 
+/// A tag of an OCI repository, and the digest that it points at.
 pub(crate) struct Tag {
     pub name: String,
     pub digest: String,
 }
 
 impl Planner<'_> {
-    /// The one fetch that a plan waits for: the tags decide which objects a ResourceSet names.
+    /// The tags that `provider` selects.
+    ///
+    /// This is the one fetch that a plan waits for: the tags decide which objects a ResourceSet names.
     pub(crate) fn tags(&self, provider: &Resource) -> Result<Vec<Tag>, PlanError> {
-        let (spec, Spec { insecure, filter }) = (provider.spec::<SourceSpec>()?, provider.spec()?);
+        let spec: SourceSpec = provider.spec()?;
+        let Spec { insecure, filter } = provider.spec()?;
         let filter = TagFilter {
             range: filter.semver.filter(|range| !range.is_empty()),
             include: filter.include_tag,
@@ -49,11 +53,12 @@ impl Planner<'_> {
         };
         let listing = self.context.fetches.get(&request).map_err(|error| unknown(&error))?;
         let listing = listing.content.into_file(&spec.url).map_err(|error| unknown(&error))?;
-        let tag = |(name, digest): (&str, &str)| Tag { name: name.to_owned(), digest: digest.to_owned() };
-        Ok(String::from_utf8_lossy(&listing)
-            .lines()
-            .filter_map(|line| line.split_once(' '))
-            .map(tag)
-            .collect())
+        let mut tags = Vec::new();
+        for line in String::from_utf8_lossy(&listing).lines() {
+            if let Some((name, digest)) = line.split_once(' ') {
+                tags.push(Tag { name: name.to_owned(), digest: digest.to_owned() });
+            }
+        }
+        Ok(tags)
     }
 }

@@ -1,31 +1,26 @@
 //! What a source's `spec.verify` asks for. A signature never changes content, so no render waits for one.
 
-use std::sync::Arc;
-
 use careen_cluster::objects::Data;
 use careen_cluster::sources::Origin;
 use careen_cluster::{Resource, Verification, sops};
-use careen_files::source::Request;
 use careen_yaml::{Value, from_value};
 
 use crate::Kind;
 use crate::planner::Planner;
 
 impl Planner<'_> {
-    /// `None` where `resource` asks for none.
+    /// The signature that `resource` asks for, if it asks for one.
     pub(crate) fn verification(&mut self, resource: &Resource) -> Option<Verification> {
         let spec = match resource.key.kind {
             Kind::HelmRelease => &resource.value["spec"]["chart"]["spec"],
             _ => &resource.value["spec"],
         };
-        spec["verify"].as_map().map(|_| Verification(self.signed_artifact(resource, spec)))
+        spec["verify"].as_map()?;
+        Some(self.signed_artifact(resource, spec).unwrap_or_else(Verification::Unchecked))
     }
 
-    fn signed_artifact(
-        &mut self,
-        resource: &Resource,
-        spec: &Value,
-    ) -> Result<(Arc<Request>, Vec<String>), String> {
+    /// The artifact and the keys to check it with. The error says why careen cannot check it.
+    fn signed_artifact(&mut self, resource: &Resource, spec: &Value) -> Result<Verification, String> {
         let key = &resource.key;
         let verify = &spec["verify"];
         let (tree, holder) = match key.kind {
@@ -34,7 +29,7 @@ impl Planner<'_> {
                 let chart = from_value(spec).map_err(|error| error.to_string())?;
                 let chart = self.chart(key, chart).map_err(|error| error.to_string())?;
                 // A release's HelmChart is made in its source's namespace, and finds its keys there.
-                let holder = if key.kind == Kind::HelmChart { key } else { &chart.asked_for.0 };
+                let holder = if key.kind == Kind::HelmChart { key } else { &chart.asked_for.source };
                 (Ok(chart.tree().clone()), holder.clone())
             }
             kind => return Err(format!("careen does not check the signatures of a {kind}")),
@@ -54,7 +49,7 @@ impl Planner<'_> {
             _ => return Err(format!("only the cluster has the keys in {secret}")),
         };
         match tree.map_err(|error| error.to_string())?.origin {
-            Origin::Remote(request) => Ok((request, keys)),
+            Origin::Remote(request) => Ok(Verification::Signed { request, keys }),
             _ => Err("local files stand in for this source".to_owned()),
         }
     }

@@ -15,6 +15,13 @@ use super::SubstitutionError;
 
 type Expanded<T> = Result<T, SubstitutionError>;
 
+/// Whether a backslash or a second `$` takes the meaning from the next character of an argument.
+#[derive(Clone, Copy, PartialEq)]
+enum Escapes {
+    On,
+    Off,
+}
+
 /// What an expansion has met so far.
 #[derive(Default)]
 pub(super) struct Tally {
@@ -24,7 +31,7 @@ pub(super) struct Tally {
     pub measured_unknown: bool,
 }
 
-/// `value_of` gives a variable's value, and is told whether a default stands ready.
+/// Expands each reference in `text`. `value_of` gives a variable's value, and is told whether a default stands ready.
 pub(super) fn expand<'v>(
     text: &str,
     secrets: &Secrets,
@@ -63,6 +70,7 @@ struct Expander<'t, 'f, 'v> {
 }
 
 impl<'t> Expander<'t, '_, '_> {
+    /// Counts `bytes` of work against the limit.
     fn spend(&mut self, bytes: usize) -> Expanded<()> {
         self.tally.bytes = self.tally.bytes.saturating_add(bytes);
         Ok(Limit::OutputBytes.admit(self.tally.bytes)?)
@@ -123,12 +131,13 @@ impl<'t> Expander<'t, '_, '_> {
         if self.eat("}") { Ok(result) } else { Err(malformed("missing closing brace")) }
     }
 
+    /// `value` after the operator `form`, whose arguments come next.
     fn changed(&mut self, value: &str, form: &str, depth: usize) -> Expanded<String> {
         match form {
             ":" => self.substring(value, depth),
             "/" | "//" | "/#" | "/%" => self.replaced(value, form, depth),
             "#" | "##" | "%" | "%%" => {
-                let glob = self.argument(&['}'], false, depth)?;
+                let glob = self.argument(&['}'], Escapes::Off, depth)?;
                 // Each prefix is matched by itself.
                 self.spend(
                     (value.len() / 16).saturating_mul(value.len()).saturating_mul(1 + glob.len() / 16),
@@ -140,13 +149,15 @@ impl<'t> Expander<'t, '_, '_> {
     }
 
     /// One nested reference, or a run of text up to one of `stops` or a nested reference.
-    fn argument(&mut self, stops: &[char], escapes: bool, depth: usize) -> Expanded<String> {
+    fn argument(&mut self, stops: &[char], escapes: Escapes, depth: usize) -> Expanded<String> {
         if self.eat("${") {
             return self.reference(depth + 1);
         }
         let mut text = String::new();
         while !self.rest.starts_with("${") && !self.rest.starts_with(stops) {
-            if escapes && ["$$", "\\/", "\\\\"].iter().any(|escape| self.rest.starts_with(escape)) {
+            if escapes == Escapes::On
+                && ["$$", "\\/", "\\\\"].iter().any(|escape| self.rest.starts_with(escape))
+            {
                 self.rest = &self.rest[1..];
             }
             let mut chars = self.rest.chars();
@@ -163,17 +174,20 @@ impl<'t> Expander<'t, '_, '_> {
     fn or_default(&mut self, value: String, depth: usize) -> Expanded<String> {
         let mut default = String::new();
         while !self.rest.starts_with('}') {
-            default += &self.argument(&['}'], false, depth)?;
+            default += &self.argument(&['}'], Escapes::Off, depth)?;
             within_limit(default.len())?;
         }
         Ok(if value.is_empty() { default } else { value })
     }
 
-    /// Counts bytes. An offset or length that is no number gives the whole value.
+    /// `${VAR:offset:length}`, which counts bytes. An offset or length that is no number gives the whole value.
     fn substring(&mut self, value: &str, depth: usize) -> Expanded<String> {
-        let offset = self.argument(&[':', '}'], false, depth)?.parse::<isize>();
-        let length =
-            if self.eat_run(':') { self.argument(&['}'], false, depth)?.parse() } else { Ok(isize::MAX) };
+        let offset = self.argument(&[':', '}'], Escapes::Off, depth)?.parse::<isize>();
+        let length = if self.eat_run(':') {
+            self.argument(&['}'], Escapes::Off, depth)?.parse()
+        } else {
+            Ok(isize::MAX)
+        };
         let (Ok(offset), Ok(length)) = (offset, length) else { return Ok(value.to_owned()) };
         let length =
             usize::try_from(length).map_err(|_| malformed("a substring's length cannot be negative"))?;
@@ -182,12 +196,17 @@ impl<'t> Expander<'t, '_, '_> {
         Ok(String::from_utf8_lossy(&rest[..length.min(rest.len())]).into_owned())
     }
 
+    /// `${VAR/old/new}`, and its forms for every match, a prefix and a suffix.
     fn replaced(&mut self, value: &str, form: &str, depth: usize) -> Expanded<String> {
-        let old = self.argument(&['/'], true, depth)?;
+        let old = self.argument(&['/'], Escapes::On, depth)?;
         if !self.eat_run('/') {
             return Err(malformed("bad substitution"));
         }
-        let new = if self.rest.starts_with('}') { None } else { Some(self.argument(&['}'], true, depth)?) };
+        let new = if self.rest.starts_with('}') {
+            None
+        } else {
+            Some(self.argument(&['}'], Escapes::On, depth)?)
+        };
         within_limit(value.matches(&old).count().saturating_mul(new.as_ref().map_or(0, String::len)))?;
         let changed = match (form, new) {
             ("/", new) => Some(value.replacen(&old, &new.unwrap_or_default(), 1)),
@@ -201,6 +220,7 @@ impl<'t> Expander<'t, '_, '_> {
     }
 }
 
+/// `value` without the prefix (`#`) or suffix (`%`) that `glob` matches. A doubled sign takes the longest.
 fn trimmed(value: &str, form: &str, glob: &str) -> String {
     // Flux trims a suffix as a prefix of the reversed text, reversing the pattern too.
     let facing =
@@ -214,6 +234,7 @@ fn trimmed(value: &str, form: &str, glob: &str) -> String {
     facing(&text[cut.unwrap_or(0)..])
 }
 
+/// `value` with its first letter, or for a doubled sign every letter, in upper (`^`) or lower (`,`) case.
 fn recased(value: &str, form: &str) -> String {
     let count = match form {
         "," | "^" => 1,

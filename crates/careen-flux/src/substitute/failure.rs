@@ -59,9 +59,11 @@ impl From<SubstitutionFailure> for Cause {
 /// A reference to a variable that has no value and no default.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct UnsetVariable {
+    /// The variable's name.
     pub name: Text,
     /// The kind and name of the object that has the reference.
     pub object: String,
+    /// Where the reference is written.
     pub location: Location,
 }
 

@@ -18,20 +18,32 @@ use self::expand::Tally;
 use crate::Kind;
 use crate::apply::markers;
 
+/// Why variables cannot be substituted in an object.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum SubstitutionError {
+    /// This variable has no value and no default, which strict mode refuses.
     #[error("variable not set (strict mode): \"{0}\" has no value and no default")]
     Unset(Text),
+    /// A variable is defined under this name, which is no identifier.
     #[error("'{0}' var name is invalid, must match '^[_[:alpha:]][_[:alpha:][:digit:]]*$'")]
     InvalidName(Text),
+    /// A reference is malformed.
     #[error("variable substitution failed at `${near}`: {problem}")]
-    Syntax { problem: &'static str, near: String },
+    Syntax {
+        /// What is wrong with it.
+        problem: &'static str,
+        /// Its text, from after the `$`.
+        near: String,
+    },
+    /// A value breaks the YAML around it.
     #[error("the object is not YAML once its variables are substituted: {0}")]
     BrokenYaml(careen_yaml::Problem),
+    /// An operator leaves too little of this secret variable to be masked.
     #[error(
         "the secret variable \"{0}\" is cut to a piece too short to be kept out of reports and addresses"
     )]
     CutsSecret(Text),
+    /// The result, or the work for it, is past a limit.
     #[error("substitution {0}")]
     Limit(#[from] careen_limits::Exceeded),
 }
@@ -43,8 +55,8 @@ impl SubstitutionError {
         Self::Syntax { problem, near: reference.chars().take(60).collect() }
     }
 
-    /// Text that the file must hold at the fault, if any is known.
-    pub(crate) fn landmark(&self) -> Option<String> {
+    /// The text that the file must hold at the fault, if any is known.
+    pub(crate) fn written_text(&self) -> Option<String> {
         match self {
             Self::Unset(name) => Some(format!("${{{name}")),
             Self::Syntax { near, .. } => Some(format!("${near}")),
@@ -74,7 +86,7 @@ pub(crate) struct Lenient {
     pub unset: Vec<Text>,
     /// Whether a Secret's value went into it.
     pub carries_secret: bool,
-    /// Of the encrypted variables that went into it.
+    /// A digest of the encrypted variables that went into it.
     pub seal: Option<Text>,
     /// Whether it has something made of an unknown value, with no placeholder to show for it.
     pub is_partly_unknown: bool,
@@ -121,16 +133,26 @@ impl Variables {
         Ok(())
     }
 
+    /// Whether no variable has been added.
     pub fn is_empty(&self) -> bool {
         self.layers.is_empty()
     }
 
-    /// Substitutes in one object, unless it opts out. `strict` refuses a variable that is not set.
-    pub fn substitute(&self, object: &Value, strict: bool) -> Result<Value, SubstitutionError> {
-        let Lenient { object, unset, .. } = self.substitute_leniently(object, &Secrets::default());
-        unset.into_iter().next().filter(|_| strict).map_or(object, |name| Err(SubstitutionError::Unset(name)))
+    /// Substitutes in one object, unless it opts out. A variable that is not set counts as empty.
+    pub fn substitute(&self, object: &Value) -> Result<Value, SubstitutionError> {
+        self.substitute_leniently(object, &Secrets::default()).object
     }
 
+    /// As [`Self::substitute`], but a variable that is not set and has no default is an error.
+    pub fn substitute_strictly(&self, object: &Value) -> Result<Value, SubstitutionError> {
+        let Lenient { object, unset, .. } = self.substitute_leniently(object, &Secrets::default());
+        match unset.into_iter().next() {
+            Some(name) => Err(SubstitutionError::Unset(name)),
+            None => object,
+        }
+    }
+
+    /// Substitutes in one object, and says what it met on the way.
     pub(crate) fn substitute_leniently(&self, object: &Value, secrets: &Secrets) -> Lenient {
         let has_reference = |text: &str| text.contains('$') && (text.contains("${") || text.contains("$$"));
         let mut result = Lenient {
@@ -150,7 +172,9 @@ impl Variables {
         let mut unset = HashSet::default();
         let mut value_of = |name: &str, has_default: bool| match self.get(name) {
             Some((layer, value)) => {
-                seals.extend(layer.seals.get(name).filter(|_| is_placeholder_in(value)));
+                if is_placeholder_in(value) {
+                    seals.extend(layer.seals.get(name));
+                }
                 result.carries_secret |= layer.note_secret(value, secrets);
                 if value.contains('\n') { value.replace('\n', "").into() } else { value.into() }
             }

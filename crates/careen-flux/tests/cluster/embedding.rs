@@ -89,8 +89,8 @@ fn cancelling_a_call_leaves_its_fetch_to_others() {
 fn substitution_and_metadata_work_alone() {
     let mut variables = Variables::default();
     variables.add([("A".into(), "1".into())]).unwrap();
-    assert!(variables.substitute(&yaml("k: ${B}"), true).is_err());
-    let mut object = variables.substitute(&yaml("k: ${A}${B}"), false).unwrap();
+    assert!(variables.substitute_strictly(&yaml("k: ${B}")).is_err());
+    let mut object = variables.substitute(&yaml("k: ${A}${B}")).unwrap();
     Metadata { labels: [("team", "a")].into_iter().collect(), ..Metadata::default() }.apply(&mut object);
     assert_eq!(object, yaml("{k: 1, metadata: {labels: {team: a}}}"));
 }

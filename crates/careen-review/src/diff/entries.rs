@@ -3,8 +3,7 @@
 //! An object has an entry if it renders differently, or if the merge touches it. Either can hold without
 //! the other: an edit may never reach the cluster, and a deleted Namespace takes objects that nobody edited.
 
-use careen_cluster::{Address, Effect, Fate, Object, Plan, Reason, Resource, Version};
-use careen_yaml::Text;
+use careen_cluster::{Address, ChartVersion, Effect, Fate, Object, Plan, Reason, Resource, Version};
 use foldhash::HashSet;
 
 use super::pair::{Pair, Placed};
@@ -29,7 +28,7 @@ pub(super) struct Entry<'a> {
 pub(super) struct Side<'a> {
     pub object: &'a Object,
     pub producer: &'a Resource,
-    pub chart: Option<&'a (Text, Text)>,
+    pub chart: Option<&'a ChartVersion>,
 }
 
 pub(super) struct Superseded {

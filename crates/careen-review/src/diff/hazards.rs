@@ -174,10 +174,11 @@ pub(super) fn of_charts(before: &[&Producer], after: &[&Producer], plan: &Plan) 
     let mut hazards = Vec::new();
     for release in after.iter().filter(|release| !plan.holds_back(&release.resource.key)) {
         let key = &release.resource.key;
-        if let (Some((_, from)), Some((name, to))) = (old_charts.get(key), chart(release))
-            && is_major_jump(from, &to)
+        if let Some(old) = old_charts.get(key)
+            && let Some(new) = chart(release)
+            && is_major_jump(&old.version, &new.version)
         {
-            let detail = format!("the chart {name} goes from {from} to {to}");
+            let detail = format!("the chart {} goes from {} to {}", new.name, old.version, new.version);
             hazards.push(Hazard::new(HazardKind::MajorVersion, key, detail, READ_THE_NOTES));
         }
     }

@@ -210,8 +210,9 @@ impl Diff {
         let mask = options.secrets.map(|secrets| secrets.in_object(&latest.object.value));
         let shown =
             |text: &str| Text::from(mask.as_ref().map_or_else(|| text.to_owned(), |mask| mask.mask(text)));
-        let chart =
-            |side: Option<entries::Side<'_>>| side?.chart.map(|(name, version)| format!("{name}-{version}"));
+        let chart = |side: Option<entries::Side<'_>>| {
+            side?.chart.map(|chart| format!("{}-{}", chart.name, chart.version))
+        };
         let address = &entry.address;
         self.changes.push(Change {
             parent,

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::{Address, Scopes};
 use crate::objects::generated_by;
-use crate::{Key, Object, Output, Resource, ResourceKind};
+use crate::{ChartVersion, Key, Object, Output, Resource, ResourceKind};
 
 /// One object of a producer's output, ready to be applied.
 #[derive(Clone)]
@@ -22,7 +22,7 @@ pub struct Item {
     /// How it is sent.
     pub apply: Apply,
     /// The name and version of the chart that printed it.
-    pub chart: Option<(Text, Text)>,
+    pub chart: Option<ChartVersion>,
     /// What references find once it is applied.
     pub resources: Vec<Arc<Resource>>,
     /// Whether only the cluster has some of it, so that a missing or odd value proves nothing.

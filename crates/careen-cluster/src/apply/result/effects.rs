@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use careen_server::Request;
-use careen_yaml::{Text, Value};
+use careen_yaml::Value;
 use foldhash::HashMap;
 
 use super::verdict::trace_blockers;
@@ -12,7 +12,7 @@ use super::{Reason, Status, Verdict};
 use crate::apply::cluster::{Item, LiveObject};
 use crate::apply::simulation::Simulation;
 use crate::apply::{Address, ApplyRules, Scopes};
-use crate::{Key, Object, Resource};
+use crate::{ChartVersion, Key, Object, Resource};
 
 /// What the cluster will do when a change is merged.
 #[derive(Debug, Clone)]
@@ -81,7 +81,7 @@ pub struct Version {
     /// The producer that applied it.
     pub producer: Arc<Resource>,
     /// The name and version of the chart that printed it.
-    pub chart: Option<(Text, Text)>,
+    pub chart: Option<ChartVersion>,
     /// Whether the object is itself a late producer, such as a release.
     pub is_late_producer: bool,
 }

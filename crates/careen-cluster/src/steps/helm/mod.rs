@@ -24,7 +24,8 @@ use self::stored::Slot;
 pub use self::values::{Merged, ValuesPlan};
 use crate::front_end::{self, Comparable, Render};
 use crate::sources::ChartPlan;
-use crate::{Cause, Key, Object, Output};
+use crate::sources::ChartReference;
+use crate::{Cause, ChartVersion, Key, Object, Output};
 
 /// The annotations by which Helm knows a release's objects.
 pub const RELEASE_NAME: &str = "meta.helm.sh/release-name";
@@ -75,7 +76,10 @@ impl front_end::Job for HelmJob {
         }
         let output = self.output_of(&chart, render)?;
         Ok(Output {
-            chart: Some((chart.metadata().name.clone(), chart.metadata().version.clone())),
+            chart: Some(ChartVersion {
+                name: chart.metadata().name.clone(),
+                version: chart.metadata().version.clone(),
+            }),
             is_partly_unknown: render.lacked_values,
             ..output.in_cluster(&self.cluster)
         })
@@ -117,7 +121,7 @@ impl HelmJob {
     }
 
     pub(crate) fn summary(&self) -> ReleaseSummary {
-        let (source, chart, version) = self.chart.asked_for.clone();
+        let ChartReference { source, name: chart, version } = self.chart.asked_for.clone();
         ReleaseSummary { name: self.name.clone(), namespace: self.namespace.clone(), chart, version, source }
     }
 

@@ -13,7 +13,7 @@ use careen_cluster::apply::helm::{self, Answered, Parts};
 use careen_cluster::apply::{Item, Phase, Stop};
 use careen_cluster::front_end::{AnyJob, Outcome};
 use careen_cluster::steps::helm::{HelmJob, Preserved};
-use careen_cluster::{Cause, Output, Problem, Reason, Repository, Resource};
+use careen_cluster::{Cause, ChartVersion, Output, Problem, Reason, Repository, Resource};
 use careen_helm::Resolved;
 use careen_server::Apply;
 use careen_yaml::{Text, Value};
@@ -154,7 +154,8 @@ fn step_for_installed<'a>(
     let renderer = simulation.side.renderer();
     let values = package.job.merged_values(renderer).map_err(stop)?.values;
     let spec = &resource.value["spec"];
-    let (old_name, old_version) = installed.output.chart.clone().unwrap_or_default();
+    let ChartVersion { name: old_name, version: old_version } =
+        installed.output.chart.clone().unwrap_or_default();
     let name = &chart.metadata().name;
     let version = &chart.metadata().version;
     let renames_in_place = spec["upgrade"]["chartNameChangeStrategy"].as_str() == Some("InPlaceUpdate");
@@ -173,7 +174,8 @@ fn step_for_installed<'a>(
     // A local stand-in has one version, whatever is asked for, so its files and the request speak for it.
     let has_other_stand_in = package.job.chart.is_stand_in()
         && (package.job.chart != installed.job.chart || !installed.outcome.holds_in(renderer, package.files));
-    let differs = (name, version) != (&old_name, &old_version)
+    let differs = *name != old_name
+        || *version != old_version
         || has_other_stand_in
         || installed.job.merged_values(renderer).ok().is_none_or(|old| old.values != values)
         || installed.job.values.sealed_digest() != package.job.values.sealed_digest()

@@ -28,13 +28,14 @@ pub(super) struct Edits {
 
 impl Edits {
     pub(super) fn target_namespace(&self) -> Option<&Text> {
-        Some(&self.target_namespace).filter(|namespace| !namespace.is_empty())
+        if self.target_namespace.is_empty() { None } else { Some(&self.target_namespace) }
     }
 
     pub(super) fn has_images(&self) -> bool {
         !self.images.is_empty()
     }
 
+    /// The kustomization of `folder`, with these edits written into it.
     pub(super) fn applied_in(&self, files: &dyn Files, folder: &str) -> Result<Value, Cause> {
         let mut file = match read_kustomization(files, folder)? {
             Some(own) => existing(&own.path, own.value)?,
@@ -45,8 +46,10 @@ impl Edits {
             ("namePrefix", &self.name_prefix),
             ("nameSuffix", &self.name_suffix),
         ];
-        for (field, text) in replacing.into_iter().filter(|(_, text)| !text.is_empty()) {
-            *slot(&mut file, field) = text.clone().into();
+        for (field, text) in replacing {
+            if !text.is_empty() {
+                *slot(&mut file, field) = text.clone().into();
+            }
         }
         if !self.build_metadata.is_empty() {
             *slot(&mut file, "buildMetadata") = self.build_metadata.clone().into();
@@ -94,20 +97,25 @@ fn slot<'f>(file: &'f mut Map, field: &str) -> &'f mut Value {
     file.slot(written.unwrap_or_else(|| field.into()))
 }
 
+/// Lets `add` put each of `additions` into a list of the file.
 fn edit_list<T>(file: &mut Map, field: &str, additions: Vec<T>, add: impl Fn(&mut Vec<Value>, T)) {
     if additions.is_empty() {
         return;
     }
     let list = slot(file, field);
-    // Anything but a list is left for kustomize to refuse.
-    if let Some(mut items) = list.as_list().map(<[Value]>::to_vec).or(list.is_null().then(Vec::new)) {
-        for addition in additions {
-            add(&mut items, addition);
-        }
-        *list = items.into();
+    let mut items = match &*list {
+        Value::List(items) => items.to_vec(),
+        Value::Null => Vec::new(),
+        // Anything else is left for kustomize to refuse.
+        _ => return,
+    };
+    for addition in additions {
+        add(&mut items, addition);
     }
+    *list = items.into();
 }
 
+/// The folder's own kustomization, as the controller starts from it.
 fn existing(path: &str, value: Value) -> Result<Map, Cause> {
     let mut file = match value {
         Value::Map(file) => file,
@@ -123,6 +131,7 @@ fn existing(path: &str, value: Value) -> Result<Map, Cause> {
     Ok(file)
 }
 
+/// The kustomization that the controller writes for a folder that has none.
 fn generated(files: &dyn Files, folder: &str) -> Result<Map, Cause> {
     let resources =
         kustomize::resources_under(files, folder, &|file| matches!(path::ext(file), ".yaml" | ".yml"))?;

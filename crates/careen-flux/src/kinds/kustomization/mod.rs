@@ -52,6 +52,7 @@ struct SubstituteFrom {
     optional: bool,
 }
 
+/// The job of a Kustomization, with its source and its variables resolved.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Job {
     key: Key,
@@ -74,6 +75,7 @@ pub(crate) fn entry_key() -> Key {
 }
 
 impl Job {
+    /// The job of the entry folder at `path`, as `flux bootstrap` would sync it.
     pub(crate) fn for_entry(path: &str) -> Self {
         Self {
             key: entry_key(),
@@ -115,7 +117,7 @@ impl Job {
             edits,
             decrypts: spec.decryption.is_some(),
             remote_bases: planner.controllers.remote_bases,
-            variables: (always || !variables.is_empty()).then_some(variables),
+            variables: if always || !variables.is_empty() { Some(variables) } else { None },
             metadata: vec![origin_labels(key), spec.common_metadata],
         })
     }
@@ -125,16 +127,57 @@ impl Job {
         self.metadata.clear();
     }
 
-    /// The controller reads labels or annotations before it adds to them, and finds none where one is not text.
-    /// Gives a warning for each set that is lost so.
+    /// Adds the origin labels and `commonMetadata` to each object.
+    fn add_metadata(&self, objects: &mut [Object], warnings: &mut Vec<String>) -> Result<(), Cause> {
+        for object in objects {
+            check_identity(object)?;
+            object.note_step("commonMetadata");
+            warnings.extend(self.drop_unreadable_metadata(object));
+            for metadata in &self.metadata {
+                metadata.apply(&mut object.value);
+            }
+        }
+        Ok(())
+    }
+
+    /// The folder of `files` that `spec.path` names. It is an error if git would have no such folder.
+    fn folder_in(&self, files: &dyn Files) -> Result<String, Cause> {
+        let folder = inside(&self.path);
+        if files.kind(&folder)? != Some(FileKind::Folder) || (folder != "." && !has_any_file(files, &folder)?)
+        {
+            return Err(absence(files, "path", &self.path));
+        }
+        Ok(folder)
+    }
+
+    /// Runs kustomize on `folder`, with the spec written into its kustomization.
+    fn build(&self, files: &dyn Files, folder: &str, render: &mut Render<'_>) -> Result<Built, Cause> {
+        let kustomization = self.edits.applied_in(files, folder)?;
+        let kustomize = Kustomize {
+            tree: &self.tree,
+            files,
+            folder,
+            kustomization: Some(&kustomization),
+            load_restriction: LoadRestriction::None,
+            allows_remote_bases: self.remote_bases,
+        };
+        kustomize.build(render)
+    }
+
+    /// Drops the labels or annotations that the controller loses, and gives a warning for each set.
+    ///
+    /// It reads them before it adds to them, and finds none where one is not text.
     fn drop_unreadable_metadata(&self, object: &mut Object) -> Vec<String> {
         let adds_labels = self.metadata.iter().any(|added| !added.labels.is_empty());
         let adds_annotations = self.metadata.iter().any(|added| !added.annotations.is_empty());
         let mut warnings = Vec::new();
         for (field, is_added_to) in [("labels", adds_labels), ("annotations", adds_annotations)] {
+            if !is_added_to {
+                continue;
+            }
             let mut entries = object.value["metadata"][field].as_map().into_iter().flatten();
             let unreadable = entries.find(|(_, value)| !matches!(value, Value::String(_) | Value::Null));
-            if let Some((name, value)) = unreadable.filter(|_| is_added_to) {
+            if let Some((name, value)) = unreadable {
                 let what = describe(&object.value);
                 let kind = value.kind_name();
                 warnings.push(format!(
@@ -150,25 +193,16 @@ impl Job {
 impl front_end::Job for Job {
     fn render(&self, render: &mut Render<'_>) -> Result<Output, Cause> {
         let files = kustomize::open(&self.tree, render)?;
-        let folder = inside(&self.path);
-        if files.kind(&folder)? != Some(FileKind::Folder)
-            || (folder != "." && !has_any_file(&*files, &folder)?)
-        {
-            return Err(absence(&*files, "path", &self.path));
-        }
+        let folder = self.folder_in(&*files)?;
         #[cfg(feature = "sops")]
-        let decrypting = decrypt::Decrypting::over(&files, render.sources.renderer).filter(|_| self.decrypts);
+        let decrypting =
+            if self.decrypts { decrypt::Decrypting::over(&files, render.sources.renderer) } else { None };
         #[cfg(feature = "sops")]
-        let files = decrypting.clone().map_or(files, |decrypting| decrypting);
-        let kustomize = Kustomize {
-            tree: &self.tree,
-            files: &*files,
-            folder: &folder,
-            kustomization: Some(&self.edits.applied_in(&*files, &folder)?),
-            load_restriction: LoadRestriction::None,
-            allows_remote_bases: self.remote_bases,
+        let files = match &decrypting {
+            Some(decrypting) => decrypting.clone(),
+            None => files,
         };
-        let Built { objects: built, mut remarks, bytes } = kustomize.build(render)?;
+        let Built { objects: built, mut remarks, bytes } = self.build(&*files, &folder, render)?;
 
         let secrets = render.sources.renderer.secrets();
         let mut substitution = Substitution::new(&*files, secrets, bytes);
@@ -176,43 +210,37 @@ impl front_end::Job for Job {
         let mut undecryptable = None;
         for mut object in built {
             #[cfg(feature = "sops")]
-            decrypting.as_ref().map_or(Ok(()), |decrypting| decrypting.open(&mut object))?;
+            if let Some(decrypting) = &decrypting {
+                decrypting.open(&mut object)?;
+            }
             if self.decrypts && undecryptable.is_none() {
                 undecryptable = decrypt::undecryptable(&object, &*files);
             }
             object.sealed = sops::put_placeholders(&mut object.value);
-            if let Some(variables) = &self.variables {
-                let substituted = substitution.apply(variables, &mut object);
-                substituted.inspect_err(|_| render.if_strict = substitution.strict_failure())?;
+            if let Some(variables) = &self.variables
+                && let Err(cause) = substitution.apply(variables, &mut object)
+            {
+                render.if_strict = substitution.strict_failure();
+                return Err(cause);
             }
             push_flattened(&mut objects, object);
         }
+
         render.if_strict = substitution.strict_failure();
         let refusal = undecryptable.or_else(|| substitution.name_clash(&objects));
-        render
-            .sources
-            .warnings
-            .extend(refusal.iter().map(|why| format!("Flux will apply none of this: {why}")));
+        if let Some(why) = &refusal {
+            render.sources.warnings.push(format!("Flux will apply none of this: {why}"));
+        }
         if secrets.is_carrier(&self.key) {
             secrets.add_carriers(objects.iter().map(|object| &object.value));
         }
         objects.retain(|object| group_of(&object.value) != "kustomize.config.k8s.io");
-        for object in &mut objects {
-            check_identity(object)?;
-            object.note_step("commonMetadata");
-            render.sources.warnings.extend(self.drop_unreadable_metadata(object));
-            for metadata in self.metadata.iter() {
-                metadata.apply(&mut object.value);
-            }
-        }
-        let left_alone = Vec::from_iter(
-            objects.extract_if(.., |object| Markers::KUSTOMIZATION.leaves_alone(&object.value)),
-        );
-        for object in &left_alone {
-            let warning = format!("{} is marked so that Flux does not apply it", describe(&object.value));
-            render.sources.warnings.push(warning);
-        }
+        self.add_metadata(&mut objects, &mut render.sources.warnings)?;
+        let left_alone = take_left_alone(&mut objects, &mut render.sources.warnings);
         remarks.extend(substitution.remarks(&objects));
+
+        let namespace = self.edits.target_namespace().unwrap_or(&self.key.namespace);
+        let output = Output::new(objects, namespace, render.sources.renderer.front_end());
         Ok(Output {
             bytes: substitution.bytes,
             is_partly_unknown: substitution.is_partly_unknown,
@@ -220,12 +248,7 @@ impl front_end::Job for Job {
             refusal,
             left_alone,
             requires_namespaces: true,
-            ..Output::new(
-                objects,
-                self.edits.target_namespace().unwrap_or(&self.key.namespace),
-                render.sources.renderer.front_end(),
-            )
-            .in_cluster(&self.cluster)
+            ..output.in_cluster(&self.cluster)
         })
     }
 
@@ -242,7 +265,17 @@ impl front_end::Job for Job {
     }
 }
 
-/// git keeps no folder that has no file in it, other than a submodule's.
+/// Takes out the objects that are marked so that Flux does not apply them, with a warning for each.
+fn take_left_alone(objects: &mut Vec<Object>, warnings: &mut Vec<String>) -> Vec<Object> {
+    let mut left_alone = Vec::new();
+    for object in objects.extract_if(.., |object| Markers::KUSTOMIZATION.leaves_alone(&object.value)) {
+        warnings.push(format!("{} is marked so that Flux does not apply it", describe(&object.value)));
+        left_alone.push(object);
+    }
+    left_alone
+}
+
+/// Whether git would keep `folder`. It keeps none that has no file in it, other than a submodule's.
 fn has_any_file(files: &dyn Files, folder: &str) -> Result<bool, Cause> {
     if find_kustomization(files, folder)?.is_some() || files.submodule(folder).is_some() {
         return Ok(true);
@@ -255,7 +288,7 @@ fn has_any_file(files: &dyn Files, folder: &str) -> Result<bool, Cause> {
     Ok(false)
 }
 
-/// kustomize-controller skips an object that lacks one of these, and prunes what it had been.
+/// Refuses an object with no identity. kustomize-controller skips one, and prunes what it had been.
 fn check_identity(object: &Object) -> Result<(), Cause> {
     let value = &object.value;
     let fields = [
@@ -263,16 +296,19 @@ fn check_identity(object: &Object) -> Result<(), Cause> {
         ("kind", &value["kind"]),
         ("metadata.name", &value["metadata"]["name"]),
     ];
-    // All that such a producer renders would be left out.
-    let namespace = ("metadata.namespace", &value["metadata"]["namespace"]);
-    let is_misplaced = has_broken_namespace(value) && Kind::of(value).is_some_and(ResourceKind::is_producer);
-    let lacking = fields.into_iter().find(|(_, field)| field.as_str().is_none_or(str::is_empty));
-    match lacking.or(is_misplaced.then_some(namespace)) {
-        Some((name, _)) => Err(Cause::Refused(format!(
-            "{}: {} has no text in {name}, so it would never reach the cluster",
-            object.source,
-            describe(value)
-        ))),
-        None => Ok(()),
+    let refusal = |name: &str| {
+        let Object { source, .. } = object;
+        let what = describe(value);
+        Cause::Refused(format!("{source}: {what} has no text in {name}, so it would never reach the cluster"))
+    };
+    for (name, field) in fields {
+        if field.as_str().is_none_or(str::is_empty) {
+            return Err(refusal(name));
+        }
     }
+    // All that such a producer renders would be left out.
+    if has_broken_namespace(value) && Kind::of(value).is_some_and(ResourceKind::is_producer) {
+        return Err(refusal("metadata.namespace"));
+    }
+    Ok(())
 }

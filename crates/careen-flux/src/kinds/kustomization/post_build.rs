@@ -13,14 +13,21 @@ use crate::{SubstitutionError, SubstitutionFailure, UnsetVariable, Variables};
 /// Finding a reference's line reads its file. Past this many, the line of its object has to do.
 const MAX_LOCATED: usize = 200;
 
+/// A use of a variable that is not set.
+struct UnsetUse {
+    variable: UnsetVariable,
+    /// The object that has it, as that is called after substitution.
+    object: ObjectId,
+}
+
+/// The substitution of one render.
 pub(super) struct Substitution<'a> {
     files: &'a dyn Files,
     secrets: &'a Secrets,
     /// The size of the output so far.
     pub bytes: usize,
     pub is_partly_unknown: bool,
-    /// Each with the object that has it, as that is called after substitution.
-    unset: Vec<(UnsetVariable, ObjectId)>,
+    unset: Vec<UnsetUse>,
     has_renamed: bool,
 }
 
@@ -29,7 +36,7 @@ impl<'a> Substitution<'a> {
         Self { files, secrets, bytes, is_partly_unknown: false, unset: Vec::new(), has_renamed: false }
     }
 
-    /// A variable that is not set counts as empty. Whether it may is only known later.
+    /// Substitutes in `object`. A variable that is not set counts as empty: whether it may is only known later.
     pub(super) fn apply(&mut self, variables: &Variables, object: &mut Object) -> Result<(), Cause> {
         object.note_step("postBuild");
         let substituted = variables.substitute_leniently(&object.value, self.secrets);
@@ -39,7 +46,8 @@ impl<'a> Substitution<'a> {
         for name in substituted.unset {
             let location = self.locate(object, &SubstitutionError::Unset(name.clone()));
             let id = Identity::of(substituted.object.as_ref().unwrap_or(&object.value)).to_id();
-            self.unset.push((UnsetVariable { name, object: describe(&object.value), location }, id));
+            let variable = UnsetVariable { name, object: describe(&object.value), location };
+            self.unset.push(UnsetUse { variable, object: id });
         }
         let value = substituted.object.map_err(|error| SubstitutionFailure {
             object: describe(&object.value),
@@ -52,52 +60,57 @@ impl<'a> Substitution<'a> {
         }
         self.is_partly_unknown |= substituted.is_partly_unknown;
         self.has_renamed |= Identity::of(&value) != Identity::of(&object.value);
-        (object.value, object.sealed_variables) = (value, substituted.seal);
+        object.value = value;
+        object.sealed_variables = substituted.seal;
         Ok(())
     }
 
     /// What strict mode makes of the variables that were not set. It names each once, where it is first used.
     pub(super) fn strict_failure(&self) -> Option<Cause> {
         let mut names = HashSet::default();
-        let mut unset =
-            self.unset.iter().map(|(unset, _)| unset).filter(|unset| names.insert(&unset.name)).cloned();
-        let UnsetVariable { name, object, location } = unset.next()?;
-        Some(
-            SubstitutionFailure {
-                object,
-                location,
-                error: SubstitutionError::Unset(name),
-                others: unset.collect(),
+        let mut first_uses = Vec::new();
+        for UnsetUse { variable, .. } in &self.unset {
+            if names.insert(&variable.name) {
+                first_uses.push(variable.clone());
             }
-            .into(),
-        )
+        }
+        if first_uses.is_empty() {
+            return None;
+        }
+        let UnsetVariable { name, object, location } = first_uses.remove(0);
+        let failure = SubstitutionFailure {
+            object,
+            location,
+            error: SubstitutionError::Unset(name),
+            others: first_uses,
+        };
+        Some(failure.into())
     }
 
-    /// One for each variable that became empty in each of `objects`.
+    /// A remark for each variable that became empty in each of `objects`.
     pub(super) fn remarks(&self, objects: &[Object]) -> Vec<Remark> {
         if self.unset.is_empty() {
             return Vec::new();
         }
-        let positions: HashMap<_, _> = objects
-            .iter()
-            .enumerate()
-            .map(|(position, object)| (Identity::of(&object.value), position))
-            .collect();
-        let remark = |(unset, id): &(UnsetVariable, ObjectId)| {
-            Some(Remark {
+        let mut positions = HashMap::default();
+        for (position, object) in objects.iter().enumerate() {
+            positions.insert(Identity::of(&object.value), position);
+        }
+        let mut remarks = Vec::new();
+        for UnsetUse { variable, object } in &self.unset {
+            let Some(&position) = positions.get(&object.identity()) else { continue };
+            let name = &variable.name;
+            remarks.push(Remark {
                 kind: RemarkKind::EmptyVariable,
-                message: format!(
-                    "the variable \"{}\" has no value and no default, so it becomes empty",
-                    unset.name
-                ),
-                object: Some(*positions.get(&id.identity())?),
-                location: Some(unset.location.clone()),
-            })
-        };
-        self.unset.iter().filter_map(remark).collect()
+                message: format!("the variable \"{name}\" has no value and no default, so it becomes empty"),
+                object: Some(position),
+                location: Some(variable.location.clone()),
+            });
+        }
+        remarks
     }
 
-    /// Kustomize has refused two objects of one name, but substitution can make them afterwards.
+    /// The refusal, if substitution has given two objects one name. Kustomize has refused any earlier pair.
     pub(super) fn name_clash(&self, objects: &[Object]) -> Option<String> {
         if !self.has_renamed {
             return None;
@@ -120,13 +133,23 @@ impl<'a> Substitution<'a> {
 
     /// The line with the faulty reference, if the object's own file has it.
     fn locate(&self, object: &Object, error: &SubstitutionError) -> Location {
-        let line = || {
-            let landmark = error.landmark().filter(|_| self.unset.len() < MAX_LOCATED)?;
-            let contents = self.files.read(&object.source.file).ok()?;
-            let text = careen_yaml::to_text(&contents).ok()?;
-            let mut lines = (1..).zip(text.lines()).skip_while(|(number, _)| *number < object.source.line);
-            lines.find(|(_, line)| line.contains(&landmark)).map(|(number, _)| number)
-        };
-        Location { line: line().unwrap_or(object.source.line), ..object.source.clone() }
+        let line = self.line_of(&object.source, error).unwrap_or(object.source.line);
+        Location { line, ..object.source.clone() }
+    }
+
+    /// The first line at or after `start` that has the text of the faulty reference.
+    fn line_of(&self, start: &Location, error: &SubstitutionError) -> Option<u32> {
+        if self.unset.len() >= MAX_LOCATED {
+            return None;
+        }
+        let written = error.written_text()?;
+        let contents = self.files.read(&start.file).ok()?;
+        let text = careen_yaml::to_text(&contents).ok()?;
+        for (number, line) in (1..).zip(text.lines()) {
+            if number >= start.line && line.contains(&written) {
+                return Some(number);
+            }
+        }
+        None
     }
 }

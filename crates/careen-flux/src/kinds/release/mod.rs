@@ -35,7 +35,7 @@ struct ChartTemplate {
     spec: ChartSpec,
 }
 
-/// A plan is for a first install. `action` makes the jobs of other actions from it.
+/// `spec.install`. A plan is for a first install, and the jobs of other actions are made from it.
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]
 struct Install {
@@ -75,7 +75,7 @@ pub(crate) fn plan(resource: &Resource, planner: &mut Planner<'_>) -> Result<Hel
     };
     let by_default =
         if controllers.post_render_hooks { HookStrategy::Combined } else { HookStrategy::NoHooks };
-    let chosen = spec.post_render_strategy.filter(|_| controllers.version >= FluxVersion::V2_9);
+    let chosen = if controllers.version >= FluxVersion::V2_9 { spec.post_render_strategy } else { None };
     let post_render = PostRender {
         steps: spec.post_renderers.into_iter().filter_map(PostRenderer::kustomization).collect(),
         hook_strategy: chosen.unwrap_or(by_default),
@@ -94,6 +94,7 @@ pub(crate) fn plan(resource: &Resource, planner: &mut Planner<'_>) -> Result<Hel
     Ok(job)
 }
 
+/// The name under which Helm stores the release. One that is too long is cut, and ends in a digest.
 fn release_name(key: &Key, spec: &Spec) -> String {
     let name = match (&*spec.release_name, &*spec.target_namespace) {
         ("", "") => key.name.to_string(),
@@ -103,5 +104,7 @@ fn release_name(key: &Key, spec: &Spec) -> String {
     if name.len() <= MAX_NAME_BYTES {
         return name;
     }
-    format!("{}-{}", &name[..name.floor_char_boundary(40)], hex::encode(&Sha256::digest(&name)[..6]))
+    let start = &name[..name.floor_char_boundary(40)];
+    let digest = hex::encode(&Sha256::digest(&name)[..6]);
+    format!("{start}-{digest}")
 }

@@ -3,7 +3,7 @@
 use careen_cluster::objects::Data;
 use careen_cluster::sources::read_map;
 use careen_cluster::steps::helm::{Merged, ValuesPlan};
-use careen_cluster::{Cause, Key, PlanError, Resource, ResourceKind, Secrets, ValuesSource, sops};
+use careen_cluster::{Cause, Key, PlanError, Renderer, Resource, ResourceKind, Secrets, ValuesSource, sops};
 use careen_kube::is_placeholder_in;
 use careen_values::{SetFlag, apply_set, floats, merge};
 use careen_yaml::{Map, Text, Value};
@@ -11,8 +11,8 @@ use serde::Deserialize;
 
 use crate::Kind;
 use crate::planner::Planner;
-use careen_cluster::Renderer;
 
+/// One entry of `valuesFrom`, as it is written.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct ValuesFrom {
@@ -29,6 +29,7 @@ pub(super) struct ValuesFrom {
     literal: bool,
 }
 
+/// All that a release's values are made of.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Values {
     referenced: Vec<Referenced>,
@@ -36,12 +37,13 @@ pub(super) struct Values {
     inline_seal: Option<Text>,
 }
 
+/// One entry of `valuesFrom`, with the text that it leads to.
 #[derive(Debug, Clone, PartialEq)]
 struct Referenced {
     object: Key,
     key: Text,
     text: Text,
-    /// Of the ciphertext that a placeholder in `text` stands for.
+    /// A digest of the ciphertext that a placeholder in `text` stands for.
     seal: Option<Text>,
     target_path: Text,
     literal: bool,
@@ -66,7 +68,7 @@ impl Values {
                     _ => return Err(PlanError::MissingKey { object, key }),
                 },
             };
-            let seal = found.seals.get(&key).filter(|_| is_placeholder_in(&text)).map(Text::new);
+            let seal = if is_placeholder_in(&text) { found.seals.get(&key).map(Text::new) } else { None };
             let reference = Referenced { object, key, text, seal, target_path, literal };
             if reference.may_mislead() {
                 planner.missing.unknown.push(reference.object.clone());
@@ -93,9 +95,13 @@ impl Values {
 
 impl ValuesPlan for Values {
     fn sealed_digest(&self) -> Option<Text> {
-        let referenced = self.referenced.iter();
-        let seals = referenced.flat_map(|each| sops::ciphertexts_in(&each.text).chain(each.seal.as_deref()));
-        sops::seal_of(seals.chain(self.inline_seal.as_deref()))
+        let mut seals = Vec::new();
+        for reference in &self.referenced {
+            seals.extend(sops::ciphertexts_in(&reference.text));
+            seals.extend(reference.seal.as_deref());
+        }
+        seals.extend(self.inline_seal.as_deref());
+        sops::seal_of(seals)
     }
 
     fn may_mislead(&self) -> bool {
@@ -203,6 +209,8 @@ impl Referenced {
     }
 }
 
+/// Copies an assignment at `targetPath` into the inline values, where Flux's merge would share it.
+///
 /// Flux merges the inline values again at the end, so they should win. But its merge shares the
 /// maps and lists that only the inline values have, and an assignment inside one changes both.
 /// `path` is a tree with the assignment's one branch.

@@ -67,19 +67,44 @@ enum Operator {
 
 impl Selector {
     fn matches(&self, labels: &Value) -> bool {
-        self.match_labels.iter().all(|(key, value)| labels[key] == *value)
-            && self.match_expressions.iter().all(|Requirement { key, operator, values }| match operator {
-                Operator::In => values.contains(&labels[key]),
-                Operator::NotIn => !values.contains(&labels[key]),
-                Operator::Exists => !labels[key].is_null(),
-                Operator::DoesNotExist => labels[key].is_null(),
-            })
+        let has_labels = self.match_labels.iter().all(|(key, value)| labels[key] == *value);
+        has_labels && self.match_expressions.iter().all(|requirement| requirement.is_met_by(labels))
     }
 }
 
+impl Requirement {
+    fn is_met_by(&self, labels: &Value) -> bool {
+        let label = &labels[&self.key];
+        match self.operator {
+            Operator::In => self.values.contains(label),
+            Operator::NotIn => !self.values.contains(label),
+            Operator::Exists => !label.is_null(),
+            Operator::DoesNotExist => label.is_null(),
+        }
+    }
+}
+
+/// The inputs of one ResourceSet.
 pub(super) struct Inputs {
+    /// The templates run once with each of these.
     pub sets: Vec<Map>,
+    /// Warnings of providers that give nothing here.
     pub notes: Vec<String>,
+}
+
+/// The sets of inputs of one provider, or of the ResourceSet itself.
+struct Group {
+    /// The provider's name, as permutations spell it.
+    name: String,
+    sets: Vec<Map>,
+}
+
+/// One set of inputs from each of the groups so far.
+#[derive(Clone, Default)]
+struct Permutation {
+    inputs: Map,
+    /// `name=index` for each choice, of which its id is made.
+    choices: Vec<String>,
 }
 
 impl Inputs {
@@ -89,7 +114,10 @@ impl Inputs {
             return Ok(Self { sets: vec![Map::new()], notes: Vec::new() });
         }
         let mut notes = Vec::new();
-        let mut groups = Vec::from_iter((!spec.inputs.is_empty()).then(|| group(set, spec.inputs)));
+        let mut groups = Vec::new();
+        if !spec.inputs.is_empty() {
+            groups.push(group(set, spec.inputs));
+        }
         for provider in providers(set, &spec.inputs_from, planner)? {
             let exported = exported_by(&provider, planner)?;
             if exported.is_none() {
@@ -98,9 +126,11 @@ impl Inputs {
             groups.push(group(&provider, exported.unwrap_or_default()));
         }
         let sets = match spec.input_strategy.name {
-            StrategyName::Flatten => groups.into_iter().flat_map(|(_, sets)| sets).collect(),
+            StrategyName::Flatten => groups.into_iter().flat_map(|group| group.sets).collect(),
             StrategyName::Permute => {
-                groups.retain(|(_, sets)| spec.input_strategy.include_empty_providers || !sets.is_empty());
+                if !spec.input_strategy.include_empty_providers {
+                    groups.retain(|group| !group.sets.is_empty());
+                }
                 permutations(&groups)?
             }
         };
@@ -108,7 +138,7 @@ impl Inputs {
     }
 }
 
-/// By name, each once.
+/// The providers that `inputsFrom` selects, by name and each once.
 fn providers(
     set: &Resource,
     from: &[InputsFrom],
@@ -122,14 +152,16 @@ fn providers(
             }
             None => planner.list(Kind::ResourceSetInputProvider, &set.key),
         };
-        let matching =
-            selected.into_iter().filter(|provider| selector.matches(&provider.value["metadata"]["labels"]));
-        found.extend(matching.map(|provider| (provider.key.name.clone(), provider)));
+        for provider in selected {
+            if selector.matches(&provider.value["metadata"]["labels"]) {
+                found.insert(provider.key.name.clone(), provider);
+            }
+        }
     }
     Ok(found.into_values().collect())
 }
 
-/// `None` where only a forge or a cloud could say.
+/// The sets of inputs that `provider` exports. `None` where only a forge or a cloud could say.
 fn exported_by(provider: &Resource, planner: &Planner<'_>) -> Result<Option<Vec<Map>>, PlanError> {
     let spec = &provider.value["spec"];
     let status = &provider.value["status"];
@@ -138,7 +170,7 @@ fn exported_by(provider: &Resource, planner: &Planner<'_>) -> Result<Option<Vec<
     }
     let over_defaults = |own: &[(&str, &str)]| {
         let mut inputs = spec["defaultValues"].as_map().cloned().unwrap_or_default();
-        for (name, value) in own.iter() {
+        for (name, value) in own {
             inputs.insert(*name, *value);
         }
         inputs
@@ -159,7 +191,7 @@ fn checksum(text: &str) -> String {
 }
 
 /// A provider's sets, each told where it came from, under the name that permutations use.
-fn group(provider: &Resource, mut sets: Vec<Map>) -> (String, Vec<Map>) {
+fn group(provider: &Resource, mut sets: Vec<Map>) -> Group {
     let key = &provider.key;
     let version = provider.value["apiVersion"].as_str().unwrap_or_default();
     let about = [
@@ -168,34 +200,40 @@ fn group(provider: &Resource, mut sets: Vec<Map>) -> (String, Vec<Map>) {
         ("name", &key.name),
         ("namespace", &key.namespace),
     ];
-    for set in sets.iter_mut() {
+    for set in &mut sets {
         set.insert("provider", Map::from_iter(about));
     }
-    (key.name.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"), sets)
+    let name = key.name.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    Group { name, sets }
 }
 
-/// The last provider varies fastest.
-fn permutations(groups: &[(String, Vec<Map>)]) -> Result<Vec<Map>, PlanError> {
-    let mut partial = if groups.is_empty() { Vec::new() } else { vec![(Map::new(), Vec::new())] };
-    for (name, sets) in groups {
+/// Each way to take one set from each group. The last group varies fastest.
+fn permutations(groups: &[Group]) -> Result<Vec<Map>, PlanError> {
+    if groups.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut partial = vec![Permutation::default()];
+    for Group { name, sets } in groups {
         if partial.len() * sets.len() > MAX_PERMUTATIONS {
             return Err(PlanError::Invalid(format!(
                 "the inputs have more than {MAX_PERMUTATIONS} permutations"
             )));
         }
-        let choices = partial
-            .iter()
-            .flat_map(|so_far| sets.iter().enumerate().map(move |choice| (so_far.clone(), choice)));
-        let extended = choices.map(|((mut inputs, mut parts), (index, set))| {
-            inputs.insert(name.as_str(), set.clone());
-            parts.push(format!("{name}={index}"));
-            (inputs, parts)
-        });
-        partial = extended.collect();
+        let mut extended = Vec::new();
+        for so_far in &partial {
+            for (index, set) in sets.iter().enumerate() {
+                let mut permutation = so_far.clone();
+                permutation.inputs.insert(name.as_str(), set.clone());
+                permutation.choices.push(format!("{name}={index}"));
+                extended.push(permutation);
+            }
+        }
+        partial = extended;
     }
-    let identified = partial.into_iter().map(|(mut inputs, parts)| {
-        inputs.insert("id", checksum(&parts.join("/")));
-        inputs
-    });
-    Ok(identified.collect())
+    let mut identified = Vec::new();
+    for Permutation { mut inputs, choices } in partial {
+        inputs.insert("id", checksum(&choices.join("/")));
+        identified.push(inputs);
+    }
+    Ok(identified)
 }

@@ -36,6 +36,8 @@ struct Step {
     resources_template: String,
 }
 
+/// The job of a ResourceSet, which has its objects already.
+///
 /// The templates are run while planning, because their output names the objects to copy data from.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Job {
@@ -151,12 +153,17 @@ impl Step {
         (step, sets.iter().map(|inputs| decoys.map(inputs)).collect())
     }
 
+    /// Runs the step's templates with each of `sets`.
     fn objects(&self, sets: &[Map]) -> Result<Vec<Value>, Cause> {
-        let listed = self.resources.iter().enumerate();
-        let texts = listed.map(|(index, item)| (format!("resources[{index}]"), careen_yaml::to_yaml(item)));
+        let mut sources = Vec::new();
+        for (index, item) in self.resources.iter().enumerate() {
+            sources.push((format!("resources[{index}]"), careen_yaml::to_yaml(item)));
+        }
+        sources.push(("resourcesTemplate".to_owned(), self.resources_template.clone()));
+
         let mut objects = Vec::new();
         let mut bytes = 0;
-        for (name, text) in texts.chain([("resourcesTemplate".to_owned(), self.resources_template.clone())]) {
+        for (name, text) in sources {
             let templates = Templates::parse(&name, text)?;
             for inputs in sets {
                 let text = templates.render(inputs)?;
@@ -172,24 +179,24 @@ impl Step {
 
 /// Fills a ConfigMap or Secret that has `copyFrom`. Gives its key if the original is unknown.
 fn copy_data(object: &mut Value, set: &Key, planner: &mut Planner<'_>) -> Result<Option<Key>, PlanError> {
-    let own =
-        Kind::key_of(object, &set.namespace).filter(|own| matches!(own.kind, Kind::ConfigMap | Kind::Secret));
-    let (Some(own), Some(from)) = (own, object["metadata"]["annotations"][COPY_FROM].as_str()) else {
+    let Some(own) = Kind::key_of(object, &set.namespace) else { return Ok(None) };
+    if !own.kind.holds_data() {
         return Ok(None);
-    };
+    }
+    let Some(from) = object["metadata"]["annotations"][COPY_FROM].as_str() else { return Ok(None) };
     let (namespace, name) = from
         .split_once('/')
         .ok_or_else(|| PlanError::Invalid(format!("{own}: {COPY_FROM} must be namespace/name")))?;
-    let Some(original) =
-        planner.input(Key::new(own.kind, namespace, name).in_cluster(&set.cluster), false)?
-    else {
-        return Ok(None);
-    };
-    let fields =
-        ["data", "stringData", "binaryData"].into_iter().chain(object["type"].is_null().then_some("type"));
-    let copied: Vec<_> =
-        fields.filter_map(|field| Some((field, original.value.get(field)?.clone()))).collect();
-    object.make_map().extend(copied);
+    let original = planner.required_input(Key::new(own.kind, namespace, name).in_cluster(&set.cluster))?;
+    let mut fields = vec!["data", "stringData", "binaryData"];
+    if object["type"].is_null() {
+        fields.push("type");
+    }
+    for field in fields {
+        if let Some(value) = original.value.get(field) {
+            object.make_map().insert(field, value.clone());
+        }
+    }
     if planner.context.secrets.is_carrier(&original.key) {
         planner.context.secrets.add_carriers([&*object]);
     }

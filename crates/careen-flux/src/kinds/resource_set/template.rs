@@ -25,6 +25,7 @@ static OWN: &[Function] = functions![
 static FUNCTIONS: LazyLock<Functions> =
     LazyLock::new(|| Functions::new(careen_sprig::FAMILIES.iter().copied().chain([OWN])));
 
+/// One parsed template of a ResourceSet.
 pub(super) struct Templates(TemplateSet);
 
 impl Templates {
