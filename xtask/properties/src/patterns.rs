@@ -13,9 +13,9 @@ pub fn envsubst(input: &[u8]) {
     variables.add([("V".into(), value.into()), ("E".into(), "".into())]).expect("the names are valid");
     let object = |text: &str| Value::Map(Map::from_iter([("field", text)]));
     let (strict, lenient) =
-        (variables.substitute(&object(text), true), variables.substitute(&object(text), false));
+        (variables.substitute_strictly(&object(text)), variables.substitute(&object(text)));
     assert!(strict.is_err() || strict == lenient);
-    let escaped = variables.substitute(&object(&format!("x{}", text.replace('$', "$$"))), true);
+    let escaped = variables.substitute_strictly(&object(&format!("x{}", text.replace('$', "$$"))));
     assert_eq!(escaped, Ok(object(&format!("x{text}"))));
 }
 

@@ -145,11 +145,11 @@ pub trait Resources: Sync {
 
 /// The text under each key of a ConfigMap or Secret.
 fn decoded_data(object: &Value, kind: ResourceKind) -> Map {
-    let mut data = Map::new();
+    let mut data = Vec::new();
     let mut add = |key: &Text, text: Text| {
         // A generator can carry ciphertext from an encrypted file, which base64 hid until now.
         let text = if sops::is_ciphertext(&text) { sops::placeholder(key) } else { text };
-        data.insert(key.clone(), text);
+        data.push((key.clone(), text));
     };
     let entries = |field: &str| object[field].as_map().into_iter().flatten();
     if kind == ResourceKind::SECRET {
@@ -164,7 +164,7 @@ fn decoded_data(object: &Value, kind: ResourceKind) -> Map {
             add(key, text_of(value));
         }
     }
-    data
+    Map::from_iter(data)
 }
 
 /// Text that does not decode is empty.

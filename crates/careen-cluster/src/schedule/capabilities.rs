@@ -26,13 +26,17 @@ pub struct Served {
 }
 
 impl Served {
+    /// What is served before anything of the repository is known.
     pub fn new(settings: &Settings) -> Self {
-        let mut all: Vec<Text> = match settings.capabilities {
-            Capabilities::Helm => careen_helm::Capabilities::default().api_versions.to_vec(),
-            Capabilities::Repo => served_by(settings.kube_version.minor())
-                .flat_map(|(version, kind)| names(version, kind))
-                .collect(),
-        };
+        let mut all = Vec::new();
+        match settings.capabilities {
+            Capabilities::Helm => all.extend_from_slice(&careen_helm::Capabilities::default().api_versions),
+            Capabilities::Repo => {
+                for (version, kind) in served_by(settings.kube_version.minor()) {
+                    all.extend(names(version, kind));
+                }
+            }
+        }
         all.extend(settings.api_versions.iter().cloned());
         let known: BTreeMap<_, _> = all.iter().map(|api| (api.clone(), None)).collect();
         let follows_repository = settings.capabilities == Capabilities::Repo;
@@ -51,17 +55,19 @@ impl Served {
         }
         for (producer, output) in outputs {
             let is_release = output.chart.is_some();
-            for api in output.installed_first.iter() {
+            let only_from = if is_release { Some(producer) } else { None };
+            for api in &output.installed_first {
                 self.add(api.clone(), None);
             }
             for object in output.objects.iter().map(|object| &object.value) {
                 for api in defined_by(object) {
-                    self.add(api, is_release.then_some(producer));
+                    self.add(api, only_from);
                 }
                 // What is written out must be served. A chart may only be guessing.
-                let used = object["apiVersion"].as_str().zip(object["kind"].as_str());
-                if let Some((version, kind)) =
-                    used.filter(|(version, _)| !is_release && !is_built_in(version))
+                if !is_release
+                    && let Some(version) = object["apiVersion"].as_str()
+                    && let Some(kind) = object["kind"].as_str()
+                    && !is_built_in(version)
                 {
                     for api in names(version, kind) {
                         self.add(api, None);
@@ -86,6 +92,7 @@ impl Served {
         self.known.get(api).is_some_and(|only_from| only_from.as_ref() != Some(release))
     }
 
+    /// The list that `release` sees, which lacks what only its own templates define.
     pub fn seen_by(&self, release: &Key) -> Arc<[Text]> {
         if !self.definers.contains(release) {
             return Arc::clone(&self.all);
@@ -106,7 +113,7 @@ impl Served {
     }
 }
 
-/// Helm lists a group and version, and then again with each kind.
+/// The two names of a kind's API. Helm lists a group and version, and then again with each kind.
 fn names(version: &str, kind: &str) -> [Text; 2] {
     [version.into(), format!("{version}/{kind}").into()]
 }
@@ -118,14 +125,17 @@ pub(crate) fn defined_by(object: &Value) -> Vec<Text> {
     if object["kind"].as_str() == Some("APIService") {
         return in_group(&spec["version"]).map(Text::from).into_iter().collect();
     }
-    let Some(kind) = spec["names"]["kind"].as_str().filter(|_| is_crd(object)) else { return Vec::new() };
-    let served = spec["versions"]
-        .as_list()
-        .unwrap_or_default()
-        .iter()
-        .filter(|version| version["served"] != false.into());
-    served
-        .filter_map(|version| in_group(&version["name"]))
-        .flat_map(|version| names(&version, kind))
-        .collect()
+    let mut apis = Vec::new();
+    if let Some(kind) = spec["names"]["kind"].as_str()
+        && is_crd(object)
+    {
+        for version in spec["versions"].as_list().unwrap_or_default() {
+            if version["served"].as_bool() != Some(false)
+                && let Some(version) = in_group(&version["name"])
+            {
+                apis.extend(names(&version, kind));
+            }
+        }
+    }
+    apis
 }

@@ -1,29 +1,32 @@
 //! Two states of one cluster, with only what differs between them rendered.
 //!
 //! Nothing is guessed from file names. Early producers are cheap and lead to everything else, so each
-//! is rendered once, and again on the other side only if its record does not hold there. `lazy` decides
+//! is rendered once, and again on the other side only if its record is not valid there. `lazy` decides
 //! which releases are rendered.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::lazy::Sides;
-use super::{Build, Cluster, Producer, Settled};
-use crate::apply::{Plan, Side, Status, Verdict};
-use crate::{Address, Cause, Failure, Key, Renderer, Repository, Resource, Selection};
+use super::{Build, Cluster, Settled};
+use crate::apply::{Plan, Side, Status, Unready};
+use crate::{Address, Cause, Failure, Key, Renderer, Repository, Resource, Selection, Warning};
 
 /// One state of a cluster.
 #[derive(Clone, Copy)]
 pub struct State<'a, 'e> {
+    /// The repository in that state.
     pub repository: &'a Repository,
+    /// The cluster's entry folder, from the repository's root.
     pub entry: &'e str,
 }
 
 /// How two states of a cluster differ.
 #[derive(Debug, Default)]
 pub struct Comparison {
-    /// Each side's selected producers that differ from the other side's, and its failures.
+    /// The selected producers of the base that differ from the head's, and its failures.
     pub before: Build,
+    /// The same for the head.
     pub after: Build,
     /// Producers whose objects cannot be compared, by the failed producer that is the reason: itself,
     /// one above it, or `None` for the entry folder.
@@ -113,7 +116,7 @@ impl Renderer {
         Ok((comparison, sides))
     }
 
-    /// One side is absent, or fails as a whole. All of the other is then new, gone or withheld.
+    /// The comparison where one side is absent, or fails as a whole. All of the other is then new, gone or withheld.
     fn compare_whole(
         &self,
         before: Option<State<'_, '_>>,
@@ -134,15 +137,28 @@ impl Renderer {
         for producer in comparison.before.producers.iter().chain(&comparison.after.producers) {
             let key = &producer.resource.key;
             comparison.has_selected = true;
-            if any_side_failed || producer.output.is_none() {
-                comparison.withheld.insert(key.clone(), (!any_side_failed).then(|| key.clone()));
+            if any_side_failed {
+                comparison.withheld.insert(key.clone(), None);
+            } else if producer.output.is_none() {
+                comparison.withheld.insert(key.clone(), Some(key.clone()));
             }
         }
-        if depth == Depth::Renders {
-            return comparison;
+        if depth == Depth::Plan {
+            self.plan_whole(&mut comparison, &old, &new, after, selection);
         }
+        comparison
+    }
 
-        let new_side = match (&new, old.cluster(), after) {
+    /// Adds the plan to a comparison of whole sides, if one can be made.
+    fn plan_whole<'a>(
+        &self,
+        comparison: &mut Comparison,
+        old: &WholeSide<'a>,
+        new: &WholeSide<'a>,
+        after: Option<State<'a, '_>>,
+        selection: &Selection,
+    ) {
+        let new_side = match (new, old.cluster(), after) {
             (WholeSide::Settled(cluster), ..) => Some(Side::of(cluster)),
             // The root fails, and the producers below it go on with their old specs.
             (WholeSide::Failed(cause), Some(old), Some(after))
@@ -150,23 +166,19 @@ impl Renderer {
             {
                 Some(Side::broken(old, after.repository, cause))
             }
-            (WholeSide::Failed(_), ..) => return comparison,
+            (WholeSide::Failed(_), ..) => return,
             (WholeSide::Absent, ..) => None,
         };
         // A base that does not build has left a running cluster as it was, and careen cannot know how that is.
         if old.has_failed() && !self.settings.self_contained {
-            return comparison;
+            return;
         }
-        let all = old
-            .cluster()
-            .into_iter()
-            .flat_map(|old| old.store.producers())
-            .map(|producer| producer.key.clone());
-        match self.front_end().predict(
-            old.cluster().map(Side::of).as_ref(),
-            new_side.as_ref(),
-            &all.collect(),
-        ) {
+        let mut all = BTreeSet::new();
+        if let Some(old) = old.cluster() {
+            all.extend(old.store.producers().map(|producer| producer.key.clone()));
+        }
+        let old_side = old.cluster().map(Side::of);
+        match self.front_end().predict(old_side.as_ref(), new_side.as_ref(), &all) {
             Ok((plan, _)) => comparison.add_plan(plan, old.cluster(), new.cluster(), selection),
             Err(cause) => comparison.after.failures.push(Failure { object: None, location: None, cause }),
         }
@@ -176,7 +188,6 @@ impl Renderer {
             // Bootstrapping had made the root and its source before the root failed.
             plan.leave_out(&Side::of(new).bootstrapped());
         }
-        comparison
     }
 }
 
@@ -198,21 +209,11 @@ impl Comparison {
         plan.fates.retain(|_, fate| {
             fate.before.iter().chain(&fate.after).any(|version| is_selected(&version.producer))
         });
-        let is_changed =
-            |key: &Key| self.after.producers.binary_search_by(|other| other.resource.key.cmp(key)).is_ok();
-        let settings = after.map(|after| &after.renderer.settings);
         plan.unready.retain(|unready| {
-            let (key, Verdict { status, problems }) = (&unready.producer.key, &unready.verdict);
             // An early producer that does not render could hide a selected producer.
-            let may_hide =
-                !unready.producer.info.is_late && problems.iter().any(|problem| problem.cause().is_some());
-            let is_excused = problems
-                .iter()
-                .filter_map(|problem| problem.cause())
-                .any(|cause| settings.is_some_and(|settings| settings.excuses(cause)));
-            !is_excused
-                && (is_selected(&unready.producer) || may_hide)
-                && (*status != Status::Unknown || unready.is_new || is_changed(key))
+            let may_hide = !unready.producer.info.is_late
+                && unready.verdict.problems.iter().any(|problem| problem.cause().is_some());
+            (is_selected(&unready.producer) || may_hide) && self.is_worth_reporting(unready, after)
         });
         plan.mended.retain(|mended| is_selected(&mended.producer));
         let is_key_selected = |key: &Key| {
@@ -223,11 +224,8 @@ impl Comparison {
                 .any(|producer| selection.includes(producer))
         };
         plan.reinstalls.retain(|reinstall| {
-            is_key_selected(&reinstall.release)
-                || plan
-                    .fates
-                    .get(&Address::of_key(&reinstall.release))
-                    .is_some_and(|fate| fate.effect.loses())
+            let fate = plan.fates.get(&Address::of_key(&reinstall.release));
+            is_key_selected(&reinstall.release) || fate.is_some_and(|fate| fate.effect.loses())
         });
         plan.notes.retain(|(key, _)| is_key_selected(key));
         self.plan = Some(plan);
@@ -240,6 +238,22 @@ impl Comparison {
             self.before.implied_root = selected_root(before);
             self.after.implied_root = selected_root(after);
         }
+    }
+
+    /// Whether to tell of a producer that is not ready: not if the settings excuse its failure, nor if careen
+    /// could render it on neither side and it is unchanged.
+    fn is_worth_reporting(&self, unready: &Unready, after: Option<&Cluster<'_>>) -> bool {
+        if let Some(after) = after {
+            let mut causes = unready.verdict.problems.iter().filter_map(|problem| problem.cause());
+            if causes.any(|cause| after.renderer.settings.excuses(cause)) {
+                return false;
+            }
+        }
+        if unready.verdict.status != Status::Unknown || unready.is_new {
+            return true;
+        }
+        let key = &unready.producer.key;
+        self.after.producers.binary_search_by(|changed| changed.resource.key.cmp(key)).is_ok()
     }
 }
 
@@ -258,14 +272,16 @@ impl Sides<'_> {
         // Releases that were opened only to see what they hold may fail without a word.
         if !self.has_sought_inputs {
             for build in [&mut before, &mut after] {
-                build
-                    .warnings
-                    .retain(|warning| !matches!(warning, crate::Warning::FailedOptionalReleases(_)));
+                build.warnings.retain(|warning| !matches!(warning, Warning::FailedOptionalReleases(_)));
             }
         }
-        let keys =
-            before.producers.iter().chain(&after.producers).map(|producer: &Producer| &producer.resource.key);
-        let withheld = keys.filter_map(|key| Some((key.clone(), Some(self.failure_over(key)?)))).collect();
+        let mut withheld = BTreeMap::new();
+        for producer in before.producers.iter().chain(&after.producers) {
+            let key = &producer.resource.key;
+            if let Some(failed) = self.failure_over(key) {
+                withheld.insert(key.clone(), Some(failed));
+            }
+        }
         let mut all = self.before.store.producers().chain(self.after.store.producers());
         let has_selected = all.any(|producer: &Arc<Resource>| selection.includes(producer));
         Comparison { before, after, withheld, has_selected, plan: None, entry_key: None }
@@ -285,7 +301,7 @@ impl Cluster<'_> {
             nearest = other.store.parent_of(nearest)?;
         }
         let has_failed = self.result_of(self.nodes.get(nearest)?).is_err();
-        has_failed.then(|| nearest.clone())
+        if has_failed { Some(nearest.clone()) } else { None }
     }
 }
 

@@ -42,10 +42,10 @@ fn cycles(graph: &BTreeMap<&Key, Vec<Key>>) -> Vec<Vec<Key>> {
     let mut visits = BTreeMap::new();
     for (start, targets) in graph {
         let mut path = Vec::new();
-        visits.entry(*start).or_insert_with(|| {
+        if !visits.contains_key(start) {
+            visits.insert(*start, Visit::OnPath(0));
             path.push((*start, targets.iter()));
-            Visit::OnPath(0)
-        });
+        }
         while let Some((key, targets)) = path.last_mut() {
             let Some(target) = targets.next() else {
                 visits.insert(*key, Visit::Done);
@@ -54,7 +54,9 @@ fn cycles(graph: &BTreeMap<&Key, Vec<Key>>) -> Vec<Vec<Key>> {
             };
             match (visits.get(target), graph.get(target)) {
                 (Some(Visit::OnPath(at)), _) => {
-                    found.push(path[*at..].iter().map(|(key, _)| *key).chain([target]).cloned().collect())
+                    let mut cycle: Vec<Key> = path[*at..].iter().map(|(key, _)| Key::clone(key)).collect();
+                    cycle.push(target.clone());
+                    found.push(cycle);
                 }
                 (None, Some(further)) => {
                     visits.insert(target, Visit::OnPath(path.len()));

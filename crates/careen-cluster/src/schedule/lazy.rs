@@ -22,7 +22,7 @@ use crate::{Cause, Key, Resource};
 pub(super) struct Sides<'a> {
     pub before: Cluster<'a>,
     pub after: Cluster<'a>,
-    /// False where only early producers are asked about.
+    /// Whether releases are rendered for their own sake. Not where only early producers are asked about.
     renders_changed_releases: bool,
     /// The releases whose job or chart differs.
     changed: BTreeSet<Key>,
@@ -42,6 +42,7 @@ struct Unchanged {
     mentions: Mentions,
 }
 
+/// How a release compares between the sides, as far as that shows without a render.
 enum Assessment {
     Differs,
     /// The job is the same, but it looks for other objects, or is installed in another way.
@@ -53,16 +54,15 @@ enum Assessment {
 
 impl<'a> Sides<'a> {
     pub(super) fn new(before: Cluster<'a>, after: Cluster<'a>, renders_changed_releases: bool) -> Self {
-        let (changed, opened, respecified, unchanged, charts) = Default::default();
         Self {
             before,
             after,
             renders_changed_releases,
-            changed,
-            opened,
-            respecified,
-            unchanged,
-            charts,
+            changed: BTreeSet::new(),
+            opened: BTreeSet::new(),
+            respecified: BTreeSet::new(),
+            unchanged: BTreeMap::new(),
+            charts: Memo::default(),
             has_sought_inputs: false,
         }
     }
@@ -93,20 +93,24 @@ impl<'a> Sides<'a> {
             touched.extend(self.respecified.iter().cloned());
             let before = Side::of(&self.before);
             let after = Side::of(&self.after);
-            let roots = [before.root(), after.root()];
-            touched.extend(roots.iter().filter(|root| root.is_implied).map(|root| root.resource.key.clone()));
+            for root in [before.root(), after.root()] {
+                if root.is_implied {
+                    touched.insert(root.resource.key.clone());
+                }
+            }
             before.add_what_they_wait_for(&mut touched);
             after.add_what_they_wait_for(&mut touched);
-            let known = (self.opened.len(), touched.len());
+            let opened_so_far = self.opened.len();
+            let touched_so_far = touched.len();
             if self.renders_changed_releases {
                 let late = Vec::from_iter(touched.iter().filter(|key| self.is_late(key)).cloned());
                 self.opened.extend(late);
             }
-            if self.opened.len() == known.0 {
+            if self.opened.len() == opened_so_far {
                 let (plan, wants) =
                     self.after.renderer.front_end().predict(Some(&before), Some(&after), &touched)?;
                 self.grant(wants, &mut touched);
-                if (self.opened.len(), touched.len()) == known {
+                if self.opened.len() == opened_so_far && touched.len() == touched_so_far {
                     return Ok(plan);
                 }
             }
@@ -114,6 +118,7 @@ impl<'a> Sides<'a> {
         }
     }
 
+    /// Opens the releases, and touches the producers, that a prediction has asked for.
     fn grant(&mut self, wants: Wants, touched: &mut BTreeSet<Key>) {
         let Wants { producers, deleted, namespaces, definitions, all_releases } = wants;
         touched.extend(producers);
@@ -128,8 +133,11 @@ impl<'a> Sides<'a> {
     }
 
     fn open_unchanged(&mut self, is_wanted: impl Fn(&Unchanged) -> bool) {
-        let wanted = self.unchanged.iter().filter(|(_, release)| is_wanted(release));
-        self.opened.extend(wanted.map(|(key, _)| key.clone()));
+        for (key, release) in &self.unchanged {
+            if is_wanted(release) {
+                self.opened.insert(key.clone());
+            }
+        }
     }
 
     fn is_late(&self, key: &Key) -> bool {
@@ -148,8 +156,12 @@ impl<'a> Sides<'a> {
 
     /// Opens the releases that differ or may print producers. Says whether any cannot be planned.
     fn assess_releases(&mut self) -> Result<bool, Cause> {
-        let is_open = |key: &Key| self.changed.contains(key) || !self.is_late(key);
-        let keys = Vec::from_iter(self.keys().into_iter().filter(|key| !is_open(key)));
+        let mut keys = Vec::new();
+        for key in self.keys() {
+            if self.is_late(&key) && !self.changed.contains(&key) {
+                keys.push(key);
+            }
+        }
         if self.unchanged.is_empty() && self.renders_changed_releases {
             self.after.fetch_ahead(&|producer| producer.info.is_late);
         }
@@ -190,49 +202,46 @@ impl<'a> Sides<'a> {
         if self.before.plan(old).job != new_job {
             return Assessment::Differs;
         }
-        let is_respecified = old.value["spec"] != new.value["spec"];
-        match new_job.as_ref().ok().and_then(AnyJob::helm) {
-            Some(job) => match self.mentions(job) {
-                None => Assessment::Differs,
-                Some(_) if is_respecified => Assessment::Respecified,
-                Some(mentions) => {
-                    Assessment::Same(Unchanged { namespace: job.namespace.as_str().into(), mentions })
-                }
-            },
-            _ if old.value != new.value => Assessment::Differs,
-            _ if missing.absent => Assessment::Unplanned,
-            _ => Assessment::Same(Unchanged {
-                namespace: key.namespace.clone(),
-                mentions: Mentions::default(),
-            }),
+        if let Some(job) = new_job.as_ref().ok().and_then(AnyJob::helm) {
+            let Some(mentions) = self.mentions(job) else { return Assessment::Differs };
+            if old.value["spec"] != new.value["spec"] {
+                return Assessment::Respecified;
+            }
+            return Assessment::Same(Unchanged { namespace: job.namespace.as_str().into(), mentions });
+        }
+        if old.value != new.value {
+            Assessment::Differs
+        } else if missing.absent {
+            Assessment::Unplanned
+        } else {
+            Assessment::Same(Unchanged { namespace: key.namespace.clone(), mentions: Mentions::default() })
         }
     }
 
     /// What the release may print. `None` if its chart's files differ between the sides.
     fn mentions(&self, job: &HelmJob) -> Option<Mentions> {
         let renderer = self.after.renderer;
-        let mut mentions = self.charts.get_or_make(&job.chart, || {
-            let is_under_review = job.chart.tree().is_under_review();
-            if !is_under_review && !self.renders_changed_releases {
-                return Some(Mentions::default());
-            }
-            let mut after = Opener::new(renderer, self.after.repository);
-            match after.mentions(&job.chart) {
-                Ok(mentions) => Opener::new(renderer, self.before.repository)
-                    .agrees_with(&after.reads)
-                    .then_some(mentions),
-                // One that cannot be had is no concern of this change.
-                Err(_) => (!is_under_review).then(Mentions::default),
-            }
-        })?;
+        let mut mentions = self.charts.get_or_make(&job.chart, || self.mentions_of_chart(&job.chart))?;
         if let Ok(merged) = job.merged_values(renderer) {
-            let mentions = std::cell::RefCell::new(&mut mentions);
-            careen_kube::any_text(&merged.values.into(), &|text| {
-                mentions.borrow_mut().add(text.as_bytes(), renderer.front_end());
-                false
-            });
+            mentions.add_value(&merged.values.into(), renderer.front_end());
         }
         Some(mentions)
+    }
+
+    /// What a chart's own text may print. `None` if its files differ between the sides.
+    fn mentions_of_chart(&self, chart: &ChartPlan) -> Option<Mentions> {
+        let renderer = self.after.renderer;
+        let is_under_review = chart.tree().is_under_review();
+        if !is_under_review && !self.renders_changed_releases {
+            return Some(Mentions::default());
+        }
+        let mut after = Opener::new(renderer, self.after.repository);
+        let Ok(mentions) = after.mentions(chart) else {
+            // A remote chart that cannot be had is no concern of this change.
+            return if is_under_review { None } else { Some(Mentions::default()) };
+        };
+        let is_same_before = Opener::new(renderer, self.before.repository).agrees_with(&after.reads);
+        if is_same_before { Some(mentions) } else { None }
     }
 
     /// Opens the unchanged releases that may print what another producer looks for.

@@ -11,20 +11,24 @@ impl Producer {
     pub fn in_repository(&self, location: &Location) -> Option<Location> {
         let tree = self.outcome.job.as_ref().ok()?.manifests()?;
         let file = path::join(tree.folder_in_repository()?, &location.file);
-        let exists = self.outcome.repository.kind(&file) == Ok(Some(FileKind::File));
-        exists.then(|| Location { file: file.into(), line: location.line })
+        if self.outcome.repository.kind(&file) != Ok(Some(FileKind::File)) {
+            return None;
+        }
+        Some(Location { file: file.into(), line: location.line })
     }
 
     /// The files of the repository that its render has read.
     pub fn files_read(&self) -> impl Iterator<Item = String> {
-        let own =
-            self.outcome.reads.iter().filter_map(|read| Some((read.tree.folder_in_repository()?, read)));
-        own.flat_map(|(folder, read)| {
-            read.record.questions().into_iter().filter_map(move |question| match question {
-                Question::Contents(file) => Some(path::join(folder, &file)),
-                _ => None,
-            })
-        })
+        let mut files = Vec::new();
+        for read in &self.outcome.reads {
+            let Some(folder) = read.tree.folder_in_repository() else { continue };
+            for question in read.record.questions() {
+                if let Question::Contents(file) = question {
+                    files.push(path::join(folder, &file));
+                }
+            }
+        }
+        files.into_iter()
     }
 }
 

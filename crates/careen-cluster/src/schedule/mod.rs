@@ -1,6 +1,6 @@
 //! Finds the state that a cluster settles in.
 //!
-//! Each round renders the producers whose records no longer hold against the last round's objects,
+//! Each round renders the producers whose records are no longer valid against the last round's objects,
 //! and then rebuilds the set of objects from the entry folder. Nothing within a round sees another
 //! render's output, so the result is the same on any number of threads. Late producers, such as releases,
 //! cost the most and feed the least back, so they wait for a round in which nothing else has changed.
@@ -40,13 +40,20 @@ pub(crate) type Wanted<'w> = &'w (dyn Fn(&Resource) -> bool + Sync);
 
 /// One cluster's producers and their latest renders.
 pub struct Cluster<'a> {
+    /// The renderer of the run.
     pub renderer: &'a Renderer,
+    /// The state of the repository that is rendered.
     pub repository: &'a Repository,
+    /// What the entry folder renders.
     pub entry: Arc<Output>,
+    /// The entry folder, from the repository's root.
     pub entry_path: String,
     entry_outcome: Arc<Outcome>,
+    /// The GitOps tool, as this cluster runs it.
     pub tool: Box<dyn Tool>,
+    /// The APIs that its charts see as served.
     pub served: Served,
+    /// The objects that its references can lead to.
     pub store: Store,
     pub(crate) nodes: HashMap<Key, Node>,
     /// Whether the store, and every producer but the releases, is up to date.
@@ -110,7 +117,7 @@ impl<'a> Cluster<'a> {
     }
 
     /// Settles the wanted releases, and all others too if one of those might hold what is lacking.
-    /// `must_match` says that it is a lack if no producer is wanted.
+    /// They are also settled if `must_match` and no producer is wanted, as one of them may print it.
     pub(crate) fn settle_with_inputs(&mut self, wanted: Wanted<'_>, must_match: bool) -> Result<(), Cause> {
         self.settle(wanted)?;
         let lacks_something = self.has_missing_inputs(wanted)
@@ -135,6 +142,7 @@ impl<'a> Cluster<'a> {
         self.settle_rounds(&|tool, producer| wanted(producer) || tool.is_configured_by(producer))
     }
 
+    /// Runs rounds until nothing changes. `is_due` says which late producers are rendered.
     fn settle_rounds(&mut self, is_due: &dyn Fn(&dyn Tool, &Resource) -> bool) -> Result<(), Cause> {
         let mut states = HashSet::default();
         let hasher = foldhash::quality::RandomState::default();
@@ -158,8 +166,11 @@ impl<'a> Cluster<'a> {
                 return Ok(());
             }
             // Equal records share one outcome, so the outcomes' serials stand for the whole state.
-            let state = self.nodes.values().map(|node| hasher.hash_one(node.outcome.serial));
-            if !states.insert(state.fold(0, u64::wrapping_add)) {
+            let mut state: u64 = 0;
+            for node in self.nodes.values() {
+                state = state.wrapping_add(hasher.hash_one(node.outcome.serial));
+            }
+            if !states.insert(state) {
                 return Err(Cause::NeverSettles(changed));
             }
         }
@@ -197,10 +208,16 @@ impl<'a> Cluster<'a> {
     fn learn_apis(&mut self) {
         let entry_key = self.renderer.front_end().entry_key(&self.entry_path);
         let strict = self.tool.is_strict();
-        let outputs = self.store.producers().filter_map(|producer| {
-            Some((&producer.key, &**self.nodes.get(&producer.key)?.outcome.result(strict).ok()?))
-        });
-        self.served.learn(outputs.chain([(&entry_key, &*self.entry)]));
+        let mut outputs = Vec::new();
+        for producer in self.store.producers() {
+            if let Some(node) = self.nodes.get(&producer.key)
+                && let Ok(output) = node.outcome.result(strict)
+            {
+                outputs.push((&producer.key, &**output));
+            }
+        }
+        outputs.push((&entry_key, &*self.entry));
+        self.served.learn(outputs.into_iter());
     }
 
     /// All that a plan may consult.

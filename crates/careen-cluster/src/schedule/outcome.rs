@@ -17,18 +17,22 @@ static RENDERS: AtomicU64 = AtomicU64::new(0);
 
 /// A render's result, with the record of all that it consulted.
 pub struct Outcome {
-    /// No other outcome has it, while an address is given out again once the cache drops its owner.
+    /// A number that no other outcome has. An address would be given out again once the cache drops its owner.
     pub serial: u64,
-    /// Every object that the render consulted is in its job.
+    /// What was rendered. Every object that the render consulted is in it.
     pub job: Result<AnyJob, PlanError>,
+    /// The repository's files, in the state that was rendered.
     pub repository: Arc<dyn Files>,
+    /// What the render read of each source.
     pub reads: Vec<Read>,
     served: Arc<[Text]>,
+    /// What a chart asked of the served APIs.
     pub api_questions: ApiQuestions,
     /// What a chart looked up. The answers that it got are in its job.
     pub lookups: BTreeSet<Lookup>,
     result: Result<Arc<Output>, Cause>,
     if_strict: Option<Cause>,
+    /// What the render has warned of.
     pub warnings: Vec<String>,
 }
 
@@ -39,6 +43,7 @@ impl std::fmt::Debug for Outcome {
 }
 
 impl Outcome {
+    /// Renders `job`, for which `served` are the APIs. A panic is its own failure.
     pub fn render(
         job: Result<AnyJob, PlanError>,
         renderer: &Renderer,
@@ -80,7 +85,7 @@ impl Outcome {
         }
     }
 
-    /// Whether the render would get the same answers about served APIs now.
+    /// Whether this is a render of `job` that would get the same answers about served APIs now.
     pub(crate) fn holds_for(&self, key: &Key, job: &Result<AnyJob, PlanError>, served: &Served) -> bool {
         self.job == *job && served.answers_alike(key, &self.api_questions, &self.served)
     }

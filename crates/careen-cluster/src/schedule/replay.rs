@@ -13,6 +13,8 @@ use crate::{
     ResourceKind, Resources, Selection,
 };
 
+/// A cluster that has settled, and is kept so that its renders can be looked into and run again.
+///
 /// Where a method takes an optional producer, `None` is the entry folder.
 pub struct Settled<'a> {
     pub(crate) cluster: Cluster<'a>,
@@ -30,7 +32,9 @@ pub struct Alteration {
     pub observed: bool,
 }
 
+/// A render that was run again.
 pub struct Replay {
+    /// What it gave.
     pub objects: Vec<Object>,
     /// The producer, then each object that it consulted.
     pub inputs: Vec<Arc<Resource>>,
@@ -38,18 +42,21 @@ pub struct Replay {
     pub files: Vec<ReadFile>,
 }
 
+/// A file that a render has read.
 pub struct ReadFile {
-    /// Within its source.
+    /// Its path within its source.
     pub path: String,
-    /// From the repository's root, or else with the folder or address of its source.
+    /// What to call it: its path from the repository's root, or else with the folder or address of its source.
     pub shown: String,
+    /// What it holds.
     pub contents: Contents,
 }
 
 /// A file that a render read, and that another state of the repository has otherwise.
 pub struct EditedFile {
-    /// As in [`ReadFile`].
+    /// Its path within its source.
     pub path: String,
+    /// What to call it, as in [`ReadFile`].
     pub shown: String,
     /// Its contents in the other state, if it is there.
     pub other: Option<Contents>,
@@ -65,12 +72,14 @@ impl Renderer {
     ) -> Result<Settled<'a>, Cause> {
         let selected = |resource: &Resource| selection.includes(resource);
         let mut cluster = Cluster::start(self, repository, entry, &selected)?;
-        cluster.settle_with_inputs(&selected, selection.name.is_some())?;
+        let must_match = selection.name.is_some();
+        cluster.settle_with_inputs(&selected, must_match)?;
         Ok(Settled { cluster, selection: selection.clone() })
     }
 }
 
 impl Settled<'_> {
+    /// The selected producers' output, with the failures and warnings.
     pub fn build(&self) -> Build {
         self.cluster.report(&|resource| self.selection.includes(resource))
     }
@@ -80,23 +89,27 @@ impl Settled<'_> {
         self.cluster.implied_root()
     }
 
+    /// The renderer that settled it.
     pub fn renderer(&self) -> &Renderer {
         self.cluster.renderer
     }
 
+    /// The object that references to `key` lead to.
     pub fn resource(&self, key: &Key) -> Option<Arc<Resource>> {
         self.cluster.store.get(key)
     }
 
+    /// The producer that renders `producer`, unless the entry folder has it.
     pub fn parent_of(&self, producer: &Key) -> Option<&Key> {
         self.cluster.store.parent_of(producer)
     }
 
+    /// Every producer, whether or not it is selected.
     pub fn producers(&self) -> impl Iterator<Item = &Key> {
         self.cluster.store.producers().map(|producer| &producer.key)
     }
 
-    /// `None` if it failed or was not rendered.
+    /// What a producer rendered. `None` if it failed or was not rendered.
     pub fn output(&self, producer: Option<&Key>) -> Option<&Output> {
         let Some(key) = producer else { return Some(&self.cluster.entry) };
         self.cluster.result_of(self.cluster.nodes.get(key)?).ok().map(|output| &**output)
@@ -112,9 +125,10 @@ impl Settled<'_> {
 
     /// As [`Replay::inputs`], with no render.
     pub fn inputs(&self, producer: Option<&Key>) -> Vec<Arc<Resource>> {
-        self.plan(producer, &Alteration::default()).map(|(_, inputs)| inputs).unwrap_or_default()
+        self.plan(producer, &Alteration::default()).map(|planned| planned.inputs).unwrap_or_default()
     }
 
+    /// The files that a producer's render has read, and that differ in the state `other`.
     pub fn edited_files(&self, producer: Option<&Key>, other: &Self) -> Vec<EditedFile> {
         let reads = match producer {
             Some(key) => self.cluster.nodes.get(key).map_or(&[][..], |node| &node.outcome.reads),
@@ -123,16 +137,15 @@ impl Settled<'_> {
         let mut edited = Vec::new();
         for read in reads.iter().filter(|read| read.tree.is_under_review()) {
             // The record may be of a render that the other side made, so both trees are opened.
-            let [ours, theirs] =
-                [self, other].map(|side| side.start_render(None).sources.open(&read.tree).ok());
+            let ours = self.start_render(None).sources.open(&read.tree).ok();
+            let theirs = other.start_render(None).sources.open(&read.tree).ok();
             for question in read.record.questions() {
                 let Question::Contents(path) = question else { continue };
-                let [own, other] = [&ours, &theirs].map(|files| files.as_ref()?.read(&path).ok());
-                edited.extend((own != other).then(|| EditedFile {
-                    shown: read.tree.shown(&path),
-                    path,
-                    other,
-                }));
+                let own = ours.as_ref().and_then(|files| files.read(&path).ok());
+                let other = theirs.as_ref().and_then(|files| files.read(&path).ok());
+                if own != other {
+                    edited.push(EditedFile { shown: read.tree.shown(&path), path, other });
+                }
             }
         }
         edited
@@ -141,15 +154,18 @@ impl Settled<'_> {
     /// The producer that rendered what references to `key` lead to, and its position in the output.
     pub fn owner_of(&self, key: &Key) -> Option<(Option<&Key>, usize)> {
         let wanted = self.resource(key)?;
-        self.outputs().find_map(|(producer, output)| {
+        for (producer, output) in self.outputs() {
             let is_wanted = |object: &Object| {
                 wanted.location.as_ref() == Some(&object.source)
                     && object.value == wanted.value
                     && Key::among(&[key.kind], &object.value, &output.namespace)
                         .is_some_and(|own| own.in_cluster(&output.cluster) == *key)
             };
-            Some((producer, output.objects.iter().position(is_wanted)?))
-        })
+            if let Some(position) = output.objects.iter().position(is_wanted) {
+                return Some((producer, position));
+            }
+        }
+        None
     }
 
     /// What to call `path`, a file of the producer's source.
@@ -179,29 +195,33 @@ impl Settled<'_> {
         self.renderer().front_end().install(&Side::of(&self.cluster), schemas)
     }
 
+    /// Renders a producer again, under `alteration`. Nothing of it is kept.
     pub fn replay(&self, producer: Option<&Key>, alteration: &Alteration) -> Result<Replay, Cause> {
-        let (job, inputs) = self.plan(producer, alteration)?;
+        let ReplayPlan { job, inputs } = self.plan(producer, alteration)?;
         let mut render = self.start_render(producer);
-        (render.observed, render.edits) = (alteration.observed, alteration.files.clone());
+        render.observed = alteration.observed;
+        render.edits = alteration.files.clone();
         render.is_altered = !alteration.files.is_empty() || !alteration.objects.is_empty();
         let objects = job.render(&mut render)?.objects;
 
         let mut files = Vec::new();
-        let lists_files = alteration.observed && job.manifests().is_some();
-        for read in render.sources.reads.iter().filter(|_| lists_files) {
-            for question in read.record.questions() {
-                if let Question::Contents(path) = question
-                    && let Ok(contents) = read.record.read(&path)
-                {
-                    files.push(ReadFile { shown: read.tree.shown(&path), path, contents });
+        if alteration.observed && job.manifests().is_some() {
+            for read in &render.sources.reads {
+                for question in read.record.questions() {
+                    if let Question::Contents(path) = question
+                        && let Ok(contents) = read.record.read(&path)
+                    {
+                        files.push(ReadFile { shown: read.tree.shown(&path), path, contents });
+                    }
                 }
             }
         }
         Ok(Replay { objects, inputs, files })
     }
 
+    /// The chart, values and options with which the release `key` is rendered.
     pub fn release(&self, key: &Key) -> Result<ReleaseInputs, Cause> {
-        match self.plan(Some(key), &Alteration::default())?.0.helm() {
+        match self.plan(Some(key), &Alteration::default())?.job.helm() {
             Some(job) => job.inputs(&mut self.start_render(Some(key))),
             None => Err(Cause::NoChart(key.clone())),
         }
@@ -212,13 +232,10 @@ impl Settled<'_> {
         Render::new(Opener::new(self.cluster.renderer, self.cluster.repository), served)
     }
 
-    fn plan(
-        &self,
-        producer: Option<&Key>,
-        alteration: &Alteration,
-    ) -> Result<(AnyJob, Vec<Arc<Resource>>), PlanError> {
+    fn plan(&self, producer: Option<&Key>, alteration: &Alteration) -> Result<ReplayPlan, PlanError> {
         let Some(key) = producer else {
-            return Ok((self.renderer().front_end().entry_job(&self.cluster.entry_path), Vec::new()));
+            let job = self.renderer().front_end().entry_job(&self.cluster.entry_path);
+            return Ok(ReplayPlan { job, inputs: Vec::new() });
         };
         let altered = Altered {
             real: &self.cluster.store,
@@ -229,8 +246,16 @@ impl Settled<'_> {
         let producer = altered.get(key).ok_or_else(|| PlanError::Missing(key.clone()))?;
         let context = PlanContext { resources: &altered, ..self.cluster.plan_context() };
         let job = self.cluster.plan_in(&producer, context).job?;
-        Ok((job, altered.consulted.into_inner().unwrap_or_else(PoisonError::into_inner)))
+        let inputs = altered.consulted.into_inner().unwrap_or_else(PoisonError::into_inner);
+        Ok(ReplayPlan { job, inputs })
     }
+}
+
+/// A producer's job under an alteration.
+struct ReplayPlan {
+    job: AnyJob,
+    /// As [`Replay::inputs`].
+    inputs: Vec<Arc<Resource>>,
 }
 
 /// The cluster's objects under an alteration. It notes which of them are asked for.

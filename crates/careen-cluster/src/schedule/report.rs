@@ -10,6 +10,7 @@ use crate::{
     Cause, Failure, Key, Object, Output, PlanError, ReleaseSummary, Resource, Verification, Warning,
 };
 
+/// What a cluster renders: its selected producers' output, with the failures and warnings.
 #[derive(Debug, Default)]
 pub struct Build {
     /// The entry folder.
@@ -18,18 +19,22 @@ pub struct Build {
     pub implied_root: Option<Producer>,
     /// The selected producers, by kind, namespace and name.
     pub producers: Vec<Producer>,
-    /// Faults of an object's own come before those that only say what is missing.
+    /// What does not render. Faults of an object's own come before those that only say what is missing.
     pub failures: Vec<Failure>,
+    /// What is worth saying, and fails nothing.
     pub warnings: Vec<Warning>,
     /// The signatures that objects ask for. None has been checked.
     pub verifications: BTreeMap<Key, Verification>,
 }
 
+/// One producer of a [`Build`], with what it renders.
 #[derive(Debug, Clone)]
 pub struct Producer {
+    /// Its own object.
     pub resource: Arc<Resource>,
-    /// `None` if it failed, or was skipped for want of credentials.
+    /// What it renders. `None` if it failed, or was skipped for want of credentials.
     pub output: Option<Arc<Output>>,
+    /// Its release and chart, if it renders one.
     pub release: Option<ReleaseSummary>,
     /// The producer that renders this one, unless the entry folder has it.
     pub parent: Option<Key>,
@@ -130,7 +135,10 @@ impl Cluster<'_> {
 
     pub(crate) fn implied_root(&self) -> Option<Producer> {
         let root = crate::apply::Side::of(self).root();
-        root.is_implied.then(|| Producer {
+        if !root.is_implied {
+            return None;
+        }
+        Some(Producer {
             resource: root.resource,
             output: Some(Arc::clone(&self.entry)),
             release: None,

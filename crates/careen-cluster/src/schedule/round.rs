@@ -1,4 +1,4 @@
-//! One round: plans every producer, and renders those for which no earlier outcome holds.
+//! One round: plans every producer, and renders those for which no earlier outcome is valid.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -50,7 +50,6 @@ impl Cluster<'_> {
     /// Brings `producers` up to date, and gives those whose outcome changed.
     pub(super) fn round(&mut self, producers: Vec<Arc<Resource>>) -> Result<Vec<Key>, Cause> {
         let pool = self.renderer.pool()?;
-
         let tasks: Vec<Task> =
             pool.install(|| producers.par_iter().map(|producer| self.task(producer)).collect());
         self.render_all(pool, tasks.iter().filter(|task| task.outcome.get().is_none()).collect());
@@ -68,7 +67,7 @@ impl Cluster<'_> {
         Ok(changed)
     }
 
-    /// Plans a producer. The task is done already if an earlier outcome holds.
+    /// Plans a producer. The task is done already if an earlier outcome is still valid.
     fn task<'r>(&self, producer: &'r Resource) -> Task<'r> {
         let Planned { job, missing } = self.plan(producer);
         let outcome = match self.earlier_outcome(&producer.key, &job, self.repository) {

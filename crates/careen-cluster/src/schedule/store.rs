@@ -71,7 +71,10 @@ impl Store {
                             self.parents.insert(key.clone(), parent.clone());
                         }
                         if let Some(output) = output_of(key) {
-                            let release = reached.release.or(resource.info.is_late.then_some(key));
+                            let mut release = reached.release;
+                            if release.is_none() && resource.info.is_late {
+                                release = Some(key);
+                            }
                             queue.push_back(Reached { producer: Some(key), release, output });
                         }
                     }
@@ -102,10 +105,12 @@ impl Store {
         self.parents.get(producer)
     }
 
+    /// Every object that was rendered, by key.
     pub fn all(&self) -> impl Iterator<Item = &Arc<Resource>> {
         self.rendered.values()
     }
 
+    /// Every producer that was rendered, by key.
     pub fn producers(&self) -> impl Iterator<Item = &Arc<Resource>> {
         self.all().filter(|resource| resource.key.kind.is_producer())
     }

@@ -1,6 +1,7 @@
 //! What a chart may print, judging by the text of its files. This costs far less than a render.
 
 use careen_helm::Chart;
+use careen_yaml::Value;
 
 use super::{ChartPlan, Opener};
 use crate::Cause;
@@ -18,11 +19,30 @@ pub struct Mentions {
 }
 
 impl Mentions {
-    pub(crate) fn add(&mut self, text: &[u8], front_end: &dyn FrontEnd) {
+    fn add(&mut self, text: &[u8], front_end: &dyn FrontEnd) {
         let has = |word: &str| memchr::memmem::find(text, word.as_bytes()).is_some();
         self.producers = self.producers || front_end.telling_words().iter().any(|word| has(word));
         self.definitions = self.definitions || has("CustomResourceDefinition") || has("APIService");
         self.policies = self.policies || has("ValidatingAdmissionPolicy");
+    }
+
+    /// Adds what any key or text of `value` mentions.
+    pub(crate) fn add_value(&mut self, value: &Value, front_end: &dyn FrontEnd) {
+        match value {
+            Value::String(text) => self.add(text.as_bytes(), front_end),
+            Value::List(items) => {
+                for item in items.iter() {
+                    self.add_value(item, front_end);
+                }
+            }
+            Value::Map(map) => {
+                for (key, value) in map {
+                    self.add(key.as_bytes(), front_end);
+                    self.add_value(value, front_end);
+                }
+            }
+            _ => {}
+        }
     }
 
     fn add_chart(&mut self, chart: &Chart, front_end: &dyn FrontEnd) -> Result<(), Cause> {
