@@ -49,7 +49,7 @@ impl StandIn {
     }
 
     /// What messages call it.
-    pub(crate) fn shown(&self) -> String {
+    pub(crate) fn display_path(&self) -> String {
         match self {
             Self::Inside(path) => path.clone(),
             Self::Outside(path) => path.to_string_lossy().into_owned(),

@@ -86,12 +86,12 @@ impl Outcome {
     }
 
     /// Whether this is a render of `job` that would get the same answers about served APIs now.
-    pub(crate) fn holds_for(&self, key: &Key, job: &Result<AnyJob, PlanError>, served: &Served) -> bool {
+    pub(crate) fn is_valid_for(&self, key: &Key, job: &Result<AnyJob, PlanError>, served: &Served) -> bool {
         self.job == *job && served.answers_alike(key, &self.api_questions, &self.served)
     }
 
     /// Whether the render would read the same in `repository`.
-    pub fn holds_in(&self, renderer: &Renderer, repository: &Repository) -> bool {
+    pub fn is_valid_in(&self, renderer: &Renderer, repository: &Repository) -> bool {
         // A failure to open a tree leaves no record to compare.
         Arc::ptr_eq(&self.repository, &repository.files)
             || (self.result.is_ok() && Opener::new(renderer, repository).agrees_with(&self.reads))

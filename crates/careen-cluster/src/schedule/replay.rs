@@ -47,7 +47,7 @@ pub struct ReadFile {
     /// Its path within its source.
     pub path: String,
     /// What to call it: its path from the repository's root, or else with the folder or address of its source.
-    pub shown: String,
+    pub display_path: String,
     /// What it holds.
     pub contents: Contents,
 }
@@ -57,7 +57,7 @@ pub struct EditedFile {
     /// Its path within its source.
     pub path: String,
     /// What to call it, as in [`ReadFile`].
-    pub shown: String,
+    pub display_path: String,
     /// Its contents in the other state, if it is there.
     pub other: Option<Contents>,
 }
@@ -144,7 +144,7 @@ impl Settled<'_> {
                 let own = ours.as_ref().and_then(|files| files.read(&path).ok());
                 let other = theirs.as_ref().and_then(|files| files.read(&path).ok());
                 if own != other {
-                    edited.push(EditedFile { shown: read.tree.shown(&path), path, other });
+                    edited.push(EditedFile { display_path: read.tree.display_path(&path), path, other });
                 }
             }
         }
@@ -169,9 +169,9 @@ impl Settled<'_> {
     }
 
     /// What to call `path`, a file of the producer's source.
-    pub fn shown(&self, producer: Option<&Key>, path: &str) -> String {
+    pub fn display_path(&self, producer: Option<&Key>, path: &str) -> String {
         match producer.and_then(|key| self.job(key)?.manifests()) {
-            Some(tree) => tree.shown(path),
+            Some(tree) => tree.display_path(path),
             None => path.to_owned(),
         }
     }
@@ -211,7 +211,7 @@ impl Settled<'_> {
                     if let Question::Contents(path) = question
                         && let Ok(contents) = read.record.read(&path)
                     {
-                        files.push(ReadFile { shown: read.tree.shown(&path), path, contents });
+                        files.push(ReadFile { display_path: read.tree.display_path(&path), path, contents });
                     }
                 }
             }

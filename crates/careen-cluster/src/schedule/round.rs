@@ -86,12 +86,12 @@ impl Cluster<'_> {
     ) -> Option<Arc<Outcome>> {
         if std::ptr::eq(repository, self.repository)
             && let Some(node) = self.nodes.get(key)
-            && node.outcome.holds_for(key, job, &self.served)
+            && node.outcome.is_valid_for(key, job, &self.served)
         {
             return Some(Arc::clone(&node.outcome));
         }
         self.renderer.outcomes.find(key, |outcome| {
-            outcome.holds_for(key, job, &self.served) && outcome.holds_in(self.renderer, repository)
+            outcome.is_valid_for(key, job, &self.served) && outcome.is_valid_in(self.renderer, repository)
         })
     }
 

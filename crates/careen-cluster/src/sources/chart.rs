@@ -104,9 +104,9 @@ impl ChartPlan {
 
     /// What to call a `file` of the chart. One that is an artifact of its own knows where it came from, and one in
     /// a tree does not.
-    pub fn shown(&self, file: &str) -> String {
+    pub fn display_path(&self, file: &str) -> String {
         if self.package.path.is_some() && !file.starts_with('/') && !file.contains(":/") {
-            self.tree().shown(file)
+            self.tree().display_path(file)
         } else {
             file.to_owned()
         }
@@ -116,7 +116,7 @@ impl ChartPlan {
     pub fn path(&self) -> String {
         match (&self.package.path, &self.tree().origin) {
             (Some(path), _) | (_, Origin::Local(StandIn::Inside(path))) => inside(path),
-            (_, Origin::Local(stand_in)) => stand_in.shown(),
+            (_, Origin::Local(stand_in)) => stand_in.display_path(),
             (_, Origin::Remote(request)) => without_credentials(&request.source.url()),
             (_, Origin::Commit { .. } | Origin::Generated(_)) => ".".to_owned(),
         }

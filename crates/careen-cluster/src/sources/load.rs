@@ -136,7 +136,7 @@ impl Opener<'_> {
                 Some((checkout, path)) => {
                     Chart::load(self.open(&Tree::whole(Origin::Local(checkout)))?, path)?
                 }
-                None => Chart::load(Arc::new(Host), &stand_in.shown())?,
+                None => Chart::load(Arc::new(Host), &stand_in.display_path())?,
             },
             Origin::Remote(request) => match self.fetch(request)?.content {
                 Content::File(archive) => Chart::from_archive(&request.source.to_string(), &archive)?,

@@ -145,14 +145,14 @@ impl Tree {
     }
 
     /// What to call the file at `path`: from the repository's root, if that is where it lies.
-    pub fn shown(&self, path: &str) -> String {
+    pub fn display_path(&self, path: &str) -> String {
         for include in self.includes.iter().rev() {
             if let Some(rest) = path.strip_prefix(&format!("{}/", inside(&include.to))) {
-                return include.tree.shown(&join(&include.from, rest));
+                return include.tree.display_path(&join(&include.from, rest));
             }
         }
         match &self.origin {
-            Origin::Local(stand_in) => join(&stand_in.shown(), path),
+            Origin::Local(stand_in) => join(&stand_in.display_path(), path),
             Origin::Remote(request) => format!("{}//{path}", without_credentials(&request.source.url())),
             Origin::Commit { name, .. } => format!("{name}:{path}"),
             Origin::Generated(_) => format!("(generated artifact)/{path}"),

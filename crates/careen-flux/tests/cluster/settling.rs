@@ -64,7 +64,7 @@ fn a_failure_does_not_stop_independent_producers() {
 }
 
 #[test]
-fn dependencies_must_exist_and_not_go_in_a_circle() {
+fn dependencies_must_exist_and_form_no_cycle() {
     let fleet = |spec| {
         Fleet::new(spec)
             .file("app/b.yaml", sync("b", "dependsOn: [{name: app}]"))

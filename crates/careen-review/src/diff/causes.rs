@@ -84,7 +84,7 @@ impl<'a> Causes<'a> {
         }
         for cause in causes {
             match &cause.what {
-                What::File(file) => _ = files.insert(file.shown.clone()),
+                What::File(file) => _ = files.insert(file.display_path.clone()),
                 What::Input(key) => {
                     if let Some((owner, index)) = self.this.owner_of(key).filter(|_| seen.insert(key.clone()))
                     {

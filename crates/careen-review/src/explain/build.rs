@@ -91,7 +91,8 @@ impl Build<'_> {
     fn in_files(&self, index: usize, field: &Field, needle: &str) -> Vec<Suspect<Place>> {
         let (source, mut suspects) = (&self.replay.objects[index].source, Vec::new());
         for (position, file) in self.replay.files.iter().enumerate() {
-            let (text, is_own) = (self.text(position), file.path == source.file || file.shown == source.file);
+            let (text, is_own) =
+                (self.text(position), file.path == source.file || file.display_path == source.file);
             let start = if is_own {
                 text.split_inclusive('\n').take(source.line.saturating_sub(1) as usize).map(str::len).sum()
             } else {
@@ -167,7 +168,7 @@ impl Build<'_> {
                 let whole = tree::at(&self.replay.objects[index].value, &field.path.0)
                     .filter(|_| text == field.text && !field.is_key);
                 Step::new(Role::Written, "")
-                    .at(&file.shown, line)
+                    .at(&file.display_path, line)
                     .holding(whole.cloned().or(Some(text.into())))
                     .into()
             }

@@ -68,7 +68,8 @@ impl<'a> Tracer<'a> {
         let (owner, _) = self.cluster.owner_of(key)?;
         let location = self.cluster.resource(key)?.location.clone()?;
         let is_written = self.cluster.has_manifests(owner);
-        is_written.then(|| Location { file: self.cluster.shown(owner, &location.file).into(), ..location })
+        is_written
+            .then(|| Location { file: self.cluster.display_path(owner, &location.file).into(), ..location })
     }
 
     fn follow(&self, producer: Option<&Key>, index: usize, field: &Field, hops: usize) -> Vec<Step> {
@@ -169,7 +170,7 @@ impl<'a> Tracer<'a> {
             },
             None if location.line == 0 => Step::new(role, format!("by {field}")),
             None => Step::new(role, format!("by {field}"))
-                .at(&self.cluster.shown(producer, &location.file), location.line),
+                .at(&self.cluster.display_path(producer, &location.file), location.line),
         }
     }
 
@@ -195,10 +196,11 @@ impl<'a> Tracer<'a> {
         let resolved = Resolved::new(&inputs.chart, &inputs.values)?;
         let chart = Rc::new(ChartRun {
             templates: resolved.templates(cache)?,
-            layers: Layers::of_charts(&resolved, &|file| inputs.shown(file)).with_release(release, &inputs),
+            layers: Layers::of_charts(&resolved, &|file| inputs.display_path(file))
+                .with_release(release, &inputs),
             release: self.cluster.resource(release).map(|found| (release.clone(), found.value.clone())),
             options: inputs.options.clone(),
-            shown: Box::new(move |file| inputs.shown(file)),
+            shown: Box::new(move |file| inputs.display_path(file)),
             resolved,
             cache,
             kept: Default::default(),

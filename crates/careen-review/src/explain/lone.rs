@@ -73,7 +73,7 @@ pub fn of_overlay(
     let objects = build(record.clone(), true)?;
     let read = record.questions().into_iter().filter_map(|question| match question {
         Question::Contents(path) => {
-            Some(ReadFile { contents: files.read(&path).ok()?, shown: shown(&path), path })
+            Some(ReadFile { contents: files.read(&path).ok()?, display_path: shown(&path), path })
         }
         _ => None,
     });

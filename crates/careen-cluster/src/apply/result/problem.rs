@@ -29,7 +29,7 @@ pub struct Problem {
 /// The sorts of [`Problem`].
 #[derive(Debug, Clone)]
 pub enum ProblemKind {
-    /// The producer does not render, or a dependency is missing or circular.
+    /// The producer does not render, or a dependency is missing or in a cycle.
     Render(Cause),
     /// What the API server says.
     Server(careen_server::Code),

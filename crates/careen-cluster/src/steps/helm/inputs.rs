@@ -36,8 +36,8 @@ pub enum ValuesSource {
 
 impl ReleaseInputs {
     /// What to call a file that the chart knows as `path`.
-    pub fn shown(&self, path: &str) -> String {
-        self.plan.shown(path)
+    pub fn display_path(&self, path: &str) -> String {
+        self.plan.display_path(path)
     }
 
     /// Whether `valuesFiles` stand in for the chart's own values.yaml.

@@ -173,7 +173,8 @@ fn step_for_installed<'a>(
 
     // A local stand-in has one version, whatever is asked for, so its files and the request speak for it.
     let has_other_stand_in = package.job.chart.is_stand_in()
-        && (package.job.chart != installed.job.chart || !installed.outcome.holds_in(renderer, package.files));
+        && (package.job.chart != installed.job.chart
+            || !installed.outcome.is_valid_in(renderer, package.files));
     let differs = *name != old_name
         || *version != old_version
         || has_other_stand_in

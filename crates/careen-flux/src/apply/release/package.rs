@@ -65,7 +65,7 @@ pub(super) fn package<'a>(
         return fresh(job);
     }
     let is_edited = job.chart != old_job.chart
-        || matches!(&old.state.release, Release::Installed(old) if !old.outcome.holds_in(simulation.side.renderer(), files));
+        || matches!(&old.state.release, Release::Installed(old) if !old.outcome.is_valid_in(simulation.side.renderer(), files));
     job.chart = old_job.chart.clone();
     let held_back = if is_edited { Some(reasons::CHART_NOT_REPACKAGED) } else { None };
     Package { job, files: old_files, held_back }
