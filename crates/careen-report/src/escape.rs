@@ -27,7 +27,8 @@ pub fn html(text: &str) -> String {
 
 /// One line as a Markdown code span, in which there are no links, mentions or tags.
 pub fn code_span(text: &str) -> String {
-    let (text, ticks) = (line(text), backticks_for(text, 1));
+    let ticks = backticks_for(text, 1);
+    let text = line(text);
     if text.contains('`') || text.is_empty() {
         format!("{ticks} {text} {ticks}")
     } else {

@@ -1,7 +1,5 @@
 //! An explanation as text or JSON.
 
-use std::fmt::Write;
-
 use careen_review::explain::{Explanation, Role, Step, Trail};
 use careen_values::Step as PathStep;
 use careen_yaml::json::{self, Format};
@@ -9,8 +7,14 @@ use careen_yaml::{Map, Value};
 
 use crate::escape;
 
-/// Longer text is cut. JSON has all of it.
+/// The length at which a value or a line of a template is cut. JSON has all of it.
 const MAX_CHARS: usize = 100;
+
+/// One line of a table with two columns.
+struct Row {
+    left: String,
+    right: String,
+}
 
 /// One field's steps, or for a map or a list, each of its lines beside its origin.
 pub fn text(explanation: &Explanation) -> String {
@@ -28,6 +32,7 @@ pub fn text(explanation: &Explanation) -> String {
     }
 }
 
+/// Every field's origin and steps, as JSON.
 pub fn json(explanation: &Explanation) -> String {
     let of_trail = |trail: &Trail| {
         Value::Map(Map::from_iter([
@@ -46,28 +51,28 @@ pub fn json(explanation: &Explanation) -> String {
 }
 
 fn step_record(step: &Step) -> Value {
-    let location = step.location.as_ref();
     let mut record = Map::from_iter([
         ("step", Value::from(step.role.name())),
         ("what", step.what.as_str().into()),
-        ("file", location.map(|location| location.file.clone().into()).unwrap_or_default()),
-        (
-            "line",
-            location
-                .filter(|location| location.line > 0)
-                .map(|location| i64::from(location.line).into())
-                .unwrap_or_default(),
-        ),
+        ("file", Value::Null),
+        ("line", Value::Null),
     ]);
-    record.extend(
-        [("before", &step.before), ("value", &step.value)]
-            .into_iter()
-            .filter_map(|(key, value)| Some((key, value.clone()?))),
-    );
+    if let Some(location) = &step.location {
+        record.insert("file", location.file.clone());
+        if location.line > 0 {
+            record.insert("line", i64::from(location.line));
+        }
+    }
+    if let Some(before) = &step.before {
+        record.insert("before", before.clone());
+    }
+    if let Some(value) = &step.value {
+        record.insert("value", value.clone());
+    }
     record.into()
 }
 
-fn step_row(step: &Step) -> [String; 2] {
+fn step_row(step: &Step) -> Row {
     let values = match (&step.before, &step.value) {
         (Some(before), Some(after)) => format!("{} → {}", shown(before), shown(after)),
         (_, value) => value.as_ref().map(shown).unwrap_or_default(),
@@ -75,12 +80,13 @@ fn step_row(step: &Step) -> [String; 2] {
     let colon = if step.what.is_empty() || values.is_empty() { "" } else { ": " };
     let place = step.location.as_ref().map(ToString::to_string).unwrap_or_default();
     let what = if step.role == Role::Printed { cut(&step.what) } else { step.what.clone() };
-    [format!("  {:9} {place}", step.role.name()), format!("{what}{colon}{values}")]
+    Row { left: format!("  {:9} {place}", step.role.name()), right: format!("{what}{colon}{values}") }
 }
 
 /// The trails as YAML. A line that only opens a map or a list has no origin.
-fn blame(explanation: &Explanation) -> Vec<[String; 2]> {
-    let (mut rows, mut previous) = (Vec::new(), &[][..]);
+fn blame(explanation: &Explanation) -> Vec<Row> {
+    let mut rows = Vec::new();
+    let mut previous: &[PathStep] = &[];
     for trail in &explanation.trails {
         let steps = &trail.path.0[explanation.path.0.len()..];
         let shared = steps.iter().zip(previous).take_while(|(a, b)| a == b).count();
@@ -90,7 +96,7 @@ fn blame(explanation: &Explanation) -> Vec<[String; 2]> {
                 PathStep::Index(_) => line += "- ",
                 PathStep::Key(key) if depth + 1 == steps.len() => line = format!("{line}{key}: "),
                 PathStep::Key(key) => {
-                    rows.push([String::new(), format!("{line}{key}:")]);
+                    rows.push(Row { left: String::new(), right: format!("{line}{key}:") });
                     line = "  ".repeat(depth + 1);
                 }
             }
@@ -100,24 +106,24 @@ fn blame(explanation: &Explanation) -> Vec<[String; 2]> {
             Some(Step { role: Role::Given, what, .. }) => format!("(given {what})"),
             _ => "(the trail is lost)".to_owned(),
         };
-        rows.push([origin, line + &shown(&trail.value)]);
+        rows.push(Row { left: origin, right: line + &shown(&trail.value) });
         previous = steps;
     }
     rows
 }
 
-fn table(rows: &[[String; 2]]) -> String {
-    let width = rows.iter().map(|[left, _]| escape::line(left).chars().count()).max().unwrap_or(0);
-    rows.iter().fold(String::new(), |mut text, [left, right]| {
-        let _ = writeln!(
-            text,
-            "{}",
-            format!("{:width$}  {}", escape::line(left), escape::line(right)).trim_end()
-        );
-        text
-    })
+fn table(rows: &[Row]) -> String {
+    let width = rows.iter().map(|row| escape::line(&row.left).chars().count()).max().unwrap_or(0);
+    let mut text = String::new();
+    for row in rows {
+        let line = format!("{:width$}  {}", escape::line(&row.left), escape::line(&row.right));
+        text += line.trim_end();
+        text.push('\n');
+    }
+    text
 }
 
+/// `value` in one short line.
 fn shown(value: &Value) -> String {
     let yaml = careen_yaml::to_yaml(value);
     let is_one_line = yaml.lines().count() == 1;
@@ -125,7 +131,8 @@ fn shown(value: &Value) -> String {
 }
 
 fn cut(text: &str) -> String {
-    text.char_indices()
-        .nth(MAX_CHARS)
-        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    match text.char_indices().nth(MAX_CHARS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
 }

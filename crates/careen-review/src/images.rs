@@ -9,9 +9,11 @@ use careen_yaml::{Text, Value};
 pub fn images<'v>(objects: impl IntoIterator<Item = &'v Value>) -> BTreeSet<Text> {
     let mut found = BTreeSet::new();
     // A CRD holds only examples and defaults, and a Secret is not ours to show.
-    let is_searched =
-        |object: &&Value| !matches!(object["kind"].as_str(), Some("CustomResourceDefinition" | "Secret"));
-    objects.into_iter().filter(is_searched).for_each(|object| collect(object, "", false, &mut found));
+    for object in objects {
+        if !matches!(object["kind"].as_str(), Some("CustomResourceDefinition" | "Secret")) {
+            collect(object, "", false, &mut found);
+        }
+    }
     found
 }
 
@@ -19,21 +21,30 @@ fn collect(value: &Value, field: &str, in_container: bool, found: &mut BTreeSet<
     match value {
         Value::Map(map) => {
             let in_container = field.to_ascii_lowercase().ends_with("containers");
-            map.iter().for_each(|(key, value)| collect(value, key, in_container, found));
+            for (key, value) in map {
+                collect(value, key, in_container, found);
+            }
         }
-        Value::List(items) => items.iter().for_each(|item| collect(item, field, false, found)),
+        Value::List(items) => {
+            for item in items {
+                collect(item, field, false, found);
+            }
+        }
         Value::String(text) => {
             let is_image = Reference::parse(text).is_some_and(|reference| match field {
                 "image" if in_container => true,
                 "image" | "imageName" => reference.is_pinned,
                 _ => reference.is_pinned && reference.has_path,
             });
-            found.extend(is_image.then(|| text.clone()));
+            if is_image {
+                found.insert(text.clone());
+            }
         }
         _ => {}
     }
 }
 
+/// What the spelling of an image reference shows.
 struct Reference {
     has_path: bool,
     /// Whether it has a tag or a digest.
@@ -42,8 +53,10 @@ struct Reference {
 
 impl Reference {
     fn parse(text: &str) -> Option<Self> {
-        let (tagged, digest) =
-            text.split_once("@sha256:").map_or((text, None), |(name, digest)| (name, Some(digest)));
+        let (tagged, digest) = match text.split_once("@sha256:") {
+            Some((tagged, digest)) => (tagged, Some(digest)),
+            None => (text, None),
+        };
         let (name, tag) = match tagged.rsplit_once(':') {
             Some((name, tag)) if !tag.contains('/') => (name, Some(tag)),
             _ => (tagged, None),
@@ -59,8 +72,10 @@ impl Reference {
             && !name.contains(|c: char| c.is_ascii_uppercase())
             && path.contains(|c: char| c.is_ascii_lowercase())
             && tag.into_iter().chain(digest).all(is_word);
-        is_valid
-            .then_some(Self { has_path: name.contains('/'), is_pinned: tag.is_some() || digest.is_some() })
+        if !is_valid {
+            return None;
+        }
+        Some(Self { has_path: name.contains('/'), is_pinned: tag.is_some() || digest.is_some() })
     }
 }
 

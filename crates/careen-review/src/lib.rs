@@ -2,12 +2,14 @@
 //!
 //! | Module | Question |
 //! |---|---|
-//! | [`check`] | Will Flux and the API server accept this? |
+//! | [`check`] | Will the controllers and the API server accept this? |
 //! | [`diff`] | What does a change do to the cluster? |
 //! | [`explain`] | Where did this field come from? |
 //! | [`unused`] | Which values do nothing? |
 //!
 //! Findings are data. `careen-report` puts them into words.
+
+#![warn(missing_docs, clippy::needless_for_each, clippy::match_bool)]
 
 pub mod check;
 pub mod diff;

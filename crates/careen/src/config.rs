@@ -121,7 +121,7 @@ impl Config {
         }
     }
 
-    /// A slip in a key that is allowed must not read as a matter of trust.
+    /// A typo in a key that is allowed must not read as a matter of trust.
     fn refusal_of(&self, key: &str) -> ConfigError {
         match nearest(key, Self::REVIEWED_KEYS.into_iter().chain(["sources"])).filter(|meant| *meant != key) {
             Some(meant) => self.invalid(format!("unknown key `{key}`; did you mean `{meant}`?")),

@@ -74,9 +74,9 @@ pub(super) fn check_misspellings(corpus: &FilePath, cases: usize, random: &mut f
             continue;
         }
         letters.remove(random.usize(1..letters.len()));
-        let (slip, mut values) = (String::from_iter(letters), release.values.clone());
+        let (typo, mut values) = (String::from_iter(letters), release.values.clone());
         path.remove(&mut values);
-        parent.child(&*slip).set(&mut values, path.get(&release.values).unwrap_or_default())?;
+        parent.child(&*typo).set(&mut values, path.get(&release.values).unwrap_or_default())?;
         let output = release.render(&values, &cache);
         let Some(output) = output
             .filter(|output| release.render(&release.values, &cache).is_some_and(|real| real != *output))
@@ -90,13 +90,13 @@ pub(super) fn check_misspellings(corpus: &FilePath, cases: usize, random: &mut f
         let has_keys =
             parent.get(&defaults).is_some_and(|known| known.as_map().is_some_and(|known| !known.is_empty()));
         let is_printed =
-            output.split(|c: char| c.is_whitespace() || "\"':=".contains(c)).any(|word| word == slip);
+            output.split(|c: char| c.is_whitespace() || "\"':=".contains(c)).any(|word| word == typo);
         if !has_keys || is_printed {
             free_form += 1;
-        } else if release.unused(&values, &cache)?.iter().any(|unused| unused.path == parent.child(&*slip)) {
+        } else if release.unused(&values, &cache)?.iter().any(|unused| unused.path == parent.child(&*typo)) {
             reported += 1;
         } else {
-            println!("missed: {} {path} as {slip}", release.name);
+            println!("missed: {} {path} as {typo}", release.name);
         }
         changing += 1;
         if changing == cases {

@@ -50,7 +50,7 @@ impl OpenApi {
         self.resolve(schema.get("items").filter(|_| schema["type"].as_str() == Some("array"))?)
     }
 
-    /// Follows `$ref`s. One that leads nowhere, or in a circle, gives nothing.
+    /// Follows `$ref`s. One that leads nowhere, or in a cycle, gives nothing.
     fn resolve<'a>(&'a self, mut schema: &'a Value) -> Option<Guide<'a>> {
         for _ in 0..64 {
             let Some(reference) = schema["$ref"].as_str() else {

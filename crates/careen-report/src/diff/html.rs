@@ -2,21 +2,54 @@
 
 use std::fmt::Write;
 
-use careen_review::diff::{Change, align};
+use careen_review::diff::{Change, Sides, align};
 
-use super::lines::{Row, hunks, yaml_lines};
+use super::lines::{hunks, yaml_lines};
 use super::summary::{headline, not_compared, qualifiers, remarks};
-use super::{Report, Style, by_parent, causes, chart_change};
+use super::{ClusterDiff, Report, Style, by_parent, causes, chart_change};
 use crate::escape;
 
+/// The report as one HTML page, which loads nothing else.
 pub fn html(report: &Report, style: Style) -> String {
-    let (mut alarms, mut tree, mut objects, mut count) = (String::new(), String::new(), String::new(), 0);
+    let mut page = Page::default();
     for cluster in &report.clusters {
+        page.add_alarms(cluster);
+        for changes in by_parent(&cluster.diff) {
+            page.add_producer(&cluster.place(), changes, style.context);
+        }
+    }
+    for note in report.all_notes() {
+        let _ = write!(page.alarms, "<li>{}</li>", escape::html(&note));
+    }
+    format!(
+        include_str!("page/page.html"),
+        style = include_str!("page/page.css"),
+        script = include_str!("page/page.js"),
+        summary = escape::html(&report.summary()),
+        alarms = page.alarms,
+        tree = page.tree,
+        objects = page.objects
+    )
+}
+
+/// The HTML for the three parts of the page that a diff fills.
+#[derive(Default)]
+struct Page {
+    alarms: String,
+    /// A link to each object, under its producer.
+    tree: String,
+    objects: String,
+    /// How many objects there are so far, which numbers their anchors.
+    count: usize,
+}
+
+impl Page {
+    fn add_alarms(&mut self, cluster: &ClusterDiff) {
         let place = cluster.place();
         let diff = &cluster.diff;
         let mut alarm = |class: &str, text: String| {
             let lines = Vec::from_iter(format!("{place}{text}").lines().map(escape::html));
-            let _ = write!(alarms, "<li class=\"{class}\">{}</li>", lines.join("\n"));
+            let _ = write!(self.alarms, "<li class=\"{class}\">{}</li>", lines.join("\n"));
         };
         for hazard in &diff.hazards {
             alarm("hazard", hazard.to_string());
@@ -27,75 +60,67 @@ pub fn html(report: &Report, style: Style) -> String {
         for suppressed in &diff.suppressed {
             alarm("failure", not_compared(suppressed, diff).join("\n"));
         }
-        for changes in by_parent(&cluster.diff) {
-            let parent = escape::html(&format!("{place}{}", changes[0].parent.key));
-            let chart = chart_change(changes)
-                .map(|chart| format!(" <small>{}</small>", escape::html(&chart)))
-                .unwrap_or_default();
-            let _ = write!(tree, "<li><span>{parent}</span><ul>");
-            let _ = write!(objects, "<section><h2>{parent}{chart}</h2>");
-            for change in changes {
-                count += 1;
-                let (status, name) = (change.effect.name(), escape::html(&change.id.to_string()));
-                let from = change
-                    .moved_from
-                    .as_ref()
-                    .map(|from| format!(" <small>from {}</small>", escape::html(&from.key.to_string())));
-                let _ = write!(tree, "<li><a href=\"#o{count}\" class=\"{status}\">{name}</a></li>");
-                let _ = write!(
-                    objects,
-                    "<details id=\"o{count}\" open><summary><b class=\"{status}\">{status}</b> {name}{}{}{}</summary>{}<table>{}</table></details>",
-                    qualifiers(change),
-                    from.unwrap_or_default(),
-                    causes(change)
-                        .map(|causes| format!(" <small>{}</small>", escape::html(&causes)))
-                        .unwrap_or_default(),
-                    remarks(change)
-                        .iter()
-                        .map(|remark| format!("<p>{}</p>", escape::html(remark)))
-                        .collect::<String>(),
-                    side_by_side(change, style.context),
-                );
-            }
-            tree += "</ul></li>";
-            objects += "</section>";
-        }
     }
-    alarms.extend(report.all_notes().iter().map(|note| format!("<li>{}</li>", escape::html(note))));
-    format!(
-        include_str!("page/page.html"),
-        style = include_str!("page/page.css"),
-        script = include_str!("page/page.js"),
-        summary = escape::html(&report.summary()),
-        alarms = alarms,
-        tree = tree,
-        objects = objects
-    )
+
+    /// Adds `changes`, which are all of one producer.
+    fn add_producer(&mut self, place: &str, changes: &[Change], context: usize) {
+        let parent = escape::html(&format!("{place}{}", changes[0].parent.key));
+        let _ = write!(self.tree, "<li><span>{parent}</span><ul>");
+        let _ = write!(self.objects, "<section><h2>{parent}{}</h2>", aside(chart_change(changes)));
+        for change in changes {
+            self.add_object(change, context);
+        }
+        self.tree += "</ul></li>";
+        self.objects += "</section>";
+    }
+
+    fn add_object(&mut self, change: &Change, context: usize) {
+        self.count += 1;
+        let anchor = format!("o{}", self.count);
+        let effect = change.effect.name();
+        let name = escape::html(&change.id.to_string());
+        let _ = write!(self.tree, "<li><a href=\"#{anchor}\" class=\"{effect}\">{name}</a></li>");
+        let _ = write!(
+            self.objects,
+            "<details id=\"{anchor}\" open><summary><b class=\"{effect}\">{effect}</b> {name}{}{}{}</summary>",
+            qualifiers(change),
+            aside(change.moved_from.as_ref().map(|from| format!("from {}", from.key))),
+            aside(causes(change)),
+        );
+        for remark in remarks(change) {
+            let _ = write!(self.objects, "<p>{}</p>", escape::html(&remark));
+        }
+        let _ = write!(self.objects, "<table>{}</table></details>", side_by_side(change, context));
+    }
 }
 
+/// `text` in small type after a heading, if there is any.
+fn aside(text: Option<String>) -> String {
+    text.map(|text| format!(" <small>{}</small>", escape::html(&text))).unwrap_or_default()
+}
+
+/// The bodies of a table with the old lines on the left and the new on the right, one for each hunk.
 fn side_by_side(change: &Change, context: usize) -> String {
-    let [old, new] = [&change.old, &change.new].map(|side| yaml_lines(side.as_ref()));
-    let cells = |class: &str, line: Option<(usize, String)>| match line {
-        Some((index, text)) => format!("<th>{}</th><td class=\"{class}\">{text}</td>", index + 1),
-        None => "<th></th><td class=\"none\"></td>".to_owned(),
-    };
+    let old = yaml_lines(change.old.as_ref());
+    let new = yaml_lines(change.new.as_ref());
     let mut bodies = String::new();
     for hunk in hunks(&old, &new, context) {
         bodies += "<tbody>";
-        for row in hunk {
-            let (classes, left, right) = match row {
-                Row::Same(left, right) => (["same"; 2], left..left + 1, right..right + 1),
-                Row::Replaced(left, right) => (["old", "new"], left, right),
+        for run in hunk {
+            let class = if run.is_same {
+                Sides { before: "same", after: "same" }
+            } else {
+                Sides { before: "old", after: "new" }
             };
-            for offset in 0..left.len().max(right.len()) {
-                let (left, right) = (left.clone().nth(offset), right.clone().nth(offset));
-                let [old_text, new_text] =
-                    highlighted(left.map(|index| &*old[index]), right.map(|index| &*new[index]));
+            for offset in 0..run.old.len().max(run.new.len()) {
+                let left = run.old.clone().nth(offset);
+                let right = run.new.clone().nth(offset);
+                let text = highlighted(left.map(|index| &*old[index]), right.map(|index| &*new[index]));
                 let _ = write!(
                     bodies,
                     "<tr>{}{}</tr>",
-                    cells(classes[0], left.zip(Some(old_text))),
-                    cells(classes[1], right.zip(Some(new_text)))
+                    cells(class.before, left, &text.before),
+                    cells(class.after, right, &text.after)
                 );
             }
         }
@@ -104,21 +129,29 @@ fn side_by_side(change: &Change, context: usize) -> String {
     bodies
 }
 
+/// One side of a row: the number of the line at `index`, and its `text`. It is blank where that side has no line.
+fn cells(class: &str, index: Option<usize>, text: &str) -> String {
+    match index {
+        Some(index) => format!("<th>{}</th><td class=\"{class}\">{text}</td>", index + 1),
+        None => "<th></th><td class=\"none\"></td>".to_owned(),
+    }
+}
+
 /// Both lines as HTML, with the words that differ marked.
-fn highlighted(old: Option<&str>, new: Option<&str>) -> [String; 2] {
+fn highlighted(old: Option<&str>, new: Option<&str>) -> Sides<String> {
     let (Some(old), Some(new)) = (old, new) else {
-        return [old, new].map(|line| escape::html(line.unwrap_or_default()));
+        return Sides { before: old, after: new }.map(|line| escape::html(line.unwrap_or_default()));
     };
-    let [old, new] = [old, new].map(words);
-    let mut lines = [String::new(), String::new()];
+    let old = words(old);
+    let new = words(new);
+    let mut lines = Sides::<String>::default();
     for run in align(&old, &new) {
-        for (line, text, tag) in [(0, old[run.old].concat(), "del"), (1, new[run.new].concat(), "ins")] {
-            lines[line] += &if run.is_same || text.is_empty() {
-                escape::html(&text)
-            } else {
-                format!("<{tag}>{}</{tag}>", escape::html(&text))
-            };
-        }
+        let tagged = |tag: &str, words: &[&str]| {
+            let text = escape::html(&words.concat());
+            if run.is_same || text.is_empty() { text } else { format!("<{tag}>{text}</{tag}>") }
+        };
+        lines.before += &tagged("del", &old[run.old.clone()]);
+        lines.after += &tagged("ins", &new[run.new.clone()]);
     }
     lines
 }
@@ -129,8 +162,19 @@ fn words(line: &str) -> Vec<&str> {
     let in_word = |at: usize, c: char| {
         c.is_alphanumeric() || (c == '.' && is_digit_at(at.wrapping_sub(1)) && is_digit_at(at + 1))
     };
-    let characters =
-        Vec::from_iter(line.char_indices().map(|(at, c)| (at..at + c.len_utf8(), in_word(at, c))));
-    let runs = characters.chunk_by(|a, b| a.1 && b.1);
-    runs.map(|run| &line[run[0].0.start..run[run.len() - 1].0.end]).collect()
+    let mut words = Vec::new();
+    let mut start = 0;
+    let mut follows_word = false;
+    for (at, character) in line.char_indices() {
+        let is_in_word = in_word(at, character);
+        if at > 0 && !(is_in_word && follows_word) {
+            words.push(&line[start..at]);
+            start = at;
+        }
+        follows_word = is_in_word;
+    }
+    if !line.is_empty() {
+        words.push(&line[start..]);
+    }
+    words
 }

@@ -1,81 +1,96 @@
 //! The shape that flate prints. Keys of careen's own appear only when they have something to say.
 
-use careen_review::diff::{Change, Diff, Failure, Parent, Side, Status};
+use careen_review::diff::{Change, Diff, Failure, Hazard, Parent, Side, Status, Suppressed};
 use careen_yaml::{Map, Value, json};
 
 use super::summary::{EFFECTS, count};
-use super::{Report, Style};
+use super::{ClusterDiff, Report, Style};
 
+/// Each changed object, before and after, as JSON.
 pub fn json(report: &Report, _: Style) -> String {
     json::to_string(&value(report), json::Format { indent: 2, escape_html: true }) + "\n"
 }
 
+/// The same records as [`json()`], in YAML.
 pub fn yaml(report: &Report, _: Style) -> String {
     if report.is_empty() { String::new() } else { careen_yaml::to_yaml(&value(report)) }
 }
 
+/// The only cluster's record, or else a list of records.
 fn value(report: &Report) -> Value {
-    let mut clusters = report.clusters.iter().map(|cluster| {
-        let mut fields = of_diff(&cluster.diff);
-        fields.extend(cluster.name.clone().map(|name| ("cluster", name)));
-        fields.extend((cluster.status != Status::Changed).then(|| (cluster.status.name(), true)));
-        Value::Map(fields)
-    });
-    if matches!(&report.clusters[..], [only] if only.name.is_none()) {
-        clusters.next().unwrap_or_default()
-    } else {
-        clusters.collect()
+    match &report.clusters[..] {
+        [only] if only.name.is_none() => of_cluster(only),
+        several => several.iter().map(of_cluster).collect(),
     }
 }
 
+fn of_cluster(cluster: &ClusterDiff) -> Value {
+    let mut fields = of_diff(&cluster.diff);
+    if let Some(name) = &cluster.name {
+        fields.insert("cluster", name.as_str());
+    }
+    if cluster.status != Status::Changed {
+        fields.insert(cluster.status.name(), true);
+    }
+    fields.into()
+}
+
 fn of_diff(diff: &Diff) -> Map {
-    let suppressed = diff.suppressed.iter().map(|each| {
-        let side = match each.side {
-            Side::Before => "orig",
-            Side::After => "current",
-            Side::Both => "both",
-        };
-        let (count, reason) = (each.count as u64, each.reason.as_str());
-        Map::from_iter([
-            ("parent", of_parent(&each.parent)),
-            ("side", side.into()),
-            ("count", count.into()),
-            ("reason", reason.into()),
-        ])
-        .into()
-    });
-    let hazards = diff.hazards.iter().map(|hazard| {
-        Map::from_iter([
-            ("code", hazard.kind.code()),
-            ("subject", &hazard.subject),
-            ("detail", &hazard.detail),
-            ("advice", &hazard.advice),
-        ])
-        .into()
-    });
-    let mut fields = Map::from_iter([
-        ("changes", diff.changes.iter().map(of_change).collect::<Value>()),
-        ("suppressed", suppressed.collect()),
-    ]);
-    fields.extend((!diff.hazards.is_empty()).then(|| ("hazards", hazards.collect::<Value>())));
-    let counts = EFFECTS
-        .into_iter()
-        .map(|effect| (effect.name(), count(diff, effect) as u64))
-        .filter(|(_, count)| *count > 0);
-    let optional = [
-        ("effects", Value::from(Map::from_iter(counts))),
-        ("failures", diff.failures.iter().map(of_failure).collect()),
-        ("notes", diff.notes.iter().map(|note| Value::from(note.as_str())).collect()),
-    ];
-    for (key, value) in optional {
-        if value.as_map().is_some_and(|map| !map.is_empty())
-            || value.as_list().is_some_and(|list| !list.is_empty())
-        {
-            fields.insert(key, value);
+    let mut fields = Map::new();
+    fields.insert("changes", Value::from_iter(diff.changes.iter().map(of_change)));
+    fields.insert("suppressed", Value::from_iter(diff.suppressed.iter().map(of_suppressed)));
+    if !diff.hazards.is_empty() {
+        fields.insert("hazards", Value::from_iter(diff.hazards.iter().map(of_hazard)));
+    }
+    let mut effects = Map::new();
+    for effect in EFFECTS {
+        let objects = count(diff, effect);
+        if objects > 0 {
+            effects.insert(effect.name(), objects as u64);
         }
     }
-    fields.extend((diff.hidden > 0).then_some(("hidden", diff.hidden as u64)));
+    if !effects.is_empty() {
+        fields.insert("effects", effects);
+    }
+    if !diff.failures.is_empty() {
+        fields.insert("failures", Value::from_iter(diff.failures.iter().map(of_failure)));
+    }
+    if !diff.notes.is_empty() {
+        fields.insert("notes", of_texts(&diff.notes));
+    }
+    if diff.hidden > 0 {
+        fields.insert("hidden", diff.hidden as u64);
+    }
     fields
+}
+
+fn of_texts<'t>(texts: impl IntoIterator<Item = &'t String>) -> Value {
+    texts.into_iter().map(|text| Value::from(text.as_str())).collect()
+}
+
+fn of_suppressed(suppressed: &Suppressed) -> Value {
+    let side = match suppressed.side {
+        Side::Before => "orig",
+        Side::After => "current",
+        Side::Both => "both",
+    };
+    let fields = Map::from_iter([
+        ("parent", of_parent(&suppressed.parent)),
+        ("side", side.into()),
+        ("count", (suppressed.count as u64).into()),
+        ("reason", suppressed.reason.as_str().into()),
+    ]);
+    fields.into()
+}
+
+fn of_hazard(hazard: &Hazard) -> Value {
+    let fields = Map::from_iter([
+        ("code", hazard.kind.code()),
+        ("subject", &hazard.subject),
+        ("detail", &hazard.detail),
+        ("advice", &hazard.advice),
+    ]);
+    fields.into()
 }
 
 fn of_change(change: &Change) -> Value {
@@ -86,41 +101,42 @@ fn of_change(change: &Change) -> Value {
         ("effect", change.effect.name().into()),
         ("old", change.old.clone().unwrap_or_default()),
         ("new", change.new.clone().unwrap_or_default()),
+        ("apiVersion", change.api_version.clone().into()),
+        ("kind", id.kind.clone().into()),
+        ("namespace", id.namespace.clone().into()),
+        ("name", id.name.clone().into()),
     ]);
-    fields.extend(
-        [
-            ("apiVersion", &id.api_version),
-            ("kind", &id.kind),
-            ("namespace", &id.namespace),
-            ("name", &id.name),
-        ]
-        .map(|(key, text)| (key, text.clone())),
-    );
-    fields.extend(
-        [("oldChart", &change.old_chart), ("newChart", &change.new_chart)]
-            .into_iter()
-            .filter_map(|(key, chart)| Some((key, chart.clone()?))),
-    );
-    fields.extend(
-        (!change.causes.is_empty()).then(|| {
-            ("causes", change.causes.iter().map(|file| Value::from(file.as_str())).collect::<Value>())
-        }),
-    );
-    fields.extend(change.reason.clone().map(|reason| ("reason", reason)));
-    for (key, is_so) in [("restarts", change.restarts), ("race", change.is_race)] {
-        if is_so {
-            fields.insert(key, true);
-        }
+    if let Some(chart) = &change.old_chart {
+        fields.insert("oldChart", chart.as_str());
+    }
+    if let Some(chart) = &change.new_chart {
+        fields.insert("newChart", chart.as_str());
+    }
+    if !change.causes.is_empty() {
+        fields.insert("causes", of_texts(&change.causes));
+    }
+    if let Some(reason) = &change.reason {
+        fields.insert("reason", reason.as_str());
+    }
+    if change.restarts {
+        fields.insert("restarts", true);
+    }
+    if change.is_race {
+        fields.insert("race", true);
     }
     if !id.cluster.is_empty() {
         fields.insert("kubeConfig", id.cluster.clone());
     }
     if let Some(old) = &change.supersedes {
         let mut fate = Map::from_iter([("name", old.name.as_str()), ("effect", old.effect.name())]);
-        fate.extend(old.reason.clone().map(|reason| ("reason", reason)));
+        if let Some(reason) = &old.reason {
+            fate.insert("reason", reason.as_str());
+        }
         fields.insert("supersedes", fate);
     }
-    fields.extend(change.moved_from.as_ref().map(|from| ("movedFrom", of_parent(from))));
+    if let Some(from) = &change.moved_from {
+        fields.insert("movedFrom", of_parent(from));
+    }
     fields.into()
 }
 
@@ -131,7 +147,9 @@ fn of_failure(failure: &Failure) -> Value {
         ("new", failure.is_new.into()),
         ("message", failure.message.as_str().into()),
     ]);
-    fields.extend(failure.blocked_by().map(|culprit| ("blockedBy", culprit.to_string())));
+    if let Some(culprit) = failure.blocked_by() {
+        fields.insert("blockedBy", culprit.to_string());
+    }
     fields.into()
 }
 

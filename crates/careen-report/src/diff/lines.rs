@@ -1,11 +1,11 @@
 //! Lines of a plain text report, and the line-by-line difference that several formats share.
 
-use careen_review::diff::align;
+use careen_review::diff::{Run, align};
 use careen_yaml::Value;
 
 use crate::escape;
 
-/// Its text is whole, with any `+` or `-`. The variant gives its colour.
+/// One line of a report. Its text is whole, with any `+` or `-`, and the variant gives its colour.
 pub(super) enum Line {
     Heading(String),
     Notice(String),
@@ -14,8 +14,10 @@ pub(super) enum Line {
     Added(String),
 }
 
+/// The text of `lines`, each escaped, and in a terminal's colours if `colour`.
 pub(super) fn write(lines: &[Line], colour: bool) -> String {
-    let written = lines.iter().map(|line| {
+    let mut written = String::new();
+    for line in lines {
         let (code, text) = match line {
             Line::Heading(text) => ("1", text),
             Line::Notice(text) => ("33", text),
@@ -24,9 +26,14 @@ pub(super) fn write(lines: &[Line], colour: bool) -> String {
             Line::Added(text) => ("32", text),
         };
         let text = escape::inside_fence(escape::line(text).into_owned());
-        if colour && !code.is_empty() { format!("\x1b[{code}m{text}\x1b[0m\n") } else { text + "\n" }
-    });
-    written.collect()
+        if colour && !code.is_empty() {
+            written += &format!("\x1b[{code}m{text}\x1b[0m");
+        } else {
+            written += &text;
+        }
+        written.push('\n');
+    }
+    written
 }
 
 /// A value's YAML. Text that could only be written in one folded pair of quotes is listed by line.
@@ -45,62 +52,68 @@ pub(super) fn yaml_lines(value: Option<&Value>) -> Vec<String> {
             other => other.clone(),
         }
     }
-    let written = |value| [value, &by_line(value)].map(careen_yaml::to_yaml);
-    let [exact, listed] = value.map(written).unwrap_or_default();
+    let Some(value) = value else { return Vec::new() };
+    let listed = careen_yaml::to_yaml(&by_line(value));
     let mut lines: Vec<String> = listed.lines().map(str::to_owned).collect();
-    lines.extend(
-        (exact != listed).then(|| "# Text that needs escapes is shown as a list of its lines.".to_owned()),
-    );
+    if listed != careen_yaml::to_yaml(value) {
+        lines.push("# Text that needs escapes is shown as a list of its lines.".to_owned());
+    }
     lines
 }
 
-/// Old and new lines that lie together, by their indices.
-pub(super) enum Row {
-    Same(usize, usize),
-    Replaced(std::ops::Range<usize>, std::ops::Range<usize>),
-}
-
-/// The changes, each group with up to `context` unchanged lines around it.
-pub(super) fn hunks(old: &[impl AsRef<str>], new: &[impl AsRef<str>], context: usize) -> Vec<Vec<Row>> {
-    let runs =
-        align(&Vec::from_iter(old.iter().map(AsRef::as_ref)), &Vec::from_iter(new.iter().map(AsRef::as_ref)));
-    let (mut hunks, mut open) = (Vec::new(), Vec::new());
+/// The changes between two lists of lines, in groups with up to `context` unchanged lines around each.
+pub(super) fn hunks(old: &[impl AsRef<str>], new: &[impl AsRef<str>], context: usize) -> Vec<Vec<Run>> {
+    let old: Vec<&str> = old.iter().map(AsRef::as_ref).collect();
+    let new: Vec<&str> = new.iter().map(AsRef::as_ref).collect();
+    let runs = align(&old, &new);
+    let mut hunks = Vec::new();
+    let mut open = Vec::new();
     for (index, run) in runs.iter().enumerate() {
         if !run.is_same {
-            open.push(Row::Replaced(run.old.clone(), run.new.clone()));
+            open.push(run.clone());
             continue;
         }
+        // The head of an unchanged run follows the last change, and its tail leads to the next.
         let length = run.old.len();
         let head = if index == 0 { 0 } else { context.min(length) };
         let tail = if index + 1 == runs.len() { 0 } else { context.min(length - head) };
-        let row = |offset: usize| Row::Same(run.old.start + offset, run.new.start + offset);
-        open.extend((0..head).map(row));
+        let part = |start: usize, end: usize| Run {
+            is_same: true,
+            old: run.old.start + start..run.old.start + end,
+            new: run.new.start + start..run.new.start + end,
+        };
+        if head > 0 {
+            open.push(part(0, head));
+        }
         if head + tail < length && !open.is_empty() {
             hunks.push(std::mem::take(&mut open));
         }
-        open.extend((length - tail..length).map(row));
+        if tail > 0 {
+            open.push(part(length - tail, length));
+        }
     }
-    hunks.extend((!open.is_empty()).then_some(open));
+    if !open.is_empty() {
+        hunks.push(open);
+    }
     hunks
 }
 
 /// A hunk's lines. `signed` puts the sign in front of each.
 pub(super) fn signed_lines(
-    hunk: &[Row],
+    hunk: &[Run],
     old: &[impl AsRef<str>],
     new: &[impl AsRef<str>],
     signed: &dyn Fn(char, &str) -> String,
 ) -> Vec<Line> {
     let mut lines = Vec::new();
-    for row in hunk {
-        match row {
-            Row::Same(index, _) => lines.push(Line::Same(signed(' ', old[*index].as_ref()))),
-            Row::Replaced(removed, added) => {
-                lines.extend(
-                    old[removed.clone()].iter().map(|line| Line::Removed(signed('-', line.as_ref()))),
-                );
-                lines.extend(new[added.clone()].iter().map(|line| Line::Added(signed('+', line.as_ref()))));
-            }
+    for run in hunk {
+        let old = old[run.old.clone()].iter().map(AsRef::as_ref);
+        let new = new[run.new.clone()].iter().map(AsRef::as_ref);
+        if run.is_same {
+            lines.extend(old.map(|line| Line::Same(signed(' ', line))));
+        } else {
+            lines.extend(old.map(|line| Line::Removed(signed('-', line))));
+            lines.extend(new.map(|line| Line::Added(signed('+', line))));
         }
     }
     lines

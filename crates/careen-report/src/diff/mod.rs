@@ -17,9 +17,11 @@ pub use self::markdown::markdown;
 pub use self::plain::{brief, gitea, github, gitlab, human, unified};
 use crate::Format;
 
-/// No change gives no text, apart from JSON's empty lists and an HTML page that says so.
+/// A function that writes a diff in one format. No change gives no text, apart from JSON's empty lists and an
+/// HTML page that says so.
 pub type Writer = fn(&Report, Style) -> String;
 
+/// Every format of a diff. The first is the default.
 pub const FORMATS: &[Format<Writer>] = &[
     Format { name: "human", about: "Each changed field, by its path", write: human },
     Format { name: "diff", about: "A unified diff of each object", write: unified },
@@ -33,13 +35,15 @@ pub const FORMATS: &[Format<Writer>] = &[
     Format { name: "html", about: "One page that needs nothing else", write: html },
 ];
 
+/// The choices that a user has in how a diff is written.
 #[derive(Debug, Clone, Copy)]
 pub struct Style {
-    /// Unchanged lines around a change.
+    /// How many unchanged lines stand around a change.
     pub context: usize,
-    /// Markdown and the plain text formats are cut to fit. `None` is no limit, except that Markdown
+    /// The size that Markdown and the plain text formats are cut to. `None` is no limit, except that Markdown
     /// fits a comment on GitHub.
     pub limit_bytes: Option<usize>,
+    /// Whether the plain text formats have a terminal's colours.
     pub colour: bool,
 }
 
@@ -49,17 +53,21 @@ impl Default for Style {
     }
 }
 
+/// What a change does to each cluster of a repository.
 pub struct Report {
+    /// One diff for each cluster.
     pub clusters: Vec<ClusterDiff>,
     /// What else the reader should know, such as an edit to careen.toml.
     pub notes: Vec<String>,
 }
 
+/// What a change does to one cluster.
 pub struct ClusterDiff {
-    /// `None` if it is the only one.
+    /// The cluster's name, or `None` if it is the only one.
     pub name: Option<String>,
     /// Whether the cluster itself is new or gone.
     pub status: Status,
+    /// Its changes, hazards and failures.
     pub diff: Diff,
 }
 
@@ -71,6 +79,7 @@ impl ClusterDiff {
 }
 
 impl Report {
+    /// Whether no cluster has anything to report.
     pub fn is_empty(&self) -> bool {
         self.clusters.iter().all(|cluster| cluster.diff.is_empty())
     }
@@ -93,11 +102,15 @@ impl Report {
 
 /// `caused by a.yaml, b.yaml`, if the edited files are known.
 fn causes(change: &Change) -> Option<String> {
-    (!change.causes.is_empty())
-        .then(|| format!("caused by {}", Vec::from_iter(change.causes.iter().cloned()).join(", ")))
+    if change.causes.is_empty() {
+        return None;
+    }
+    let files: Vec<&str> = change.causes.iter().map(String::as_str).collect();
+    Some(format!("caused by {}", files.join(", ")))
 }
 
-/// The causes go before the blank line that ends an object's lines. Formats that mirror another tool's have none.
+/// An object's `lines`, with its causes before the blank line that ends them. Formats that mirror another
+/// tool's do without.
 fn with_causes(change: &Change, mut lines: Vec<lines::Line>) -> Vec<lines::Line> {
     if let Some(causes) = causes(change) {
         lines.insert(lines.len().saturating_sub(1), lines::Line::Same(format!("  {causes}")));

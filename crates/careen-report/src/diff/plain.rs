@@ -1,4 +1,5 @@
-//! The formats that are lines of text: the count of effects, hazards and failures first, then each change, as long as they fit.
+//! The formats that are lines of text: the count of effects, hazards and failures first, then each change,
+//! as long as they fit.
 
 use careen_review::diff::Change;
 
@@ -8,9 +9,10 @@ use super::summary::{headline, not_compared, qualifiers, remarks};
 use super::{ClusterDiff, Report, Style, with_causes};
 use crate::counted;
 
-/// Kept free for saying how much was left out.
+/// The room that is kept free for saying how much was left out.
 const CUT_NOTICE_BYTES: usize = 50;
 
+/// Each changed field by its path, with the edited files that caused it, for a terminal.
 pub fn human(report: &Report, style: Style) -> String {
     let dialect = structural::HUMAN;
     write(report, style, dialect, &|change| {
@@ -18,22 +20,27 @@ pub fn human(report: &Report, style: Style) -> String {
     })
 }
 
+/// Each changed field, for a `diff` fence on GitHub.
 pub fn github(report: &Report, style: Style) -> String {
     for_forge(report, style, structural::GITHUB)
 }
 
+/// Each changed field, for a `diff` fence on GitLab.
 pub fn gitlab(report: &Report, style: Style) -> String {
     for_forge(report, style, structural::GITLAB)
 }
 
+/// Each changed field, for a `diff` fence on Gitea.
 pub fn gitea(report: &Report, style: Style) -> String {
     for_forge(report, style, structural::GITEA)
 }
 
+/// A unified diff of each object's YAML.
 pub fn unified(report: &Report, style: Style) -> String {
     write(report, style, structural::GITHUB, &|change| super::unified::lines(change, style.context))
 }
 
+/// One line for each object.
 pub fn brief(report: &Report, style: Style) -> String {
     let lines_of = |change: &Change| {
         let fields = if change.fields.is_empty() {
@@ -62,29 +69,38 @@ fn for_forge(report: &Report, style: Style, dialect: Dialect) -> String {
     write(report, style, dialect, &|change| structural::lines(change, dialect, style.context))
 }
 
+/// The whole report, in blocks that are each printed whole or left out. `lines_of` gives one change's block.
 fn write(report: &Report, style: Style, dialect: Dialect, lines_of: &dyn Fn(&Change) -> Vec<Line>) -> String {
     if report.is_empty() {
         return String::new();
     }
     let mut blocks = vec![vec![Line::Heading(format!("{}{}", dialect.comment, report.summary()))]];
     for ClusterDiff { name, diff, .. } in report.clusters.iter().filter(|cluster| !cluster.diff.is_empty()) {
-        blocks.extend(name.iter().map(|name| vec![Line::Heading(format!("# Cluster: {name}"))]));
-        let alarm = |text: String| Line::Notice(format!("{}{text}", dialect.alarm));
-        blocks.extend(diff.hazards.iter().map(|hazard| vec![alarm(format!("hazard {hazard}"))]));
-        for failure in &diff.failures {
-            let message = failure.message.lines().map(|line| alarm(format!("  {line}")));
-            blocks.push([alarm(headline(failure))].into_iter().chain(message).collect());
+        if let Some(name) = name {
+            blocks.push(vec![Line::Heading(format!("# Cluster: {name}"))]);
         }
-        blocks.extend(
-            diff.suppressed.iter().map(|each| not_compared(each, diff).into_iter().map(alarm).collect()),
-        );
+        let alarm = |text: String| Line::Notice(format!("{}{text}", dialect.alarm));
+        for hazard in &diff.hazards {
+            blocks.push(vec![alarm(format!("hazard {hazard}"))]);
+        }
+        for failure in &diff.failures {
+            let mut block = vec![alarm(headline(failure))];
+            block.extend(failure.message.lines().map(|line| alarm(format!("  {line}"))));
+            blocks.push(block);
+        }
+        for suppressed in &diff.suppressed {
+            blocks.push(not_compared(suppressed, diff).into_iter().map(alarm).collect());
+        }
         blocks.extend(diff.changes.iter().map(lines_of));
     }
-    let (mut text, mut left_out) = (String::new(), 0);
-    for block in blocks.iter().map(|block| lines::write(block, style.colour)) {
-        match style.limit_bytes {
-            Some(limit) if text.len() + block.len() + CUT_NOTICE_BYTES > limit => left_out += 1,
-            _ => text += &block,
+    let mut text = String::new();
+    let mut left_out = 0;
+    for block in &blocks {
+        let block = lines::write(block, style.colour);
+        if style.limit_bytes.is_some_and(|limit| text.len() + block.len() + CUT_NOTICE_BYTES > limit) {
+            left_out += 1;
+        } else {
+            text += &block;
         }
     }
     if left_out > 0 {

@@ -9,29 +9,55 @@ use super::summary::{qualifiers, remarks};
 /// What starts each kind of line. A forge colours a line by its first character.
 #[derive(Clone, Copy)]
 pub(super) struct Dialect {
-    path: [&'static str; 2],
-    /// `None` puts the object on the path's line.
+    before_path: &'static str,
+    after_path: &'static str,
+    /// What starts the line that names the object. `None` puts the object on the path's line.
     object: Option<&'static str>,
+    /// What starts the line that says how a field changed.
     change: &'static str,
+    /// What starts each line of a value, before its sign.
     value: &'static str,
+    /// What starts each line of a hazard or a failure.
     pub alarm: &'static str,
-    /// For a line that is no part of any difference.
+    /// What starts a line that is no part of any difference.
     pub comment: &'static str,
 }
 
-pub(super) const HUMAN: Dialect =
-    Dialect { path: ["", ""], object: None, change: "  ", value: "    ", alarm: "! ", comment: "" };
-pub(super) const GITHUB: Dialect =
-    Dialect { path: ["@@ ", " @@"], object: Some("# "), change: "! ", value: "", alarm: "! ", comment: "# " };
-pub(super) const GITLAB: Dialect =
-    Dialect { path: ["= ", " ="], object: Some("= "), change: "# ", value: "", alarm: "# ", comment: "= " };
+pub(super) const HUMAN: Dialect = Dialect {
+    before_path: "",
+    after_path: "",
+    object: None,
+    change: "  ",
+    value: "    ",
+    alarm: "! ",
+    comment: "",
+};
+pub(super) const GITHUB: Dialect = Dialect {
+    before_path: "@@ ",
+    after_path: " @@",
+    object: Some("# "),
+    change: "! ",
+    value: "",
+    alarm: "! ",
+    comment: "# ",
+};
+pub(super) const GITLAB: Dialect = Dialect {
+    before_path: "= ",
+    after_path: " =",
+    object: Some("= "),
+    change: "# ",
+    value: "",
+    alarm: "# ",
+    comment: "= ",
+};
 pub(super) const GITEA: Dialect = Dialect { object: Some("= "), ..GITHUB };
 
+/// The lines for one object, which end in a blank one.
 pub(super) fn lines(change: &Change, dialect: Dialect, context: usize) -> Vec<Line> {
     let id = &change.id;
     let mut entries = Entries {
         lines: heading(change, dialect),
-        object: format!("{}/{}/{}", id.api_version, id.kind, id.full_name()),
+        object: format!("{}/{}/{}", change.api_version, id.kind, id.full_name()),
         dialect,
     };
     if let Some(from) = &change.moved_from {
@@ -45,7 +71,9 @@ pub(super) fn lines(change: &Change, dialect: Dialect, context: usize) -> Vec<Li
             entries.add("", "- one document removed:", entries.signed('-', yaml_lines(change.old.as_ref())))
         }
         Status::Changed => {
-            change.fields.iter().for_each(|field| entries.add_field(&field.path, &field.difference, context))
+            for field in &change.fields {
+                entries.add_field(&field.path, &field.difference, context);
+            }
         }
     }
     if !matches!(entries.lines.last(), Some(Line::Same(text)) if text.is_empty()) {
@@ -56,13 +84,14 @@ pub(super) fn lines(change: &Change, dialect: Dialect, context: usize) -> Vec<Li
 
 /// The object's effect, and what there is to say of it.
 pub(super) fn heading(change: &Change, dialect: Dialect) -> Vec<Line> {
-    let (start, effect) = (dialect.comment, change.effect.name());
-    let effect = if change.effect == Effect::None { "no effect on" } else { effect };
+    let start = dialect.comment;
+    let effect = if change.effect == Effect::None { "no effect on" } else { change.effect.name() };
     let mut lines = vec![Line::Heading(format!("{start}{effect} {}{}", change.id, qualifiers(change)))];
     lines.extend(remarks(change).into_iter().map(|remark| Line::Notice(format!("{start}  {remark}"))));
     lines
 }
 
+/// The lines of one object so far.
 struct Entries {
     lines: Vec<Line>,
     object: String,
@@ -70,18 +99,19 @@ struct Entries {
 }
 
 impl Entries {
+    /// Adds one entry: the path and the object, `what` happened there, the `values`, and a blank line.
     fn add(&mut self, path: &str, what: &str, values: Vec<Line>) {
-        let (Dialect { path: [before, after], object, change, .. }, id) = (self.dialect, &self.object);
+        let Dialect { before_path, after_path, object, change, .. } = self.dialect;
         let path = if path.is_empty() { "(root level)" } else { path };
-        match object {
-            None => self.lines.push(Line::Heading(format!("{path}  ({id})"))),
-            Some(start) => self.lines.extend([
-                Line::Heading(format!("{before}{path}{after}")),
-                Line::Same(format!("{start}{id}")),
-            ]),
+        if let Some(start) = object {
+            self.lines.push(Line::Heading(format!("{before_path}{path}{after_path}")));
+            self.lines.push(Line::Same(format!("{start}{}", self.object)));
+        } else {
+            self.lines.push(Line::Heading(format!("{path}  ({})", self.object)));
         }
         self.lines.push(Line::Notice(format!("{change}{what}")));
-        self.lines.extend(values.into_iter().chain([Line::Same(String::new())]));
+        self.lines.extend(values);
+        self.lines.push(Line::Same(String::new()));
     }
 
     fn add_field(&mut self, path: &str, difference: &Difference, context: usize) {
@@ -117,14 +147,18 @@ impl Entries {
         self.add(path, &what, values);
     }
 
+    /// The difference of two texts, line by line.
     fn by_line(&self, old: &str, new: &str, context: usize) -> Vec<Line> {
-        let ends_alike = old.ends_with('\n') && new.ends_with('\n');
-        let [old, new] =
-            [old, new].map(|text| Vec::from_iter(text[..text.len() - usize::from(ends_alike)].split('\n')));
+        // A final newline that both have is no line of either.
+        let (old, new) = old.strip_suffix('\n').zip(new.strip_suffix('\n')).unwrap_or((old, new));
+        let old: Vec<&str> = old.split('\n').collect();
+        let new: Vec<&str> = new.split('\n').collect();
         let signed = |sign: char, line: &str| format!("{}{sign} {line}", self.dialect.value);
         let mut lines = Vec::new();
         for hunk in hunks(&old, &new, context) {
-            lines.extend((!lines.is_empty()).then(|| Line::Same(signed(' ', "⋯"))));
+            if !lines.is_empty() {
+                lines.push(Line::Same(signed(' ', "⋯")));
+            }
             lines.extend(signed_lines(&hunk, &old, &new, &signed));
         }
         lines
@@ -136,9 +170,11 @@ impl Entries {
     }
 }
 
+/// The size of a map or a list in words, such as `2 map entries`.
 fn counted(members: &Value) -> String {
-    let (count, kind) = members
-        .as_map()
-        .map_or_else(|| (members.as_list().unwrap_or_default().len(), "list"), |map| (map.len(), "map"));
+    let (count, kind) = match members.as_map() {
+        Some(map) => (map.len(), "map"),
+        None => (members.as_list().unwrap_or_default().len(), "list"),
+    };
     if count == 1 { format!("one {kind} entry") } else { format!("{count} {kind} entries") }
 }

@@ -5,19 +5,22 @@ use careen_review::diff::{Change, Diff, Effect, Failure, Side, Suppressed};
 use super::Report;
 use crate::counted;
 
-/// In the order in which they are counted.
+/// Every effect, in the order in which they are counted.
 pub(super) const EFFECTS: [Effect; 6] =
     [Effect::Create, Effect::Update, Effect::Replace, Effect::Delete, Effect::Run, Effect::None];
 
 /// How many objects have `effect`. One that is superseded counts only if something happens to it.
 pub(super) fn count(diff: &Diff, effect: Effect) -> usize {
+    let own = diff.changes.iter().filter(|change| change.effect == effect).count();
+    if effect == Effect::None {
+        return own;
+    }
     let superseded = diff.changes.iter().filter_map(|change| change.supersedes.as_ref());
-    diff.changes.iter().filter(|change| change.effect == effect).count()
-        + superseded.filter(|old| old.effect == effect && effect != Effect::None).count()
+    own + superseded.filter(|old| old.effect == effect).count()
 }
 
 impl Report {
-    /// Such as `Plan: 1 to create, 2 to update (1 restarts pods); 1 hazard`.
+    /// The whole report in one line, such as `Plan: 1 to create, 2 to update (1 restart); 1 hazard`.
     pub fn summary(&self) -> String {
         let total = |count: &dyn Fn(&Diff) -> usize| {
             self.clusters.iter().map(|cluster| count(&cluster.diff)).sum::<usize>()
@@ -43,16 +46,16 @@ impl Report {
         let failures = |is_new: bool| {
             total(&|diff| diff.failures.iter().filter(|failure| failure.is_new == is_new).count())
         };
-        let others = [
-            (total(&|diff| diff.hazards.len()), "hazard", ""),
-            (failures(true), "new failure", ""),
-            (failures(false), "old failure", ""),
-            (total(&|diff| diff.suppressed.len()), "producer", " not compared"),
-            (total(&|diff| diff.hidden), "change", " hidden by --strip-attr and --strip-field"),
-        ];
-        for (count, noun, rest) in others.into_iter().filter(|(count, ..)| *count > 0) {
-            summary += &format!("; {}{rest}", counted(count, noun));
-        }
+        let mut mention = |count: usize, noun: &str, rest: &str| {
+            if count > 0 {
+                summary += &format!("; {}{rest}", counted(count, noun));
+            }
+        };
+        mention(total(&|diff| diff.hazards.len()), "hazard", "");
+        mention(failures(true), "new failure", "");
+        mention(failures(false), "old failure", "");
+        mention(total(&|diff| diff.suppressed.len()), "producer", " not compared");
+        mention(total(&|diff| diff.hidden), "change", " hidden by --strip-attr and --strip-field");
         summary
     }
 }
@@ -73,17 +76,17 @@ pub(super) fn qualifiers(change: &Change) -> String {
 pub(super) fn remarks(change: &Change) -> Vec<String> {
     let mut remarks = Vec::from_iter(change.reason.clone());
     if let Some(old) = &change.supersedes {
-        let fate = old.reason.as_deref().unwrap_or(if old.effect == Effect::Delete {
-            "it is deleted"
-        } else {
-            old.effect.name()
-        });
+        let fate = match &old.reason {
+            Some(reason) => reason,
+            None if old.effect == Effect::Delete => "it is deleted",
+            None => old.effect.name(),
+        };
         remarks.push(format!("it supersedes {}: {fate}", old.name));
     }
     remarks
 }
 
-/// `failed: Kustomization flux-system/apps`, and whether the base has that too.
+/// A failure's first line: its status, whether the base has it too, and its producer.
 pub(super) fn headline(failure: &Failure) -> String {
     let status =
         if failure.status_name() == "unknown" { "cannot be rendered" } else { failure.status_name() };

@@ -1,36 +1,36 @@
 //! A unified diff of each object's YAML.
 
+use std::ops::Range;
+
 use careen_review::diff::Change;
 
-use super::lines::{Line, Row, hunks, signed_lines, yaml_lines};
+use super::lines::{Line, hunks, signed_lines, yaml_lines};
+use super::structural;
 
+/// The lines for one object, with `context` unchanged lines around each hunk.
 pub(super) fn lines(change: &Change, context: usize) -> Vec<Line> {
+    let mut lines = structural::heading(change, structural::GITHUB);
+    if let Some(from) = &change.moved_from {
+        lines.push(Line::Notice(format!("# moved from {} to {}", from.key, change.parent.key)));
+    }
     let path =
         if change.parent.path.is_empty() { String::new() } else { format!(" ({})", change.parent.path) };
-    let moved = change
-        .moved_from
-        .iter()
-        .map(|from| Line::Notice(format!("# moved from {} to {}", from.key, change.parent.key)));
-    let heading = super::structural::heading(change, super::structural::GITHUB);
-    let mut lines: Vec<_> = heading
-        .into_iter()
-        .chain(moved)
-        .chain(["---", "+++"].map(|sign| Line::Heading(format!("{sign} {}{path}", change.id))))
-        .collect();
-    let [old, new] = [&change.old, &change.new].map(|side| yaml_lines(side.as_ref()));
+    lines.push(Line::Heading(format!("--- {}{path}", change.id)));
+    lines.push(Line::Heading(format!("+++ {}{path}", change.id)));
+    let old = yaml_lines(change.old.as_ref());
+    let new = yaml_lines(change.new.as_ref());
     for hunk in hunks(&old, &new, context) {
-        let ranges = hunk.iter().map(|row| match row {
-            Row::Same(old, new) => [*old..old + 1, *new..new + 1],
-            Row::Replaced(old, new) => [old.clone(), new.clone()],
-        });
-        let spans = ranges
-            .reduce(|first, last| [0, 1].map(|side| first[side].start..last[side].end))
-            .unwrap_or_default();
-        // An empty span is named by the line before it.
-        let [from, to] =
-            spans.map(|span| format!("{},{}", span.start + usize::from(!span.is_empty()), span.len()));
+        let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
+        let from = span(first.old.start..last.old.end);
+        let to = span(first.new.start..last.new.end);
         lines.push(Line::Notice(format!("@@ -{from} +{to} @@")));
         lines.extend(signed_lines(&hunk, &old, &new, &|sign, line| format!("{sign}{line}")));
     }
     lines
+}
+
+/// The `start,length` of a hunk's header. Lines count from 1, and an empty span is named by the line before it.
+fn span(lines: Range<usize>) -> String {
+    let start = if lines.is_empty() { lines.start } else { lines.start + 1 };
+    format!("{start},{}", lines.len())
 }

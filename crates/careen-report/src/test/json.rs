@@ -5,68 +5,76 @@ use careen_yaml::{Map, Value, json};
 
 use super::{ClusterTest, Report, severity};
 
+/// Each producer with its verdict and findings, as JSON.
 pub fn json(report: &Report) -> String {
-    let verdicts = Verdict::NAMES.map(|verdict| (verdict, report.count(verdict)));
-    let objects = [
-        ("objects", report.producers().map(|tested| tested.objects).sum()),
-        ("withoutSchema", report.producers().flat_map(|tested| tested.without_schema.values()).sum()),
-    ];
-    let summary =
-        Map::from_iter(verdicts.into_iter().chain(objects).map(|(name, count)| (name, count as u64)));
-    let whole = record([
-        ("ok", Some((!report.has_failed()).into())),
-        ("summary", Some(summary.into())),
-        ("clusters", Some(report.clusters.iter().map(cluster).collect())),
+    let mut summary = Map::new();
+    for verdict in Verdict::NAMES {
+        summary.insert(verdict, report.count(verdict) as u64);
+    }
+    summary.insert("objects", report.objects() as u64);
+    summary.insert("withoutSchema", report.objects_without_schema() as u64);
+    let whole = Map::from_iter([
+        ("ok", Value::from(!report.has_failed())),
+        ("summary", summary.into()),
+        ("clusters", report.clusters.iter().map(cluster).collect()),
     ]);
-    json::to_string(&whole, json::Format::INDENTED) + "\n"
-}
-
-fn record<const N: usize>(fields: [(&str, Option<Value>); N]) -> Value {
-    Map::from_iter(fields.into_iter().filter_map(|(name, value)| Some((name, value?)))).into()
+    json::to_string(&whole.into(), json::Format::INDENTED) + "\n"
 }
 
 fn cluster(ClusterTest { name, test }: &ClusterTest) -> Value {
-    record([
-        ("cluster", name.clone().map(Value::from)),
-        ("producers", Some(test.producers.iter().map(producer).collect())),
-        ("findings", Some(test.findings.iter().map(finding).collect())),
-    ])
+    let mut record = Map::new();
+    if let Some(name) = name {
+        record.insert("cluster", name.as_str());
+    }
+    record.insert("producers", Value::from_iter(test.producers.iter().map(producer)));
+    record.insert("findings", Value::from_iter(test.findings.iter().map(finding)));
+    record.into()
 }
 
 fn producer(tested: &Tested) -> Value {
-    let without_schema =
-        Map::from_iter(tested.without_schema.iter().map(|(kind, count)| (kind.as_str(), *count as u64)));
-    let verified = tested.verified.iter().map(|source| Value::from(source.to_string()));
-    record([
-        ("kind", Some(tested.key.kind.name().into())),
-        ("namespace", Some(tested.key.namespace.clone().into())),
-        ("name", Some(tested.key.name.clone().into())),
-        ("kubeConfig", (!tested.key.cluster.is_empty()).then(|| tested.key.cluster.clone().into())),
-        ("status", Some(tested.verdict.name().into())),
-        (
-            "blockedBy",
-            if let Verdict::Blocked(root) = &tested.verdict { Some(root.to_string().into()) } else { None },
-        ),
-        ("objects", Some((tested.objects as u64).into())),
-        ("withoutSchema", (!without_schema.is_empty()).then(|| without_schema.into())),
-        ("verified", (!tested.verified.is_empty()).then(|| verified.collect())),
-        ("findings", Some(tested.findings.iter().map(finding).collect())),
-    ])
+    let key = &tested.key;
+    let mut record =
+        Map::from_iter([("kind", key.kind.name()), ("namespace", &key.namespace), ("name", &key.name)]);
+    if !key.cluster.is_empty() {
+        record.insert("kubeConfig", key.cluster.clone());
+    }
+    record.insert("status", tested.verdict.name());
+    if let Verdict::Blocked(culprit) = &tested.verdict {
+        record.insert("blockedBy", culprit.to_string());
+    }
+    record.insert("objects", tested.objects as u64);
+    if !tested.without_schema.is_empty() {
+        let counts = tested.without_schema.iter().map(|(kind, count)| (kind.as_str(), *count as u64));
+        record.insert("withoutSchema", Map::from_iter(counts));
+    }
+    if !tested.verified.is_empty() {
+        let sources = tested.verified.iter().map(|source| Value::from(source.to_string()));
+        record.insert("verified", Value::from_iter(sources));
+    }
+    record.insert("findings", Value::from_iter(tested.findings.iter().map(finding)));
+    record.into()
 }
 
 fn finding(finding: &Finding) -> Value {
-    let location = finding.location.as_ref();
-    record([
-        ("code", Some(finding.code.name().into())),
-        ("level", Some(severity(finding).into())),
-        ("message", Some(finding.message.as_str().into())),
-        ("object", finding.object.as_deref().map(Value::from)),
-        ("field", (!finding.field.is_root()).then(|| finding.field.to_string().into())),
-        ("file", location.map(|location| location.file.clone().into())),
-        (
-            "line",
-            location.filter(|location| location.line > 0).map(|location| i64::from(location.line).into()),
-        ),
-        ("writtenIn", finding.written_in.clone().map(Value::from)),
-    ])
+    let mut record = Map::from_iter([
+        ("code", finding.code.name()),
+        ("level", severity(finding)),
+        ("message", &finding.message),
+    ]);
+    if let Some(object) = &finding.object {
+        record.insert("object", object.as_str());
+    }
+    if !finding.field.is_root() {
+        record.insert("field", finding.field.to_string());
+    }
+    if let Some(location) = &finding.location {
+        record.insert("file", location.file.clone());
+        if location.line > 0 {
+            record.insert("line", i64::from(location.line));
+        }
+    }
+    if let Some(file) = &finding.written_in {
+        record.insert("writtenIn", file.clone());
+    }
+    record.into()
 }

@@ -5,6 +5,7 @@ use careen_review::check::{Finding, Level, Verdict};
 use super::{ClusterTest, Report, text};
 use crate::escape::html;
 
+/// The report as JUnit XML, in which a producer with an error is a failed case.
 pub fn junit(report: &Report) -> String {
     let suites: String = report.clusters.iter().map(suite).collect();
     format!(
@@ -12,6 +13,7 @@ pub fn junit(report: &Report) -> String {
     )
 }
 
+/// One `<testcase>`: a producer, or the findings that belong to none.
 struct Case<'a> {
     class: &'a str,
     name: String,
@@ -34,14 +36,16 @@ fn suite(ClusterTest { name, test }: &ClusterTest) -> String {
             Verdict::Passed | Verdict::Flagged | Verdict::Failed | Verdict::Unknown => None,
         },
     });
-    let own = Case {
-        class: "Cluster",
-        name: "files".to_owned(),
-        file: None,
-        findings: &test.findings,
-        skipped: None,
-    };
-    let cases = Vec::from_iter(of_producers.chain((!test.findings.is_empty()).then_some(own)));
+    let mut cases: Vec<Case> = of_producers.collect();
+    if !test.findings.is_empty() {
+        cases.push(Case {
+            class: "Cluster",
+            name: "files".to_owned(),
+            file: None,
+            findings: &test.findings,
+            skipped: None,
+        });
+    }
     format!(
         "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\">\n{}  </testsuite>\n",
         html(name.as_deref().unwrap_or("cluster")),
@@ -71,10 +75,12 @@ impl Case<'_> {
                 details(Level::Deny)
             );
         }
-        xml.extend(self.skipped.iter().map(|reason| format!("<skipped message=\"{}\"/>", html(reason))));
-        xml.extend(
-            self.at(Level::Warn).next().map(|_| format!("<system-out>{}</system-out>", details(Level::Warn))),
-        );
+        if let Some(reason) = &self.skipped {
+            xml += &format!("<skipped message=\"{}\"/>", html(reason));
+        }
+        if self.at(Level::Warn).next().is_some() {
+            xml += &format!("<system-out>{}</system-out>", details(Level::Warn));
+        }
         xml + "</testcase>\n"
     }
 }

@@ -5,31 +5,39 @@ use careen_review::check::{Finding, Level, Tested, Verdict};
 use super::{Cause, Report, severity};
 use crate::{counted, escape};
 
-/// Producers named under one cause. Any others are counted.
+/// The most producers that are named under one cause. Any others are counted.
 const MAX_NAMED: usize = 5;
 
+/// The report for a person to read.
 pub fn text(report: &Report) -> String {
     let mut lines = Vec::new();
     for cluster in &report.clusters {
-        lines.extend(cluster.name.iter().map(|name| format!("cluster {name}")));
+        if let Some(name) = &cluster.name {
+            lines.push(format!("cluster {name}"));
+        }
         lines.extend(cluster.test.producers.iter().map(row));
     }
     let causes = report.causes();
-    for Cause { finding, sufferers } in &causes {
+    for Cause { finding, affected } in &causes {
         lines.push(String::new());
         lines.extend(details(finding));
-        lines.extend(sufferers.iter().take(MAX_NAMED).map(|sufferer| format!("  in {sufferer}")));
-        lines.extend(
-            (sufferers.len() > MAX_NAMED).then(|| format!("  and {} more", sufferers.len() - MAX_NAMED)),
-        );
+        for name in affected.iter().take(MAX_NAMED) {
+            lines.push(format!("  in {name}"));
+        }
+        if affected.len() > MAX_NAMED {
+            lines.push(format!("  and {} more", affected.len() - MAX_NAMED));
+        }
     }
     lines.push(String::new());
     lines.push(summary(report, causes.iter().filter(|cause| cause.finding.level == Level::Warn).count()));
+    lines.iter().map(|line| inert(line) + "\n").collect()
+}
+
+/// `line`, escaped so that no terminal or CI runner takes it for a command.
+fn inert(line: &str) -> String {
     // A GitHub runner takes a line that starts with `::`, even after spaces, for a command.
-    let inert = |line: &String| {
-        if line.trim_start().starts_with("::") { format!("  | {line}") } else { line.clone() }
-    };
-    lines.iter().map(|line| format!("{}\n", escape::line(&inert(line)).replace("##[", "## ["))).collect()
+    let margin = if line.trim_start().starts_with("::") { "  | " } else { "" };
+    format!("{margin}{}", escape::line(line).replace("##[", "## ["))
 }
 
 fn row(tested: &Tested) -> String {
@@ -40,26 +48,44 @@ fn row(tested: &Tested) -> String {
     format!("{:<8} {}{note}", tested.verdict.name(), tested.key)
 }
 
-/// The lines are not escaped yet.
+/// The lines for one finding, not escaped yet.
 pub(super) fn details(finding: &Finding) -> Vec<String> {
-    let headline = format!("{}[{}]: {finding}", severity(finding), finding.code.name());
-    let indented = |(index, line): (usize, &str)| format!("{}{line}", if index == 0 { "" } else { "  " });
-    let mut lines = Vec::from_iter(headline.lines().enumerate().map(indented));
-    lines.extend(finding.location.iter().map(|location| format!("  --> {location}")));
-    lines.extend(finding.written_in.iter().map(|file| format!("  from {file}")));
+    let message = format!("{}[{}]: {finding}", severity(finding), finding.code.name());
+    let mut lines = Vec::new();
+    for line in message.lines() {
+        let indent = if lines.is_empty() { "" } else { "  " };
+        lines.push(format!("{indent}{line}"));
+    }
+    if let Some(location) = &finding.location {
+        lines.push(format!("  --> {location}"));
+    }
+    if let Some(file) = &finding.written_in {
+        lines.push(format!("  from {file}"));
+    }
     lines
 }
 
+/// The last line, such as `3 passed, 1 failed; 40 objects, 0 with no schema`.
 fn summary(report: &Report, warnings: usize) -> String {
-    let total = |of: fn(&Tested) -> usize| report.producers().map(of).sum::<usize>();
-    let verdicts = Verdict::NAMES.map(|verdict| (report.count(verdict), verdict));
-    let shown = verdicts.iter().filter(|(count, verdict)| *count > 0 || *verdict == "passed");
-    let mut text = Vec::from_iter(shown.map(|(count, verdict)| format!("{count} {verdict}"))).join(", ");
-    let (objects, unknown) =
-        (total(|tested| tested.objects), total(|tested| tested.without_schema.values().sum()));
-    text += &format!("; {}, {unknown} with no schema", counted(objects, "object"));
-    let verified = total(|tested| tested.verified.len());
-    text.extend((verified > 0).then(|| format!("; {} verified", counted(verified, "signature"))));
-    text.extend((warnings > 0).then(|| format!("; {}", counted(warnings, "warning"))));
+    let mut verdicts = Vec::new();
+    for verdict in Verdict::NAMES {
+        let count = report.count(verdict);
+        if count > 0 || verdict == "passed" {
+            verdicts.push(format!("{count} {verdict}"));
+        }
+    }
+    let mut text = verdicts.join(", ");
+    text += &format!(
+        "; {}, {} with no schema",
+        counted(report.objects(), "object"),
+        report.objects_without_schema()
+    );
+    let verified: usize = report.producers().map(|tested| tested.verified.len()).sum();
+    if verified > 0 {
+        text += &format!("; {} verified", counted(verified, "signature"));
+    }
+    if warnings > 0 {
+        text += &format!("; {}", counted(warnings, "warning"));
+    }
     text
 }

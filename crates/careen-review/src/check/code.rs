@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+/// How much a finding counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Level {
     /// Not reported.
     Allow,
+    /// It is reported, and the run still passes.
     Warn,
     /// It fails the run.
     Deny,
@@ -13,20 +15,24 @@ pub enum Level {
 
 macro_rules! codes {
     ($($(#[doc = $meaning:literal])+ $code:ident => $name:literal, $level:ident;)+) => {
+        /// A sort of finding.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Code {
             $($(#[doc = $meaning])+ $code,)+
         }
 
         impl Code {
+            /// Every code.
             pub const ALL: &[Self] = &[$(Self::$code),+];
 
+            /// The stable name that reports print, and that flags take.
             pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$code => $name,)+
                 }
             }
 
+            /// Its level unless the user changes that.
             pub fn default_level(self) -> Level {
                 match self {
                     $(Self::$code => Level::$level,)+
@@ -97,7 +103,7 @@ codes! {
     DeprecatedApi => "deprecated-api", Warn;
     /// Two producers apply one object, and undo each other's work.
     DuplicateObject => "duplicate-object", Warn;
-    /// A Flux object in a file that nothing includes.
+    /// A producer or a source in a file that nothing includes.
     OrphanFile => "orphan-file", Warn;
     /// `${VAR}` in a Secret's base64 data, where substitution does not look.
     UnsubstitutedSecret => "unsubstituted-secret", Warn;
@@ -129,8 +135,12 @@ impl Levels {
         if fails && !self.0.contains_key(&code) { Level::Deny } else { self.of(code) }
     }
 
+    /// The level that holds for `code`.
     pub fn of(&self, code: Code) -> Level {
-        self.0.get(&code).copied().filter(|_| code != Code::Render).unwrap_or(code.default_level())
+        match self.0.get(&code) {
+            Some(&changed) if code != Code::Render => changed,
+            _ => code.default_level(),
+        }
     }
 }
 

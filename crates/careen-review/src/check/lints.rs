@@ -1,4 +1,4 @@
-//! What Flux applies without complaint, and users wish it had not.
+//! Lints: mistakes in objects that are applied without complaint.
 
 use base64::Engine;
 use careen_cluster::{Address, Key, Object, Producer, ResourceKind, Scopes};
@@ -23,36 +23,45 @@ impl<'a> Owners<'a> {
         Self(owners)
     }
 
+    /// The flaw in `object` if an earlier producer applies it too.
     pub(super) fn duplicate(&self, object: &Object, producer: &Producer, scopes: &Scopes) -> Option<Flaw> {
         let first = *self.0.get(&contested_address(object, producer, scopes)?)?;
-        let message = || format!("{first} applies it too, so each will undo the other's changes");
-        (*first != producer.resource.key && !producer.is_implied)
-            .then(|| Flaw::new(Code::DuplicateObject, &[], message()))
+        if *first == producer.resource.key || producer.is_implied {
+            return None;
+        }
+        let message = format!("{first} applies it too, so each will undo the other's changes");
+        Some(Flaw::new(Code::DuplicateObject, &[], message))
     }
 }
 
-/// `None` for an object that its producer would not fight over.
+/// Where `object` lands, or `None` if its producer would not fight over it.
 fn contested_address(object: &Object, producer: &Producer, scopes: &Scopes) -> Option<Address> {
     let address = scopes.address(producer.output.as_ref()?, &object.value);
     // One placeholder may stand for different names.
     let is_named = !address.name.is_empty() && !careen_kube::is_placeholder_in(&address.name);
-    (is_named && !producer.yields_to_others(object)).then_some(address)
+    if is_named && !producer.yields_to_others(object) { Some(address) } else { None }
 }
 
-/// A secretGenerator encodes its files before Flux substitutes, so their variables stay as written.
+/// A flaw for each value of a Secret with a variable inside its base64. A secretGenerator encodes its files
+/// before substitution, so their variables stay as written.
 pub(super) fn unsubstituted_secret(secret: &Object, producer: &Producer) -> Vec<Flaw> {
     let object = &secret.value;
-    let is_at_risk =
-        ResourceKind::among(&[ResourceKind::SECRET], object).is_some() && producer.substitutes_in(secret);
-    let entries = object["data"].as_map().filter(|_| is_at_risk).into_iter().flat_map(|data| data.iter());
-    let with_variable = entries.filter(|(_, encoded)| {
+    if ResourceKind::among(&[ResourceKind::SECRET], object).is_none() || !producer.substitutes_in(secret) {
+        return Vec::new();
+    }
+    let Some(data) = object["data"].as_map() else { return Vec::new() };
+    let mut flaws = Vec::new();
+    for (key, encoded) in data {
         let encoded = encoded.as_str().unwrap_or_default().replace('\n', "");
         let bytes = base64::engine::general_purpose::STANDARD.decode(encoded).unwrap_or_default();
-        std::str::from_utf8(&bytes).is_ok_and(has_variable)
-    });
-    // The variable goes unnamed, as it is part of a secret.
-    let message = "holds a `${...}` that Flux will not substitute, because it does not look into base64";
-    with_variable.map(|(key, _)| Flaw::new(Code::UnsubstitutedSecret, &["data", key], message)).collect()
+        if std::str::from_utf8(&bytes).is_ok_and(has_variable) {
+            // The variable goes unnamed, as it is part of a secret.
+            let message =
+                "holds a `${...}` that Flux will not substitute, because it does not look into base64";
+            flaws.push(Flaw::new(Code::UnsubstitutedSecret, &["data", key], message));
+        }
+    }
+    flaws
 }
 
 fn has_variable(text: &str) -> bool {

@@ -9,7 +9,7 @@ use careen_yaml::{Node, Text};
 
 use crate::tree::node_within;
 
-/// Only files with a finding are parsed again, each once.
+/// Finds the lines of fields in a repository's files. Only files with a finding are parsed again, each once.
 pub(super) struct Lines<'a> {
     files: &'a dyn Files,
     documents: Memo<Text, Arc<[Node]>>,
@@ -20,7 +20,8 @@ impl<'a> Lines<'a> {
         Self { files, documents: Memo::default() }
     }
 
-    /// As far along `field` as the object's own file goes. A patch may have added the rest.
+    /// The line of `field`, or of as much of its path as the object's own file has. A patch may have added
+    /// the rest.
     pub(super) fn narrowed(&self, object: Location, field: &Path) -> Location {
         let documents =
             self.documents.get_or_make(&object.file, || self.parsed(&object.file).unwrap_or_default());
@@ -29,8 +30,9 @@ impl<'a> Lines<'a> {
         };
         let mut line = object.line;
         for step in &field.0 {
-            let Some((start, value)) = node_within(node, step) else { break };
-            (line, node) = (start.line, value);
+            let Some(member) = node_within(node, step) else { break };
+            line = member.key.line;
+            node = member.value;
         }
         Location { line, ..object }
     }

@@ -18,15 +18,18 @@ use super::references::References;
 use super::{Code, Finding, Level, Levels, Schemas, Test, Tested, Verdict};
 use crate::unused;
 
+/// What a test needs besides the build.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
-    /// The one that made the build. It fetches signatures, and knows what text is secret.
+    /// The renderer that made the build. It fetches signatures, and knows what text is secret.
     pub renderer: &'a Renderer,
+    /// The repository that was built, in whose files findings are placed.
     pub repository: &'a Repository,
     /// The cluster that the build is of. Without it, values are not checked for use.
     pub cluster: Option<&'a Settled<'a>>,
     /// What is known before the build's own CRDs.
     pub schemas: &'a Schemas,
+    /// The levels that the user has changed.
     pub levels: &'a Levels,
     /// Puts a failure to render into words.
     pub describe: &'a (dyn Fn(&Cause) -> String + Sync),
@@ -40,18 +43,7 @@ pub fn test(build: &Build, options: Options<'_>) -> Test {
 
 /// As [`test()`]. A producer also fails if it does in `plan`, which is of merging this cluster over a base.
 pub fn test_with_plan(build: &Build, plan: Option<&Plan>, options: Options<'_>) -> Test {
-    let settled_here;
-    let cluster = match (build.failures.iter().find(|failure| failure.object.is_none()), options.cluster) {
-        (Some(failure), _) => Err(failure.cause.clone()),
-        (None, Some(cluster)) => Ok(cluster),
-        (None, None) => {
-            settled_here = options.renderer.settle(options.repository, &build.entry, &Selection::default());
-            settled_here.as_ref().map_err(Cause::clone)
-        }
-    };
-    let installed =
-        cluster.and_then(|cluster| Ok((cluster.implied_root(), cluster.install(options.schemas)?)));
-    let (root, mut installation) = match installed {
+    let FirstInstall { root, mut installation } = match first_install(build, options) {
         Ok(installed) => installed,
         Err(cause) => {
             let finding =
@@ -59,25 +51,8 @@ pub fn test_with_plan(build: &Build, plan: Option<&Plan>, options: Options<'_>) 
             return Test { producers: Vec::new(), findings: fit_to_show(vec![finding], options) };
         }
     };
-    for unready in plan.iter().flat_map(|plan| &plan.unready).filter(|unready| unready.is_new) {
-        let verdict =
-            installation.verdicts.entry(unready.producer.key.clone()).or_insert(unready.verdict.clone());
-        if matches!(verdict.status, Status::Ready | Status::Suspended) {
-            // A warning about the same object has become a certainty.
-            let is_confirmed = |warning: &Problem| {
-                let about = |problem: &Problem| problem.object.as_ref().map(|object| object.value.clone());
-                let is_same_sort = |problem: &&Problem| Code::of(&problem.kind) == Code::of(&warning.kind);
-                unready
-                    .verdict
-                    .problems
-                    .iter()
-                    .filter(is_same_sort)
-                    .any(|problem| about(problem) == about(warning))
-            };
-            verdict.problems.retain(|warning| !is_confirmed(warning));
-            verdict.problems.extend(unready.verdict.problems.iter().cloned());
-            verdict.status = unready.verdict.status.clone();
-        }
+    if let Some(plan) = plan {
+        add_failures_of_merge(&mut installation, plan);
     }
 
     let producers = BTreeMap::from_iter(
@@ -110,6 +85,49 @@ pub fn test_with_plan(build: &Build, plan: Option<&Plan>, options: Options<'_>) 
     Test { producers, findings }
 }
 
+/// What applying a cluster's objects to an empty cluster comes to.
+struct FirstInstall {
+    /// The producer that stands for the entry folder, if the repository has none for it.
+    root: Option<Producer>,
+    installation: Installation,
+}
+
+fn first_install(build: &Build, options: Options<'_>) -> Result<FirstInstall, Cause> {
+    if let Some(of_whole_cluster) = build.failures.iter().find(|failure| failure.object.is_none()) {
+        return Err(of_whole_cluster.cause.clone());
+    }
+    let cluster = match options.cluster {
+        Some(cluster) => cluster,
+        None => &options.renderer.settle(options.repository, &build.entry, &Selection::default())?,
+    };
+    Ok(FirstInstall { root: cluster.implied_root(), installation: cluster.install(options.schemas)? })
+}
+
+/// Fails each producer that is fine on an empty cluster, but not when it is merged over the base.
+fn add_failures_of_merge(installation: &mut Installation, plan: &Plan) {
+    for unready in plan.unready.iter().filter(|unready| unready.is_new) {
+        let of_merge = &unready.verdict;
+        let verdict = installation.verdicts.entry(unready.producer.key.clone()).or_insert(of_merge.clone());
+        if matches!(verdict.status, Status::Ready | Status::Suspended) {
+            // A warning about the same object has become a certainty.
+            verdict
+                .problems
+                .retain(|warning| !of_merge.problems.iter().any(|problem| is_alike(problem, warning)));
+            verdict.problems.extend(of_merge.problems.iter().cloned());
+            verdict.status = of_merge.status.clone();
+        }
+    }
+}
+
+/// Whether both problems are of one sort, and about one object.
+fn is_alike(one: &Problem, other: &Problem) -> bool {
+    Code::of(&one.kind) == Code::of(&other.kind)
+        && one.object.as_ref().map(|object| &object.value)
+            == other.object.as_ref().map(|object| &object.value)
+}
+
+/// Turns into warnings the findings that only follow from another's error.
+///
 /// A producer that waits for a broken one does fail, but its own file has no mistake to report as an error.
 fn soften_consequences(producers: &mut [Tested]) {
     let is_cause = |finding: &Finding| finding.level == Level::Deny && finding.code != Code::Unhealthy;
@@ -123,6 +141,7 @@ fn soften_consequences(producers: &mut [Tested]) {
     }
 }
 
+/// What is shared by the tests of all the producers of one cluster.
 struct Tester<'a> {
     build: &'a Build,
     options: Options<'a>,
@@ -133,7 +152,8 @@ struct Tester<'a> {
 }
 
 impl Tester<'_> {
-    /// `producer` is `None` for one that the cluster keeps although the repository no longer has it.
+    /// One producer's result. `producer` is `None` for one that the cluster keeps although the repository no
+    /// longer has it.
     fn test(&self, key: &Key, verdict: &careen_cluster::Verdict, producer: Option<&Producer>) -> Tested {
         let objects =
             producer.and_then(|producer| producer.output.as_ref()).map_or(&[][..], |output| &output.objects);
@@ -170,8 +190,8 @@ impl Tester<'_> {
             }
             let code = Code::of(&problem.kind);
             if let (Code::NoSchema, Some(object)) = (code, &problem.object) {
-                let [version, kind] =
-                    ["apiVersion", "kind"].map(|field| object.value[field].as_str().unwrap_or_default());
+                let version = object.value["apiVersion"].as_str().unwrap_or_default();
+                let kind = object.value["kind"].as_str().unwrap_or_default();
                 *tested.without_schema.entry(format!("{version} {kind}")).or_default() += 1;
             }
             let level = self.options.levels.of_problem(code, problem.fails);
@@ -179,7 +199,9 @@ impl Tester<'_> {
                 findings.push(Finding { level, ..self.finding_of(problem, producer) });
             }
         }
-        if let Some(producer) = producer.filter(|_| tested.verdict != Verdict::Suspended) {
+        if let Some(producer) = producer
+            && tested.verdict != Verdict::Suspended
+        {
             for mut finding in self.lint(producer, objects, &mut tested.verified) {
                 finding.level = self.options.levels.of(finding.code);
                 findings.push(finding);
@@ -208,8 +230,9 @@ impl Tester<'_> {
     fn lint(&self, producer: &Producer, objects: &[Object], verified: &mut Vec<Key>) -> Vec<Finding> {
         let is_reported = |code: Code| self.options.levels.of(code) != Level::Allow;
         let mut findings = Vec::new();
-        if let Some(cluster) =
-            self.options.cluster.filter(|_| producer.release.is_some() && is_reported(Code::UnusedValue))
+        if let Some(cluster) = self.options.cluster
+            && producer.release.is_some()
+            && is_reported(Code::UnusedValue)
         {
             for unused in unused::of_release(cluster, &producer.resource.key) {
                 findings.push(Finding::new(Code::UnusedValue, unused.to_string()).at(unused.location));
@@ -243,6 +266,8 @@ impl Tester<'_> {
         findings
     }
 
+    /// Checks the signature of `object`, if it is a source that asks for that. One that holds goes into
+    /// `verified`.
     fn signature_flaw(&self, object: &Object, producer: &Producer, verified: &mut Vec<Key>) -> Option<Flaw> {
         let output = producer.output.as_ref()?;
         let key = Key::among(self.options.renderer.front_end().kinds(), &object.value, &output.namespace)?
@@ -258,16 +283,18 @@ impl Tester<'_> {
         }
     }
 
+    /// The finding for a flaw in `object`, at the nearest line of the repository.
     fn placed(&self, Flaw { code, path, message }: Flaw, object: &Object, producer: &Producer) -> Finding {
         let own = producer.in_repository(&object.source).map(|start| self.lines.narrowed(start, &path));
         Finding {
             object: Some(Identity::of(&object.value).to_string()),
             field: path,
-            written_in: own.is_none().then(|| object.source.file.clone()),
+            written_in: if own.is_some() { None } else { Some(object.source.file.clone()) },
             ..Finding::new(code, message).at(own.or_else(|| self.build.own_location(producer)))
         }
     }
 
+    /// A finding for each producer or source in a file that nothing includes.
     fn orphans(&self) -> Vec<Finding> {
         let level = self.options.levels.of(Code::OrphanFile);
         if level == Level::Allow {
@@ -279,16 +306,8 @@ impl Tester<'_> {
             ..Finding::new(Code::OrphanFile, "no kustomization lists its file, so Flux will not apply it")
                 .at(Some(object.source))
         };
-        fit_to_show(
-            self.options
-                .renderer
-                .front_end()
-                .orphans(self.build, self.options.repository)
-                .into_iter()
-                .map(finding)
-                .collect(),
-            self.options,
-        )
+        let orphans = self.options.renderer.front_end().orphans(self.build, self.options.repository);
+        fit_to_show(orphans.into_iter().map(finding).collect(), self.options)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The edited files behind each changed object.
 //!
-//! The suspects are what its render consulted and the other side has otherwise: files, and Flux objects,
+//! The candidates are what its render consulted and the other side has otherwise: files, and input objects,
 //! which have causes of their own. Where there are several, each is put back in turn, and one that
 //! leaves the object as it is has no part in the change.
 
@@ -11,37 +11,40 @@ use careen_cluster::{Alteration, EditedFile, Key, Object, Settled};
 use careen_kube::{Identity, ObjectId};
 use foldhash::HashMap;
 
-/// A render with more suspects than this is not run again for each.
+/// A render with more candidates than this is not run again for each.
 const MAX_TRIED: usize = 16;
 
-/// Looks from the side that has an object to the other.
+/// Finds the causes of changes, looking from the side that has an object to the other.
 pub(super) struct Causes<'a> {
     this: &'a Settled<'a>,
     other: &'a Settled<'a>,
-    suspects: HashMap<Option<Key>, Rc<[Suspect]>>,
+    candidates: HashMap<Option<Key>, Rc<[Candidate]>>,
     /// Where each object is in its producer's output.
     positions: HashMap<Option<Key>, HashMap<ObjectId, usize>>,
 }
 
-struct Suspect {
-    what: What,
+/// An edit that may have changed an object.
+struct Candidate {
+    edit: Edit,
     /// What the producer renders with this put back, if that can be done.
     without: Option<Vec<Object>>,
 }
 
-enum What {
+/// One thing that differs between the sides.
+enum Edit {
     File(EditedFile),
     Input(Key),
 }
 
 impl<'a> Causes<'a> {
     pub(super) fn new(this: &'a Settled<'a>, other: &'a Settled<'a>) -> Self {
-        Self { this, other, suspects: HashMap::default(), positions: HashMap::default() }
+        Self { this, other, candidates: HashMap::default(), positions: HashMap::default() }
     }
 
+    /// The edited files that led to the change in one object of `producer`.
     pub(super) fn of(&mut self, producer: &Key, id: &ObjectId) -> BTreeSet<String> {
         // A producer that the cluster does not have is the implied root, which stands for the entry folder.
-        let producer = Some(producer).filter(|key| self.this.resource(key).is_some());
+        let producer = if self.this.resource(producer).is_some() { Some(producer) } else { None };
         let objects = self.objects(producer);
         let positions = self.positions.entry(producer.cloned()).or_insert_with(|| {
             objects
@@ -61,6 +64,7 @@ impl<'a> Causes<'a> {
         self.this.output(producer).map_or(&[], |output| &output.objects)
     }
 
+    /// Adds to `files` the causes of the object at `index`, and those of the inputs among them.
     fn gather(
         &mut self,
         producer: Option<&Key>,
@@ -68,25 +72,29 @@ impl<'a> Causes<'a> {
         seen: &mut BTreeSet<Key>,
         files: &mut BTreeSet<String>,
     ) {
-        let (suspects, objects) = (self.suspects(producer), self.objects(producer));
+        let candidates = self.candidates(producer);
+        let objects = self.objects(producer);
         let Some(object) = objects.get(index) else { return };
-        let has_a_part = |suspect: &&Suspect| match (&suspect.without, &suspect.what) {
+        let has_a_part = |candidate: &&Candidate| match (&candidate.without, &candidate.edit) {
             (Some(without), _) => without.iter().all(|other| other.value != object.value),
-            (None, What::File(file)) => {
+            (None, Edit::File(file)) => {
                 is_source(file, object) || !objects.iter().any(|other| is_source(file, other))
             }
-            (None, What::Input(_)) => true,
+            (None, Edit::Input(_)) => true,
         };
-        let mut causes = Vec::from_iter(suspects.iter().filter(has_a_part));
+        let mut causes = Vec::from_iter(candidates.iter().filter(has_a_part));
         if causes.is_empty() {
             // Each of two edits is enough alone.
-            causes.extend(suspects.iter());
+            causes.extend(candidates.iter());
         }
         for cause in causes {
-            match &cause.what {
-                What::File(file) => _ = files.insert(file.display_path.clone()),
-                What::Input(key) => {
-                    if let Some((owner, index)) = self.this.owner_of(key).filter(|_| seen.insert(key.clone()))
+            match &cause.edit {
+                Edit::File(file) => {
+                    files.insert(file.display_path.clone());
+                }
+                Edit::Input(key) => {
+                    if let Some((owner, index)) = self.this.owner_of(key)
+                        && seen.insert(key.clone())
                     {
                         self.gather(owner, index, seen, files);
                     }
@@ -95,48 +103,55 @@ impl<'a> Causes<'a> {
         }
     }
 
-    fn suspects(&mut self, producer: Option<&Key>) -> Rc<[Suspect]> {
-        let (this, other) = (self.this, self.other);
-        let find = || {
-            let inputs = this.inputs(producer).into_iter();
-            let inputs =
-                inputs.filter(|input| other.resource(&input.key).is_none_or(|old| old.value != input.value));
-            let files = this.edited_files(producer, other).into_iter().map(What::File);
-            let all = Vec::from_iter(files.chain(inputs.map(|input| What::Input(input.key.clone()))));
-            let is_worth_trying = (2..=MAX_TRIED).contains(&all.len());
-            let suspect = |what| {
-                let alteration =
-                    is_worth_trying.then(|| putting_back(&what, producer, this, other)).flatten();
-                Suspect {
-                    without: alteration
-                        .and_then(|alteration| Some(this.replay(producer, &alteration).ok()?.objects)),
-                    what,
-                }
-            };
-            all.into_iter().map(suspect).collect()
-        };
-        Rc::clone(self.suspects.entry(producer.cloned()).or_insert_with(find))
+    fn candidates(&mut self, producer: Option<&Key>) -> Rc<[Candidate]> {
+        let known = self.candidates.entry(producer.cloned());
+        Rc::clone(known.or_insert_with(|| candidates_of(producer, self.this, self.other).into()))
     }
 }
 
+/// The edits to what `producer` consulted, each with what it renders without that edit.
+fn candidates_of(producer: Option<&Key>, this: &Settled<'_>, other: &Settled<'_>) -> Vec<Candidate> {
+    let mut edits: Vec<Edit> = this.edited_files(producer, other).into_iter().map(Edit::File).collect();
+    for input in this.inputs(producer) {
+        if other.resource(&input.key).is_none_or(|old| old.value != input.value) {
+            edits.push(Edit::Input(input.key.clone()));
+        }
+    }
+    let is_worth_trying = (2..=MAX_TRIED).contains(&edits.len());
+    let mut candidates = Vec::new();
+    for edit in edits {
+        let mut without = None;
+        if is_worth_trying
+            && let Some(alteration) = putting_back(&edit, producer, this, other)
+            && let Ok(replay) = this.replay(producer, &alteration)
+        {
+            without = Some(replay.objects);
+        }
+        candidates.push(Candidate { edit, without });
+    }
+    candidates
+}
+
+/// The alteration that undoes `edit`, if there is one.
 fn putting_back(
-    what: &What,
+    edit: &Edit,
     producer: Option<&Key>,
     this: &Settled<'_>,
     other: &Settled<'_>,
 ) -> Option<Alteration> {
     let mut alteration = Alteration::default();
-    match what {
-        What::Input(key) => alteration.objects.push((key.clone(), other.resource(key)?.value.clone())),
-        What::File(file) if this.has_manifests(producer) => {
+    match edit {
+        Edit::Input(key) => alteration.objects.push((key.clone(), other.resource(key)?.value.clone())),
+        Edit::File(file) if this.has_manifests(producer) => {
             alteration.files.push((file.path.clone(), file.other.clone()?));
         }
-        What::File(_) => return None,
+        Edit::File(_) => return None,
     }
     Some(alteration)
 }
 
-/// A template's name starts with its chart's, where its path has the chart's folder.
+/// Whether `file` is the one that `object` is written in. A template's name starts with its chart's, where
+/// its path has the chart's folder.
 fn is_source(file: &EditedFile, object: &Object) -> bool {
     let source = object.source.file.as_str();
     file.path == source

@@ -1,10 +1,9 @@
 //! One object that a change edits or touches.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
-use careen_cluster::{Effect, Key, Resource};
-use careen_kube::Identity;
+use careen_cluster::{Address, Effect, Key, Resource};
+use careen_kube::ObjectId;
 use careen_yaml::{Text, Value};
 
 use super::FieldChange;
@@ -12,10 +11,14 @@ use super::FieldChange;
 /// An object that renders differently, or that the cluster will touch, or both.
 #[derive(Debug)]
 pub struct Change {
+    /// The producer that applies the object, or that deletes it.
     pub parent: Parent,
     /// The producer that had the object before, if that was another.
     pub moved_from: Option<Parent>,
-    pub id: ObjectId,
+    /// Where the object lands.
+    pub id: Address,
+    /// The version that it is written in, which is no part of its identity.
+    pub api_version: Text,
     /// What the cluster will do with it.
     pub effect: Effect,
     /// Why it has no effect, and what to do about that. Beside another effect, what else there is to know.
@@ -26,56 +29,55 @@ pub struct Change {
     pub is_race: bool,
     /// For a generated ConfigMap or Secret, what becomes of the one with the old hash.
     pub supersedes: Option<Supersedes>,
+    /// The object in the base, with secrets masked and noise taken out.
     pub old: Option<Value>,
+    /// The same with the change.
     pub new: Option<Value>,
-    /// Empty for an object that is added or removed.
+    /// The fields that differ. There are none for an object that is added or removed.
     pub fields: Vec<FieldChange>,
-    /// `name-version`, for an object of a release.
+    /// The `name-version` of the chart that renders it in the base, for an object of a release.
     pub old_chart: Option<String>,
+    /// The same with the change.
     pub new_chart: Option<String>,
     /// The edited files that led to this. [`Diff::trace`](super::Diff::trace) finds them.
     pub causes: BTreeSet<String>,
     /// The identity that the object has in its producer's output, by which its causes are found.
-    pub(super) written: careen_kube::ObjectId,
+    pub(super) written: ObjectId,
 }
 
 /// The fate of the object that another takes the place of.
 #[derive(Debug)]
 pub struct Supersedes {
+    /// The name of the old object.
     pub name: String,
+    /// What the cluster does with the old object.
     pub effect: Effect,
+    /// Why it stays, if it does.
     pub reason: Option<String>,
 }
 
 /// Which sides have an object. What the cluster does is its [`Effect`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Status {
+    /// Only the change has it.
     Added,
+    /// Both sides have it.
     Changed,
+    /// Only the base has it.
     Removed,
 }
 
 /// A producer, as a report names it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Parent {
+    /// Its kind, namespace and name.
     pub key: Key,
     /// The folder that it renders, if it names one.
     pub path: String,
 }
 
-/// An object, as a report names it.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ObjectId {
-    /// The other cluster that a `spec.kubeConfig` puts it in, or empty.
-    pub cluster: Text,
-    pub kind: Text,
-    /// The one that it lands in, which is empty for a cluster-scoped object.
-    pub namespace: Text,
-    pub name: Text,
-    pub api_version: Text,
-}
-
 impl Change {
+    /// Which sides have the object.
     pub fn status(&self) -> Status {
         match (&self.old, &self.new) {
             (None, _) => Status::Added,
@@ -101,22 +103,8 @@ impl Parent {
     }
 }
 
-impl ObjectId {
-    /// `namespace/name`, or the name alone.
-    pub fn full_name(&self) -> String {
-        let name = Identity { group: "", kind: &self.kind, namespace: &self.namespace, name: &self.name }
-            .full_name();
-        if self.cluster.is_empty() { name } else { format!("{name} in cluster {}", self.cluster) }
-    }
-}
-
-impl fmt::Display for ObjectId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.kind, self.full_name())
-    }
-}
-
 impl Status {
+    /// The word that reports use.
     pub fn name(self) -> &'static str {
         match self {
             Self::Added => "added",

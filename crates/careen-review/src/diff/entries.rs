@@ -11,8 +11,8 @@ use super::pair::{Pair, Placed};
 /// One object of a diff, before it is made fit to show.
 pub(super) struct Entry<'a> {
     pub address: Address,
-    pub old: Option<Side<'a>>,
-    pub new: Option<Side<'a>>,
+    pub old: Option<Snapshot<'a>>,
+    pub new: Option<Snapshot<'a>>,
     /// The producer that does what happens, or would.
     pub parent: &'a Resource,
     /// `None` if the cluster leaves the object as it is.
@@ -25,19 +25,20 @@ pub(super) struct Entry<'a> {
 
 /// An object on one side of the change.
 #[derive(Clone, Copy)]
-pub(super) struct Side<'a> {
+pub(super) struct Snapshot<'a> {
     pub object: &'a Object,
     pub producer: &'a Resource,
     pub chart: Option<&'a ChartVersion>,
 }
 
+/// A generated ConfigMap or Secret with an old hash, and what becomes of it.
 pub(super) struct Superseded {
     pub address: Address,
     pub effect: Effect,
     pub reason: Option<Reason>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> Snapshot<'a> {
     fn rendered(placed: &Placed<'a>) -> Self {
         Self {
             object: placed.object,
@@ -51,18 +52,28 @@ impl<'a> Side<'a> {
     }
 }
 
+/// An entry for each of `pairs`, and one for each other object that has a fate in `plan`.
 pub(super) fn entries<'a>(pairs: Vec<Pair<'a>>, plan: &'a Plan) -> Vec<Entry<'a>> {
     let mut joiner = Joiner { plan, claimed: HashSet::default() };
     let mut entries = Vec::from_iter(pairs.iter().filter_map(|pair| joiner.entry_of(pair)));
     for (address, fate) in plan.fates.iter().filter(|(address, _)| !joiner.claimed.contains(address)) {
-        let (old, new) = (fate.before.as_ref().map(Side::applied), fate.after.as_ref().map(Side::applied));
+        let old = fate.before.as_ref().map(Snapshot::applied);
+        let new = fate.after.as_ref().map(Snapshot::applied);
         let Some(latest) = new.or(old) else { continue };
-        let (address, parent) = (address.clone(), latest.producer);
-        entries.push(Entry { address, old, new, parent, fate: Some(fate), reason: None, superseded: None });
+        entries.push(Entry {
+            address: address.clone(),
+            old,
+            new,
+            parent: latest.producer,
+            fate: Some(fate),
+            reason: None,
+            superseded: None,
+        });
     }
     entries
 }
 
+/// Hands each fate of a plan to one pair.
 struct Joiner<'a> {
     plan: &'a Plan,
     /// The objects whose fates have an entry.
@@ -75,7 +86,7 @@ impl<'a> Joiner<'a> {
         let (address, fate) = self.plan.fates.get_key_value(&placed.address)?;
         let is_own =
             fate.after.as_ref().is_none_or(|after| after.producer.key == placed.producer.resource.key);
-        (is_own && self.claimed.insert(address)).then_some(fate)
+        if is_own && self.claimed.insert(address) { Some(fate) } else { None }
     }
 
     fn reason(&self, placed: &Placed<'_>) -> Reason {
@@ -86,16 +97,18 @@ impl<'a> Joiner<'a> {
         let latest = pair.new.as_ref().or(pair.old.as_ref())?;
         let mut entry = Entry {
             address: latest.address.clone(),
-            old: pair.old.as_ref().map(Side::rendered),
-            new: pair.new.as_ref().map(Side::rendered),
+            old: pair.old.as_ref().map(Snapshot::rendered),
+            new: pair.new.as_ref().map(Snapshot::rendered),
             parent: &latest.producer.resource,
             fate: self.claim(latest),
             reason: None,
             superseded: None,
         };
-        if let Some(old) = pair.old.as_ref().filter(|old| old.address != latest.address) {
+        if let Some(old) = &pair.old
+            && old.address != latest.address
+        {
             let effect = self.claim(old).map_or(Effect::None, |fate| fate.effect);
-            let reason = (effect == Effect::None).then(|| self.reason(old));
+            let reason = if effect == Effect::None { Some(self.reason(old)) } else { None };
             entry.superseded = Some(Superseded { address: old.address.clone(), effect, reason });
         }
         let Some(fate) = entry.fate else {
@@ -108,10 +121,12 @@ impl<'a> Joiner<'a> {
             (_, Some(_)) if fate.effect == Effect::Run && entry.new.is_none() => {}
             (_, Some(after)) => {
                 if entry.new.is_none_or(|rendered| rendered.object.value != after.object.value) {
-                    entry.reason =
-                        Some(self.reason(latest)).filter(|reason| *reason != Reason::SameWhenStored);
+                    let reason = self.reason(latest);
+                    if reason != Reason::SameWhenStored {
+                        entry.reason = Some(reason);
+                    }
                 }
-                entry.new = Some(Side::applied(after));
+                entry.new = Some(Snapshot::applied(after));
             }
             (None, None) => {}
         }

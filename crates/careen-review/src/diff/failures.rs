@@ -7,14 +7,15 @@ use super::Parent;
 /// A producer that will be failed or blocked, or that careen could not render.
 #[derive(Debug)]
 pub struct Failure {
+    /// The producer.
     pub parent: Parent,
-    /// `Failed`, `Blocked` or `Unknown`.
+    /// What becomes of it: `Failed`, `Blocked` or `Unknown`.
     pub status: Status,
     /// Whether the change brings it about. An old one is the same in the base.
     pub is_new: bool,
     /// Whether it has a fault of its own, and is not only waiting for another or for a suspension to end.
     pub is_at_fault: bool,
-    /// Whole, and perhaps of several lines.
+    /// What is wrong, in full and perhaps in several lines.
     pub message: String,
 }
 
@@ -29,6 +30,7 @@ impl Failure {
         if let Status::Blocked(culprit) = &self.status { Some(culprit) } else { None }
     }
 
+    /// The word that reports use for the status.
     pub fn status_name(&self) -> &'static str {
         match self.status {
             Status::Blocked(_) => "blocked",
@@ -38,7 +40,8 @@ impl Failure {
     }
 }
 
-/// Those that count come first, so that a cause stands before all that it stops.
+/// Every failure after the merge. Those that count come first, so that a cause stands before all that it
+/// stops.
 pub(super) fn of(comparison: &Comparison, masked: &dyn Fn(&str) -> String) -> Vec<Failure> {
     let mut failures = Vec::new();
     for unready in comparison.plan.iter().flat_map(|plan| &plan.unready) {

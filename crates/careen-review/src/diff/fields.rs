@@ -5,32 +5,43 @@ use careen_yaml::json::{self, Format};
 use careen_yaml::{Map, Value};
 use foldhash::HashMap;
 
-use super::align;
+use super::{Sides, align};
 use crate::tree::{is_leaf, text_of};
 
+/// One field of an object that differs between the sides.
 #[derive(Debug, Clone, PartialEq)]
 pub struct FieldChange {
-    /// Keys and list items between dots. An item goes by its name, or else by its index.
+    /// The way to the field: keys and list items between dots. An item goes by its name, or else by its
+    /// index.
     pub path: String,
+    /// How it differs.
     pub difference: Difference,
 }
 
+/// How a field differs between the sides.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Difference {
     /// A map of the new entries, or a list of the new items.
     Added(Value),
+    /// A map of the entries that are gone, or a list of such items.
     Removed(Value),
+    /// The field has another value.
     Changed {
+        /// The value in the base.
         old: Value,
+        /// The value with the change.
         new: Value,
     },
-    /// The names of the items that both sides have, in each side's order.
+    /// The items that both sides have are in another order.
     Reordered {
+        /// Their names, in the base's order.
         old: Vec<String>,
+        /// Their names, in the new order.
         new: Vec<String>,
     },
 }
 
+/// The fields in which `new` differs from `old`.
 pub(super) fn between(old: &Value, new: &Value) -> Vec<FieldChange> {
     let shape = new["apiVersion"]
         .as_str()
@@ -52,12 +63,14 @@ impl Changes {
         self.0.push(FieldChange { path: path.to_owned(), difference });
     }
 
+    /// Notes the entries or items that one side alone has, unless there are none.
     fn push_members(&mut self, path: &str, removed: Value, added: Value) {
-        let differences = [
-            (!is_leaf(&removed)).then_some(Difference::Removed(removed)),
-            (!is_leaf(&added)).then_some(Difference::Added(added)),
-        ];
-        differences.into_iter().flatten().for_each(|difference| self.push(path, difference));
+        if !is_leaf(&removed) {
+            self.push(path, Difference::Removed(removed));
+        }
+        if !is_leaf(&added) {
+            self.push(path, Difference::Added(added));
+        }
     }
 
     fn compare(&mut self, path: &str, old: &Value, new: &Value, shape: Option<Shape>) {
@@ -74,50 +87,36 @@ impl Changes {
                     }
                 }
             }
-            (Value::List(old), Value::List(new)) => match names_of([old, new], shape) {
-                Some([old_names, new_names]) => self.compare_named(
-                    path,
-                    (old, &old_names),
-                    (new, &new_names),
-                    shape.and_then(Shape::items),
-                ),
-                None => self.compare_in_order(path, old, new, shape.and_then(Shape::items)),
-            },
+            (Value::List(old), Value::List(new)) => {
+                let item_shape = shape.and_then(Shape::items);
+                match named(old, new, shape) {
+                    Some(lists) => self.compare_named(path, &lists.before, &lists.after, item_shape),
+                    None => self.compare_in_order(path, old, new, item_shape),
+                }
+            }
             _ => self.push(path, Difference::Changed { old: old.clone(), new: new.clone() }),
         }
     }
 
-    fn compare_named(
-        &mut self,
-        path: &str,
-        old: (&[Value], &[String]),
-        new: (&[Value], &[String]),
-        shape: Option<Shape>,
-    ) {
-        let [old_items, new_items] =
-            [old, new].map(|(items, names)| names.iter().zip(items).collect::<HashMap<_, _>>());
-        let [(old_kept, removed), (new_kept, added)] =
-            [(old, &new_items), (new, &old_items)].map(|((items, names), other)| {
-                let (kept, alone): (Vec<_>, Vec<_>) =
-                    names.iter().zip(items).partition(|(name, _)| other.contains_key(name));
-                (
-                    Vec::from_iter(kept.into_iter().map(|(name, _)| name.clone())),
-                    alone.into_iter().map(|(_, item)| item.clone()).collect(),
-                )
-            });
-        if old_kept != new_kept {
-            self.push(path, Difference::Reordered { old: old_kept, new: new_kept.clone() });
+    fn compare_named(&mut self, path: &str, old: &NamedList<'_>, new: &NamedList<'_>, shape: Option<Shape>) {
+        let old_order = old.names_shared_with(new);
+        let new_order = new.names_shared_with(old);
+        if old_order != new_order {
+            self.push(path, Difference::Reordered { old: old_order, new: new_order.clone() });
         }
-        self.push_members(path, removed, added);
-        new_kept
-            .iter()
-            .for_each(|name| self.compare(&below(path, name), old_items[name], new_items[name], shape));
+        self.push_members(path, old.items_missing_from(new), new.items_missing_from(old));
+        for name in &new_order {
+            self.compare(&below(path, name), old.items[name], new.items[name], shape);
+        }
     }
 
     fn compare_in_order(&mut self, path: &str, old: &[Value], new: &[Value], shape: Option<Shape>) {
-        let [old_texts, new_texts] = [old, new]
-            .map(|items| Vec::from_iter(items.iter().map(|item| json::to_string(item, Format::GO))));
-        for run in align(&old_texts, &new_texts).into_iter().filter(|run| !run.is_same) {
+        let texts =
+            |items: &[Value]| Vec::from_iter(items.iter().map(|item| json::to_string(item, Format::GO)));
+        for run in align(&texts(old), &texts(new)) {
+            if run.is_same {
+                continue;
+            }
             if run.old.len() == run.new.len() {
                 for (old_index, index) in run.old.zip(run.new) {
                     self.compare(&below(path, &index.to_string()), &old[old_index], &new[index], shape);
@@ -129,24 +128,50 @@ impl Changes {
     }
 }
 
-/// A name for each item of both lists, from the first field that tells all of them apart.
-fn names_of(lists: [&[Value]; 2], shape: Option<Shape>) -> Option<[Vec<String>; 2]> {
+/// A list in which each item has a name of its own.
+struct NamedList<'v> {
+    /// In the list's order.
+    names: Vec<String>,
+    items: HashMap<String, &'v Value>,
+}
+
+impl<'v> NamedList<'v> {
+    /// Names each item by its `fields`. `None` if an item lacks the first, or two have one name.
+    fn new(list: &'v [Value], fields: &[&str]) -> Option<Self> {
+        let first = fields.first()?;
+        let mut named = Self { names: Vec::new(), items: HashMap::default() };
+        for item in list {
+            item.get(first)?;
+            let name = Vec::from_iter(fields.iter().map(|field| text_of(&item[field]))).join("/");
+            if named.items.insert(name.clone(), item).is_some() {
+                return None;
+            }
+            named.names.push(name);
+        }
+        Some(named)
+    }
+
+    fn names_shared_with(&self, other: &Self) -> Vec<String> {
+        self.names.iter().filter(|name| other.items.contains_key(*name)).cloned().collect()
+    }
+
+    fn items_missing_from(&self, other: &Self) -> Value {
+        let missing = self.names.iter().filter(|name| !other.items.contains_key(*name));
+        missing.map(|name| self.items[name].clone()).collect()
+    }
+}
+
+/// Both lists with their items named, by the first field that tells all the items of each apart.
+fn named<'v>(old: &'v [Value], new: &'v [Value], shape: Option<Shape>) -> Option<Sides<NamedList<'v>>> {
     let merge_keys = shape.and_then(Shape::merge_keys).unwrap_or_default();
-    let candidates = [merge_keys.get(..1).unwrap_or_default(), merge_keys, &["name"], &["key"], &["id"]];
-    candidates.into_iter().filter(|fields| !fields.is_empty()).find_map(|fields| {
-        let [old, new] = lists.map(|items| {
-            let name = |item: &Value| {
-                item.get(fields[0])
-                    .map(|_| Vec::from_iter(fields.iter().map(|field| text_of(&item[field]))).join("/"))
-            };
-            items
-                .iter()
-                .map(name)
-                .collect::<Option<Vec<_>>>()
-                .filter(|names| foldhash::HashSet::from_iter(names).len() == names.len())
-        });
-        Some([old?, new?])
-    })
+    for fields in [merge_keys.get(..1).unwrap_or_default(), merge_keys, &["name"], &["key"], &["id"]] {
+        if let Some(before) = NamedList::new(old, fields)
+            && let Some(after) = NamedList::new(new, fields)
+        {
+            return Some(Sides { before, after });
+        }
+    }
+    None
 }
 
 #[cfg(test)]

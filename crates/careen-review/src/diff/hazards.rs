@@ -11,25 +11,33 @@ use careen_yaml::Value;
 /// Something that a reviewer should know before the merge.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Hazard {
+    /// What sort of hazard it is.
     pub kind: HazardKind,
     /// The object or release.
     pub subject: String,
+    /// What will happen.
     pub detail: String,
     /// How to make the change safely.
     pub advice: String,
 }
 
+/// The sorts of hazard, in the order in which they are reported.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum HazardKind {
     /// An object that holds data is deleted, whether or not it is made again.
     Pruned,
+    /// A release is uninstalled and installed again.
     Reinstall,
+    /// A field changes that the API server does not let change.
     Immutable,
+    /// A chart or an image moves to another major version.
     MajorVersion,
+    /// A release sets a value that its old chart read, and its new one does not.
     UnusedValue,
 }
 
 impl HazardKind {
+    /// The stable name that reports use.
     pub fn code(self) -> &'static str {
         match self {
             Self::Pruned => "pruned",
@@ -60,6 +68,7 @@ impl fmt::Display for Hazard {
 
 const READ_THE_NOTES: &str = "Read its upgrade notes first.";
 
+/// The hazards in the fates of objects, and in the failures that the change brings about.
 pub(super) fn of_plan(plan: &Plan) -> Vec<Hazard> {
     let mut hazards = Vec::new();
     for (address, fate) in &plan.fates {
@@ -71,8 +80,9 @@ pub(super) fn of_plan(plan: &Plan) -> Vec<Hazard> {
     }
     for unready in plan.unready.iter().filter(|unready| unready.is_new) {
         for problem in &unready.verdict.problems {
-            if let (ProblemKind::Server(Code::Immutable), Some(object), true) =
-                (&problem.kind, &problem.object, problem.fails)
+            if problem.fails
+                && matches!(problem.kind, ProblemKind::Server(Code::Immutable))
+                && let Some(object) = &problem.object
             {
                 let field = problem.path.to_string();
                 let detail = format!("{} cannot be changed in place", field.trim_start_matches('.'));
@@ -102,8 +112,10 @@ fn stake(object: &Value) -> Option<&'static str> {
     }
 }
 
+/// The hazard in deleting the object, if it is deleted and holds data.
 fn of_loss(address: &Address, fate: &Fate) -> Option<Hazard> {
-    let (loss, before) = (fate.loss.as_ref()?, fate.before.as_ref()?);
+    let loss = fate.loss.as_ref()?;
+    let before = fate.before.as_ref()?;
     let stake = stake(&before.object.value)?;
     let (how, advice) = match loss {
         Loss::ByRule { how, advice } => (how.clone(), *advice),
@@ -129,16 +141,20 @@ fn of_loss(address: &Address, fate: &Fate) -> Option<Hazard> {
     ))
 }
 
+/// The images of an object that move to another major version.
 fn of_images(address: &Address, fate: &Fate) -> Vec<Hazard> {
     let (Some(before), Some(after)) = (&fate.before, &fate.after) else { return Vec::new() };
     // A release's own object only repeats what its workloads show.
     if after.is_late_producer {
         return Vec::new();
     }
-    let (old_tags, new_tags) = (tags_in(&before.object.value), tags_in(&after.object.value));
+    let old_tags = tags_in(&before.object.value);
+    let new_tags = tags_in(&after.object.value);
     let mut hazards = Vec::new();
     for (name, old) in &old_tags {
-        if let Some(new) = new_tags.get(name).filter(|new| is_major_jump(old, new)) {
+        if let Some(new) = new_tags.get(name)
+            && is_major_jump(old, new)
+        {
             let detail = format!("the image {name} goes from {old} to {new}");
             hazards.push(Hazard::new(HazardKind::MajorVersion, address, detail, READ_THE_NOTES));
         }
@@ -187,7 +203,7 @@ pub(super) fn of_charts(before: &[&Producer], after: &[&Producer], plan: &Plan) 
 
 /// The values that had an effect with the release's old chart, and have none with its new one.
 pub(super) fn of_values(release: &Key, before: &Settled<'_>, after: &Settled<'_>) -> Vec<Hazard> {
-    let [Some(old), Some(new)] = [before, after].map(|side| side.output(Some(release))) else {
+    let (Some(old), Some(new)) = (before.output(Some(release)), after.output(Some(release))) else {
         return Vec::new();
     };
     if old.chart == new.chart && after.edited_files(Some(release), before).is_empty() {

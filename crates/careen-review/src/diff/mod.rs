@@ -15,27 +15,32 @@ mod fields;
 mod hazards;
 mod noise;
 mod pair;
+mod sides;
 mod suppressed;
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 pub use careen_cluster::Effect;
-use careen_cluster::{Build, Comparison, Plan, Producer, Secrets, Settled, Shard};
+use careen_cluster::{Address, Build, Comparison, Plan, Producer, Secrets, Settled, Shard};
 use careen_kube::Identity;
 use careen_yaml::{Text, Value};
 
 pub use self::align::{Run, align};
 use self::causes::Causes;
-pub use self::change::{Change, ObjectId, Parent, Status, Supersedes};
-use self::entries::Entry;
+pub use self::change::{Change, Parent, Status, Supersedes};
+use self::entries::{Entry, Snapshot};
 pub use self::failures::Failure;
 pub use self::fields::{Difference, FieldChange};
 pub use self::hazards::{Hazard, HazardKind};
 pub use self::noise::Noise;
+pub use self::sides::Sides;
 pub use self::suppressed::{Side, Suppressed};
 
+/// What a diff leaves out or masks.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
+    /// The fields whose changes are hidden.
     pub noise: &'a Noise,
     /// Whether objects of this kind are compared.
     pub shows_kind: &'a dyn Fn(&str) -> bool,
@@ -46,59 +51,51 @@ pub struct Options<'a> {
 /// What a change does to one cluster.
 #[derive(Debug, Default)]
 pub struct Diff {
+    /// What a reviewer should know before the merge, by kind.
     pub hazards: Vec<Hazard>,
+    /// The producers that are not ready after the merge. Those that count come first.
     pub failures: Vec<Failure>,
-    /// Those with an effect, then the others. Each part is by producer, then by kind, namespace and name.
+    /// The objects that change: those with an effect, then the others. Each part is by producer, then by
+    /// kind, namespace and name.
     pub changes: Vec<Change>,
+    /// The producers that could not be compared.
     pub suppressed: Vec<Suppressed>,
     /// What else a reader should know, such as a failure that the change mends.
     pub notes: Vec<String>,
     /// How many changed fields [`Noise`] hid.
     pub hidden: usize,
-    /// The images that the changed producers name on one side only.
+    /// The images that the changed producers name only with the change.
     pub added_images: BTreeSet<Text>,
+    /// The images that they name only in the base.
     pub removed_images: BTreeSet<Text>,
 }
 
 impl Diff {
+    /// Compares the two sides of `comparison`, and joins them with its plan.
     pub fn of(comparison: &Comparison, options: Options<'_>) -> Self {
-        let (before, after) =
-            (compared(&comparison.before, comparison), compared(&comparison.after, comparison));
-        let masked =
-            |text: &str| options.secrets.map_or_else(|| text.to_owned(), |secrets| secrets.mask(text));
+        let builds = Sides { before: &comparison.before, after: &comparison.after };
+        let producers = builds.map(|build| compared(build, comparison));
+        let masked = |text: &str| match options.secrets {
+            Some(secrets) => secrets.mask(text),
+            None => text.to_owned(),
+        };
         let mut diff = Self {
             failures: failures::of(comparison, &masked),
             notes: failures::mended(comparison),
             ..Self::default()
         };
         if let Some(plan) = &comparison.plan {
-            diff.add_plan(plan, &before, &after, options, &masked);
+            diff.add_plan(plan, &producers.before, &producers.after, options, &masked);
         }
-        diff.notes = diff.notes.iter().map(|note| masked(note)).collect();
-
-        let [old, new] = [before, after].map(|producers| {
-            let objects = producers
-                .into_iter()
-                .flat_map(|producer| &producer.output)
-                .flat_map(|output| &output.objects);
-            crate::images(objects.map(|object| &object.value))
-        });
-        diff.added_images = new.difference(&old).map(|image| masked(image).into()).collect();
-        diff.removed_images = old.difference(&new).map(|image| masked(image).into()).collect();
-        // A producer that the change mends has nothing to be compared with, and its objects are simply new.
-        let applied = BTreeSet::from_iter(
-            comparison
-                .plan
-                .iter()
-                .flat_map(|plan| plan.fates.values())
-                .filter_map(|fate| Some(&fate.after.as_ref()?.producer.key)),
-        );
-        for (key, failed) in &comparison.withheld {
-            let suppressed = suppressed::of(comparison, key, failed.as_ref(), &masked);
-            diff.suppressed.extend(
-                suppressed.filter(|suppressed| suppressed.side != Side::Before || !applied.contains(key)),
-            );
+        for note in &mut diff.notes {
+            *note = masked(note);
         }
+        let images = producers.map(|producers| images_of(&producers));
+        diff.added_images =
+            images.after.difference(&images.before).map(|image| masked(image).into()).collect();
+        diff.removed_images =
+            images.before.difference(&images.after).map(|image| masked(image).into()).collect();
+        diff.suppressed = suppressed::all(comparison, &masked);
         diff
     }
 
@@ -115,8 +112,7 @@ impl Diff {
                 self.add(entry, options, masked);
             }
         }
-        self.changes
-            .sort_by(|a, b| (!a.has_effect(), &a.parent, &a.id).cmp(&(!b.has_effect(), &b.parent, &b.id)));
+        self.changes.sort_by(in_report_order);
         self.hazards = hazards::of_plan(plan);
         self.hazards.extend(hazards::of_charts(before, after, plan));
         for hazard in &mut self.hazards {
@@ -127,7 +123,8 @@ impl Diff {
         self.notes.extend(plan.notes.iter().map(|(producer, note)| format!("{producer} {note}")));
     }
 
-    /// Its part in `shard`. Objects move between producers, so the whole must be compared first.
+    /// The part of this diff that belongs to `shard`. Objects move between producers, so the whole must be
+    /// compared first.
     #[must_use]
     pub fn in_shard(mut self, shard: Shard) -> Self {
         self.changes.retain(|change| shard.holds(&change.parent.key));
@@ -148,25 +145,22 @@ impl Diff {
     /// Adds what takes more renders to learn: the causes of each change, and the values that a new chart drops.
     pub fn trace(&mut self, comparison: &Comparison, [before, after]: &[Settled<'_>; 2]) {
         let masked = |text: &str| after.renderer().secrets().mask(text);
-        let (mut of_old, mut of_new) = (Causes::new(before, after), Causes::new(after, before));
+        let mut causes = Sides { before: Causes::new(before, after), after: Causes::new(after, before) };
         for change in &mut self.changes {
-            let side = if change.new.is_some() { &mut of_new } else { &mut of_old };
-            change.causes =
-                side.of(&change.parent.key, &change.written).iter().map(|file| masked(file)).collect();
+            let side = if change.new.is_some() { &mut causes.after } else { &mut causes.before };
+            let files = side.of(&change.parent.key, &change.written);
+            change.causes = files.iter().map(|file| masked(file)).collect();
         }
-        let is_applied = |release: &Producer| {
-            comparison.plan.as_ref().is_some_and(|plan| !plan.holds_back(&release.resource.key))
-        };
-        let releases = comparison
-            .after
-            .producers
-            .iter()
-            .filter(|producer| producer.release.is_some() && is_applied(producer));
-        for mut hazard in
-            releases.flat_map(|release| hazards::of_values(&release.resource.key, before, after))
-        {
-            hazard.mask(&masked);
-            self.hazards.push(hazard);
+        let Some(plan) = &comparison.plan else { return };
+        for producer in &comparison.after.producers {
+            let key = &producer.resource.key;
+            if producer.release.is_none() || plan.holds_back(key) {
+                continue;
+            }
+            for mut hazard in hazards::of_values(key, before, after) {
+                hazard.mask(&masked);
+                self.hazards.push(hazard);
+            }
         }
         self.hazards.sort();
     }
@@ -179,62 +173,63 @@ impl Diff {
             && self.failures.iter().all(|failure| !failure.is_new)
     }
 
-    /// Whether the change brings about a failure, or a dependency that is missing or circular.
+    /// Whether the change brings about a failure, or a dependency that is missing or in a cycle.
     pub fn has_failed(&self) -> bool {
         self.failures.iter().any(Failure::counts)
     }
 
+    /// Adds the change for `entry`, unless there is nothing to show of it.
     fn add(&mut self, entry: Entry<'_>, options: Options<'_>, masked: &dyn Fn(&str) -> String) {
         let Some(latest) = entry.new.or(entry.old) else { return };
-        let [mut old, mut new] = conceal::concealed(
-            entry.old.map(|old| old.object),
-            entry.new.map(|new| new.object),
-            options.secrets,
-        );
-        condense::condense(&mut old, &mut new);
-        let between = |old: &Option<Value>, new: &Option<Value>| {
-            old.as_ref().zip(new.as_ref()).map(|(old, new)| fields::between(old, new)).unwrap_or_default()
-        };
-        let with_noise = between(&old, &new).len();
-        old.iter_mut().chain(&mut new).for_each(|object| options.noise.strip(object));
-        let fields = between(&old, &new);
+        let objects = Sides { before: entry.old, after: entry.new }.map(|side| Some(side?.object));
+        let mut shown = conceal::concealed(objects, options.secrets);
+        condense::condense(&mut shown);
+        let with_noise = changed_fields(&shown).len();
+        for object in shown.before.iter_mut().chain(&mut shown.after) {
+            options.noise.strip(object);
+        }
+        let fields = changed_fields(&shown);
         self.hidden += with_noise.saturating_sub(fields.len());
 
         let parent = Parent::of(entry.parent, masked);
         let moved_from =
             entry.old.map(|old| Parent::of(old.producer, masked)).filter(|before| before.key != parent.key);
         // Hidden fields can make an edit vanish, but never an effect.
-        if entry.fate.is_none() && old == new && moved_from.is_none() {
+        if entry.fate.is_none() && shown.before == shown.after && moved_from.is_none() {
             return;
         }
         let mask = options.secrets.map(|secrets| secrets.in_object(&latest.object.value));
-        let shown =
-            |text: &str| Text::from(mask.as_ref().map_or_else(|| text.to_owned(), |mask| mask.mask(text)));
-        let chart = |side: Option<entries::Side<'_>>| {
-            side?.chart.map(|chart| format!("{}-{}", chart.name, chart.version))
+        let masked_name = |text: &str| match &mask {
+            Some(mask) => Text::from(mask.mask(text)),
+            None => Text::from(text),
         };
+        let chart =
+            |side: Option<Snapshot<'_>>| side?.chart.map(|chart| format!("{}-{}", chart.name, chart.version));
         let address = &entry.address;
         self.changes.push(Change {
             parent,
             moved_from,
-            id: ObjectId {
-                cluster: shown(&address.cluster),
-                kind: shown(&address.kind),
-                namespace: shown(&address.namespace),
-                name: shown(&address.name),
-                api_version: shown(latest.object.value["apiVersion"].as_str().unwrap_or_default()),
-            },
+            id: Address::new(
+                &masked_name(&address.cluster),
+                Identity {
+                    group: &masked_name(&address.group),
+                    kind: &masked_name(&address.kind),
+                    namespace: &masked_name(&address.namespace),
+                    name: &masked_name(&address.name),
+                },
+            ),
+            api_version: masked_name(latest.object.value["apiVersion"].as_str().unwrap_or_default()),
             effect: entry.fate.map_or(Effect::None, |fate| fate.effect),
             reason: reason_of(&entry).map(|reason| masked(&reason)),
             restarts: entry.fate.is_some_and(|fate| fate.restarts),
             is_race: entry.fate.is_some_and(|fate| fate.is_race),
             supersedes: entry.superseded.as_ref().map(|old| Supersedes {
-                name: shown(&old.address.name).into(),
+                name: masked_name(&old.address.name).into(),
                 effect: old.effect,
                 reason: old.reason.as_ref().map(|reason| masked(&reason.to_string())),
             }),
-            old,
-            new,
+            old: shown.before,
+            new: shown.after,
             fields,
             old_chart: chart(entry.old),
             new_chart: chart(entry.new),
@@ -242,6 +237,36 @@ impl Diff {
             written: Identity::of(&latest.object.value).to_id(),
         });
     }
+}
+
+/// Changes with an effect first, and then by producer, cluster, kind, namespace and name.
+fn in_report_order(one: &Change, other: &Change) -> Ordering {
+    fn key(change: &Change) -> impl Ord {
+        let id = &change.id;
+        (
+            !change.has_effect(),
+            &change.parent,
+            &id.cluster,
+            &id.kind,
+            &id.namespace,
+            &id.name,
+            &change.api_version,
+        )
+    }
+    key(one).cmp(&key(other))
+}
+
+/// The fields that differ. There are none unless both sides have the object.
+fn changed_fields(object: &Sides<Option<Value>>) -> Vec<FieldChange> {
+    match (&object.before, &object.after) {
+        (Some(old), Some(new)) => fields::between(old, new),
+        _ => Vec::new(),
+    }
+}
+
+fn images_of(producers: &[&Producer]) -> BTreeSet<Text> {
+    let outputs = producers.iter().filter_map(|producer| producer.output.as_ref());
+    crate::images(outputs.flat_map(|output| &output.objects).map(|object| &object.value))
 }
 
 /// The producers of `build` whose objects can be compared.
@@ -263,6 +288,8 @@ fn reason_of(entry: &Entry<'_>) -> Option<String> {
     if fate.is_reencrypted {
         parts.push("an encrypted value in it has new ciphertext, and is taken to have changed".to_owned());
     }
-    parts.extend(entry.reason.iter().map(|reason| format!("part of the edit is not applied: {reason}")));
-    (!parts.is_empty()).then(|| parts.join("; "))
+    if let Some(reason) = &entry.reason {
+        parts.push(format!("part of the edit is not applied: {reason}"));
+    }
+    if parts.is_empty() { None } else { Some(parts.join("; ")) }
 }

@@ -2,6 +2,7 @@
 
 use careen_yaml::Value;
 
+/// The labels, annotations and fields that a diff hides.
 #[derive(Debug, Clone)]
 pub struct Noise {
     /// Keys of labels and annotations, in any `metadata`. One that ends in `/` is a prefix.
@@ -11,12 +12,15 @@ pub struct Noise {
 }
 
 impl Noise {
+    /// The attributes that are hidden unless the user says otherwise.
     pub const DEFAULT_ATTRIBUTES: [&str; 4] =
         ["helm.sh/chart", "checksum/", "app.kubernetes.io/version", "chart"];
 
     pub(super) fn strip(&self, object: &mut Value) {
         self.strip_attributes(object, false);
-        self.fields.iter().for_each(|path| strip_field(object, path));
+        for path in &self.fields {
+            strip_field(object, path);
+        }
     }
 
     fn strip_attributes(&self, value: &mut Value, is_metadata: bool) {
@@ -38,24 +42,30 @@ impl Noise {
                 }
             }),
             Value::List(items) => {
-                items.make_mut().iter_mut().for_each(|item| self.strip_attributes(item, false))
+                for item in items.make_mut() {
+                    self.strip_attributes(item, false);
+                }
             }
             _ => {}
         }
     }
 }
 
-/// A key may hold dots itself, so each is tried against the start of the path.
+/// Takes the field at `path` out of `value`. A key may hold dots itself, so each is tried against the start
+/// of the path.
 fn strip_field(value: &mut Value, path: &str) {
     match value {
         Value::Map(map) => map.retain(|key, value| {
-            path.strip_prefix(key.as_str())
-                .and_then(|rest| rest.strip_prefix('.'))
-                .into_iter()
-                .for_each(|rest| strip_field(value, rest));
+            if let Some(rest) = path.strip_prefix(key.as_str()).and_then(|rest| rest.strip_prefix('.')) {
+                strip_field(value, rest);
+            }
             key != path
         }),
-        Value::List(items) => items.make_mut().iter_mut().for_each(|item| strip_field(item, path)),
+        Value::List(items) => {
+            for item in items.make_mut() {
+                strip_field(item, path);
+            }
+        }
         _ => {}
     }
 }

@@ -22,6 +22,7 @@ pub(super) struct Pair<'a> {
 /// What two objects must share to be matched. Each takes only what those before it left over.
 #[derive(Clone, Copy)]
 enum Shared {
+    /// The same producer renders it at the same address.
     Producer,
     /// The object has moved to another producer.
     Address,
@@ -29,6 +30,7 @@ enum Shared {
     Generator,
 }
 
+/// What is compared under one rule of [`Shared`].
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Match<'a> {
     producer: Option<&'a Key>,
@@ -67,7 +69,8 @@ impl Pair<'_> {
 
 /// The pairs that differ.
 pub(super) fn pairs<'a>(before: &[&'a Producer], after: &[&'a Producer], scopes: &Scopes) -> Vec<Pair<'a>> {
-    let (mut old, mut new) = (placed(before, scopes), placed(after, scopes));
+    let mut old = placed(before, scopes);
+    let mut new = placed(after, scopes);
     let mut pairs = Vec::new();
     for shared in [Shared::Producer, Shared::Address, Shared::Generator] {
         let mut waiting = BTreeMap::<Match, Vec<&mut Option<Placed>>>::new();
@@ -89,6 +92,7 @@ pub(super) fn pairs<'a>(before: &[&'a Producer], after: &[&'a Producer], scopes:
     pairs
 }
 
+/// Each object of `producers`, in a slot that is emptied once it is paired.
 fn placed<'a>(producers: &[&'a Producer], scopes: &Scopes) -> Vec<Option<Placed<'a>>> {
     let mut all = Vec::new();
     for &producer in producers {

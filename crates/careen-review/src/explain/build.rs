@@ -7,22 +7,25 @@ use careen_cluster::front_end::Tracing;
 use careen_cluster::{Alteration, Key, Object, Replay};
 use careen_yaml::Value;
 
+use super::candidate::{self, Lookalikes, Rank};
 use super::field::Field;
 use super::history::{self, Describe};
-use super::search::{self, Suspect};
-use super::suspect::{self, Lookalikes};
-use super::{Link, Role, Step, dye};
+use super::search::{self, Candidate};
+use super::{Link, Role, Step, marker};
 use crate::tree;
 
+/// One render whose fields are followed, and the means to run it again.
 pub(super) struct Build<'a> {
     /// The observed run.
     pub replay: &'a Replay,
+    /// Runs it again with some inputs altered. `None` if it fails then.
     pub run: &'a dyn Fn(&Alteration) -> Option<Vec<Object>>,
     pub describe: Describe<'a>,
-    /// `None` for a build that no tool runs.
+    /// What the tool that runs the build knows of its inputs, or `None` if no tool runs it.
     pub tracing: Option<&'a dyn Tracing>,
 }
 
+/// Where a candidate's text is.
 enum Place {
     /// A position in [`Replay::files`], and a stretch of that file.
     File(usize, Range<usize>),
@@ -56,30 +59,38 @@ impl Build<'_> {
 
     /// The one place that holds all of the field. Of the inputs' fields, only those that `admits` are tried.
     pub(super) fn whole(&self, index: usize, field: &Field, admits: &dyn Fn(&Field) -> bool) -> Vec<Link> {
-        let mut suspects = self.in_files(index, field, suspect::needle(field));
-        suspects.extend(self.in_inputs(field, |found| found.wholes.into_iter().filter(admits).collect()));
-        self.links(search::whole(field, suspects, &|dyed| self.experiment(index, field, dyed)), index, field)
+        let mut candidates = self.in_files(index, field, candidate::needle(field));
+        candidates.extend(self.in_inputs(field, |found| found.wholes.into_iter().filter(admits).collect()));
+        self.links(
+            search::whole(field, candidates, &|marked| self.experiment(index, field, marked)),
+            index,
+            field,
+        )
     }
 
-    /// Variables, the pieces of a name or an image, and the text that substitution began with.
+    /// The places that hold parts of the field: variables, the pieces of a name or an image, and the text
+    /// that substitution began with.
     fn parts(&self, index: usize, field: &Field, changes: &[Step]) -> Vec<Link> {
-        let run = |dyed: &[Suspect<Place>]| self.experiment(index, field, dyed);
+        let run = |marked: &[Candidate<Place>]| self.experiment(index, field, marked);
         let mut found = search::parts(field, self.in_inputs(field, |found| found.parts), &run);
-        let earlier = changes.iter().filter_map(|change| change.before.as_ref()?.as_str());
-        let earlier = earlier
-            .map(|text| &text[suspect::first_line(text)])
-            .filter(|_| field.focus.len() == field.text.len());
-        let given = changes.iter().take(usize::from(found.is_empty())).flat_map(|_| words(field));
-        let mut needles = Vec::from_iter(earlier.chain(given).filter(|needle| !needle.is_empty()));
-        if found.is_empty() && changes.is_empty() {
-            // Quoting or folding has spelled it otherwise.
-            needles.extend(words(field).take(2));
+        let mut needles = Vec::new();
+        if field.focus.len() == field.text.len() {
+            let earlier = changes.iter().filter_map(|change| change.before.as_ref()?.as_str());
+            needles.extend(
+                earlier.map(|text| &text[candidate::first_line(text)]).filter(|line| !line.is_empty()),
+            );
+        }
+        if found.is_empty() {
+            // A change may have been given some of its words. With no change, quoting or folding has
+            // spelled it otherwise.
+            let count = if changes.is_empty() { 2 } else { 4 };
+            needles.extend(words(field).take(count));
         }
         needles.dedup();
         // An earlier value of a variable's field may be all of it, and it then adds nothing.
         if found.iter().all(|part| part.text != field.text) {
-            let suspects = needles.iter().flat_map(|needle| self.in_files(index, field, needle)).collect();
-            found.extend(search::whole(field, suspects, &run));
+            let candidates = needles.iter().flat_map(|needle| self.in_files(index, field, needle)).collect();
+            found.extend(search::whole(field, candidates, &run));
         }
         self.links(found, index, field)
     }
@@ -88,41 +99,45 @@ impl Build<'_> {
         str::from_utf8(&self.replay.files[file].contents).unwrap_or_default()
     }
 
-    fn in_files(&self, index: usize, field: &Field, needle: &str) -> Vec<Suspect<Place>> {
-        let (source, mut suspects) = (&self.replay.objects[index].source, Vec::new());
+    /// Each place where a file that was read has `needle`.
+    fn in_files(&self, index: usize, field: &Field, needle: &str) -> Vec<Candidate<Place>> {
+        let source = &self.replay.objects[index].source;
+        let mut candidates = Vec::new();
         for (position, file) in self.replay.files.iter().enumerate() {
-            let (text, is_own) =
-                (self.text(position), file.path == source.file || file.display_path == source.file);
+            let text = self.text(position);
+            let is_own = file.path == source.file || file.display_path == source.file;
             let start = if is_own {
                 text.split_inclusive('\n').take(source.line.saturating_sub(1) as usize).map(str::len).sum()
             } else {
                 0
             };
-            suspects.extend(suspect::occurrences(text, needle).into_iter().map(|stretch| Suspect {
-                doubt: suspect::doubt_in_text(text, stretch.start, is_own && stretch.start >= start, field),
+            candidates.extend(candidate::occurrences(text, needle).into_iter().map(|stretch| Candidate {
+                rank: candidate::rank_in_text(text, stretch.start, is_own && stretch.start >= start, field),
                 place: Place::File(position, stretch),
                 text: needle.to_owned(),
             }));
         }
-        suspects
+        candidates
     }
 
-    fn in_inputs(&self, field: &Field, pick: impl Fn(Lookalikes) -> Vec<Field>) -> Vec<Suspect<Place>> {
-        let mut suspects = Vec::new();
+    /// The fields of input objects that look like `field`, as far as `pick` wants them.
+    fn in_inputs(&self, field: &Field, pick: impl Fn(Lookalikes) -> Vec<Field>) -> Vec<Candidate<Place>> {
+        let mut candidates = Vec::new();
         for (position, input) in self.replay.inputs.iter().enumerate() {
-            let candidates = pick(Lookalikes::in_tree(&input.value, field)).into_iter();
-            suspects.extend(candidates.filter(|candidate| self.may_be_output(&input.key, candidate)).map(
-                |candidate| Suspect {
-                    doubt: suspect::doubt(&candidate, field).max(2),
-                    text: candidate.focused().to_owned(),
-                    place: Place::Input(position, candidate),
-                },
-            ));
+            for lookalike in pick(Lookalikes::in_tree(&input.value, field)) {
+                if self.may_be_output(&input.key, &lookalike) {
+                    candidates.push(Candidate {
+                        rank: candidate::rank(&lookalike, field).max(Rank::FromOutside),
+                        text: lookalike.focused().to_owned(),
+                        place: Place::Input(position, lookalike),
+                    });
+                }
+            }
         }
-        suspects
+        candidates
     }
 
-    /// Leaves out what only identifies an input.
+    /// Whether a field of an input can come out in an object, and does not only identify that input.
     fn may_be_output(&self, input: &Key, field: &Field) -> bool {
         if !input.kind.holds_data() {
             return self.tracing.is_some_and(|tracing| tracing.may_reach_output(input, &field.path));
@@ -131,45 +146,49 @@ impl Build<'_> {
         !field.is_key && (starts("data") || starts("stringData"))
     }
 
-    fn experiment(&self, index: usize, field: &Field, dyed: &[Suspect<Place>]) -> Option<String> {
+    /// The field's text when the render runs with a marker in each of `marked`.
+    fn experiment(&self, index: usize, field: &Field, marked: &[Candidate<Place>]) -> Option<String> {
         let mut alteration = Alteration::default();
         for (position, file) in self.replay.files.iter().enumerate() {
-            let stretches = Vec::from_iter(dyed.iter().filter_map(|suspect| match &suspect.place {
+            let stretches = Vec::from_iter(marked.iter().filter_map(|candidate| match &candidate.place {
                 Place::File(file, stretch) if *file == position => Some(stretch.clone()),
                 _ => None,
             }));
             if !stretches.is_empty() {
-                alteration
-                    .files
-                    .push((file.path.clone(), Arc::new(dye::dyed(self.text(position), stretches).into())));
+                alteration.files.push((
+                    file.path.clone(),
+                    Arc::new(marker::marked(self.text(position), stretches).into()),
+                ));
             }
         }
         for (position, input) in self.replay.inputs.iter().enumerate() {
-            let fields = dyed.iter().filter_map(|suspect| match &suspect.place {
+            let fields = marked.iter().filter_map(|candidate| match &candidate.place {
                 Place::Input(input, field) if *input == position => Some(field),
                 _ => None,
             });
             let mut tree = input.value.as_map().cloned().unwrap_or_default();
-            if dye::dye_fields(&mut tree, fields) {
+            if marker::mark_fields(&mut tree, fields) {
                 alteration.objects.push((input.key.clone(), Value::Map(tree)));
             }
         }
-        // A dye may rename the object, but leaves it in its place.
+        // A marker may rename the object, but leaves it in its place.
         let objects = (self.run)(&alteration).filter(|objects| objects.len() == self.replay.objects.len())?;
         field.read(&objects[index].value)
     }
 
-    fn links(&self, found: Vec<Suspect<Place>>, index: usize, field: &Field) -> Vec<Link> {
-        let link = |Suspect { place, text, .. }| match place {
+    fn links(&self, found: Vec<Candidate<Place>>, index: usize, field: &Field) -> Vec<Link> {
+        let link = |Candidate { place, text, .. }| match place {
             Place::Input(position, field) => Link::Input(self.replay.inputs[position].key.clone(), field),
             Place::File(position, stretch) => {
-                let (file, line) =
-                    (&self.replay.files[position], careen_yaml::line_at(self.text(position), stretch.start));
-                let whole = tree::at(&self.replay.objects[index].value, &field.path.0)
-                    .filter(|_| text == field.text && !field.is_key);
+                let line = careen_yaml::line_at(self.text(position), stretch.start);
+                // All of a field keeps its type, and a part of one is text.
+                let value = match tree::at(&self.replay.objects[index].value, &field.path.0) {
+                    Some(whole) if text == field.text && !field.is_key => whole.clone(),
+                    _ => text.into(),
+                };
                 Step::new(Role::Written, "")
-                    .at(&file.display_path, line)
-                    .holding(whole.cloned().or(Some(text.into())))
+                    .at(&self.replay.files[position].display_path, line)
+                    .holding(Some(value))
                     .into()
             }
         };
@@ -177,11 +196,11 @@ impl Build<'_> {
     }
 }
 
-/// From the longest down.
+/// The words of the field's first line, from the longest down.
 fn words(field: &Field) -> impl Iterator<Item = &str> {
     let is_separator = |c: char| c.is_whitespace() || ":@=,\"'\\".contains(c);
     let mut words =
-        Vec::from_iter(suspect::needle(field).split(is_separator).filter(|word| !word.is_empty()));
+        Vec::from_iter(candidate::needle(field).split(is_separator).filter(|word| !word.is_empty()));
     words.sort_by_key(|word| std::cmp::Reverse(word.len()));
-    words.into_iter().take(4)
+    words.into_iter()
 }

@@ -14,13 +14,14 @@ use super::build::Build;
 use super::chart::{ChartRun, Printed};
 use super::field::{self, Field};
 use super::layers::Layers;
-use super::target::Candidate;
+use super::target::RenderedObject;
 use super::{Error, Explanation, Link, Role, Step, Target, history, origin_of};
 
 /// The most objects that one trail passes through. A producer may render itself.
 const MAX_HOPS: usize = 12;
 
-/// Keeps each producer's observed render, for the fields that follow.
+/// Explains the fields of a cluster's objects. It keeps each producer's observed render, for the fields that
+/// follow.
 pub struct Tracer<'a> {
     cluster: &'a Settled<'a>,
     replays: RefCell<HashMap<Option<Key>, Rc<Replay>>>,
@@ -28,24 +29,25 @@ pub struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
+    /// A tracer for `cluster`, which renders nothing until it is asked.
     pub fn new(cluster: &'a Settled<'a>) -> Self {
         Self { cluster, replays: RefCell::default(), charts: RefCell::default() }
     }
 
+    /// The trail of each field that `target` names.
     pub fn explain(&self, target: &Target) -> Result<Explanation, Error> {
         let target = &target.clone().with_short_names(self.cluster.renderer().front_end().kinds());
-        let mut candidates = Vec::new();
+        let mut objects = Vec::new();
         for (producer, output) in self.cluster.outputs() {
-            let by = |key: &Key| key.to_string();
-            candidates.extend(output.objects.iter().enumerate().map(|(index, object)| Candidate {
+            objects.extend(output.objects.iter().enumerate().map(|(index, object)| RenderedObject {
                 object: &object.value,
                 namespace: &output.namespace,
-                producer: producer.map(by),
+                producer: producer.map(Key::to_string),
                 handle: (producer, index),
             }));
         }
         let mask = |text: &str| self.cluster.renderer().secrets().mask(text);
-        let chosen = target.choose(candidates, &mask)?;
+        let chosen = target.choose(objects, &mask)?;
         let (producer, index) = chosen.handle;
         let mut explanation =
             target.explain(&chosen, &|field| self.follow(producer, index, field, 0), &mask)?;
@@ -67,11 +69,13 @@ impl<'a> Tracer<'a> {
     pub(crate) fn location_of(&self, key: &Key) -> Option<Location> {
         let (owner, _) = self.cluster.owner_of(key)?;
         let location = self.cluster.resource(key)?.location.clone()?;
-        let is_written = self.cluster.has_manifests(owner);
-        is_written
-            .then(|| Location { file: self.cluster.display_path(owner, &location.file).into(), ..location })
+        if !self.cluster.has_manifests(owner) {
+            return None;
+        }
+        Some(Location { file: self.cluster.display_path(owner, &location.file).into(), ..location })
     }
 
+    /// The trail of a field of the object at `index` of a producer's output, after `hops` other objects.
     fn follow(&self, producer: Option<&Key>, index: usize, field: &Field, hops: usize) -> Vec<Step> {
         let links = self.links(producer, index, field);
         let links = links.unwrap_or_else(|cause| {
@@ -80,6 +84,7 @@ impl<'a> Tracer<'a> {
         links.into_iter().flat_map(|link| self.resolve(link, hops + 1)).collect()
     }
 
+    /// The steps that `link` stands for, followed into other objects.
     fn resolve(&self, link: Link, hops: usize) -> Vec<Step> {
         let (key, field, is_overridden) = match link {
             Link::Step(step) => return vec![step],
@@ -93,7 +98,7 @@ impl<'a> Tracer<'a> {
         let object = self.cluster.resource(&key).map(|resource| resource.value.clone()).unwrap_or_default();
         let rest = match self.cluster.owner_of(&key) {
             None => vec![Step::new(Role::Lost, "no file of the repository holds this object")],
-            Some(_) if hops > MAX_HOPS => vec![Step::new(Role::Lost, "the trail goes in a circle")],
+            Some(_) if hops > MAX_HOPS => vec![Step::new(Role::Lost, "the trail goes in a cycle")],
             Some(_) if field.read(&object).as_ref() != Some(&field.text) => {
                 vec![Step::new(Role::Lost, "the object holds it encoded, or it was supplied")]
             }
@@ -112,6 +117,7 @@ impl<'a> Tracer<'a> {
         }]
     }
 
+    /// What one producer's render can say of a field's trail.
     fn links(&self, producer: Option<&Key>, index: usize, field: &Field) -> Result<Vec<Link>, Cause> {
         let replay = self.replay(producer)?;
         let Some(object) = replay.objects.get(index) else {
@@ -138,8 +144,8 @@ impl<'a> Tracer<'a> {
 
         // A post-renderer may set a field to what it was, so it is asked even if nothing changed.
         let is_after_helm = |input: &Field| self.tracing().acts_after_helm(&input.path);
-        let (history, mut origins) =
-            (history::of(object, field, &describe), build.whole(index, field, &is_after_helm));
+        let history = history::of(object, field, &describe);
+        let mut origins = build.whole(index, field, &is_after_helm);
         if origins.is_empty() {
             origins = match &history.untouched {
                 Some((printed, field)) => self.chart(release)?.follow(&Printed {
@@ -153,7 +159,8 @@ impl<'a> Tracer<'a> {
         Ok(history.changes.into_iter().map(Link::Step).chain(origins).collect())
     }
 
-    /// A tool writes the producer's spec into the top kustomization, whose file has no lines for that.
+    /// Puts one of kustomize's instructions into words. A tool writes the producer's spec into the top
+    /// kustomization, whose file has no lines for that.
     fn describe(&self, producer: Option<&Key>, role: Role, instruction: &Instruction) -> Step {
         let Instruction { field, location, is_top } = instruction;
         let in_spec = producer.map_or(field.as_str(), |key| self.tracing().spec_field(key, field));
@@ -192,7 +199,8 @@ impl<'a> Tracer<'a> {
         if let Some(chart) = self.charts.borrow().get(release) {
             return Ok(Rc::clone(chart));
         }
-        let (inputs, cache) = (self.cluster.release(release)?, self.cluster.renderer().helm_cache());
+        let inputs = self.cluster.release(release)?;
+        let cache = self.cluster.renderer().helm_cache();
         let resolved = Resolved::new(&inputs.chart, &inputs.values)?;
         let chart = Rc::new(ChartRun {
             templates: resolved.templates(cache)?,
@@ -200,7 +208,7 @@ impl<'a> Tracer<'a> {
                 .with_release(release, &inputs),
             release: self.cluster.resource(release).map(|found| (release.clone(), found.value.clone())),
             options: inputs.options.clone(),
-            shown: Box::new(move |file| inputs.display_path(file)),
+            display_path: Box::new(move |file| inputs.display_path(file)),
             resolved,
             cache,
             kept: Default::default(),
@@ -210,17 +218,18 @@ impl<'a> Tracer<'a> {
     }
 }
 
-/// The labels that name the producer are made from its own name and namespace.
+/// Where `field` comes from, if it is a label that names the producer. Such labels are made from its own name
+/// and namespace.
 fn origin_label(tracing: &dyn Tracing, producer: &Key, field: &Field) -> Option<Link> {
-    let label = field::last_key(&field.path)
-        .filter(|label| field.path == Path::dotted("metadata.labels").child(*label))?;
-    let value = tracing
-        .origin_labels(producer)
-        .get(label)
-        .filter(|value| value.as_str() == Some(&field.text))?
-        .clone();
-    Some(Link::Input(
-        producer.clone(),
-        Field::value(Path::dotted("metadata").child(label.rsplit('/').next()?), &value),
-    ))
+    let label = field::last_key(&field.path)?;
+    if field.path != Path::dotted("metadata.labels").child(label) {
+        return None;
+    }
+    let labels = tracing.origin_labels(producer);
+    let value = labels.get(label)?;
+    if value.as_str() != Some(&field.text) {
+        return None;
+    }
+    let path = Path::dotted("metadata").child(label.rsplit('/').next()?);
+    Some(Link::Input(producer.clone(), Field::value(path, value)))
 }

@@ -14,16 +14,18 @@ pub(crate) struct Field {
     /// Whether it is the last key of the path that matters, and not the value there.
     pub is_key: bool,
     pub text: String,
+    /// The part of `text` that is followed.
     pub focus: Range<usize>,
 }
 
 impl Field {
+    /// The whole of `value`, which lies at `path`.
     pub(crate) fn value(path: Path, value: &Value) -> Self {
         let text = text_of(value);
         Self { path, is_key: false, focus: 0..text.len(), text }
     }
 
-    /// `None` unless the path ends in a key.
+    /// The last key of `path`, or `None` if it does not end in one.
     pub(crate) fn key(path: Path) -> Option<Self> {
         let text = last_key(&path)?.to_owned();
         Some(Self { path, is_key: true, focus: 0..text.len(), text })
@@ -44,7 +46,7 @@ impl Field {
             return at(tree, &self.path.0).map(text_of);
         }
         let (_, parent) = self.path.0.split_last()?;
-        let is_this = |key: &&careen_yaml::Text| super::dye::washed(key, "") == self.text;
+        let is_this = |key: &&careen_yaml::Text| super::marker::unmarked(key, "") == self.text;
         at(tree, parent)?.as_map()?.keys().find(is_this).map(ToString::to_string)
     }
 }
@@ -53,6 +55,7 @@ pub(super) fn last_key(path: &Path) -> Option<&str> {
     if let Some(Step::Key(key)) = path.0.last() { Some(key) } else { None }
 }
 
+/// Whether `path` leads to the data of a Secret, or to the copy that kubectl keeps of it.
 pub(super) fn is_secret_data(object: &Value, path: &Path) -> bool {
     let is_public = match &path.0[..] {
         [Step::Key(top), ..] if top == "data" || top == "stringData" => false,

@@ -12,31 +12,37 @@ use crate::tree::{at, text_of};
 /// Words an instruction as a step of this role.
 pub(super) type Describe<'a> = &'a dyn Fn(Role, &Instruction) -> Step;
 
+/// What kustomize did to one field.
 pub(super) struct History<'o> {
-    /// The latest comes first.
+    /// The steps that changed it. The latest comes first.
     pub changes: Vec<Step>,
     /// The object as it was read, and the field there, if no step changed that.
     pub untouched: Option<(&'o Value, Field)>,
 }
 
+/// The changes that kustomize made to `field` of `object`.
 pub(super) fn of<'o>(object: &'o Object, field: &Field, describe: Describe<'_>) -> History<'o> {
-    let (mut after, mut path, mut changes) = (&object.value, field.path.clone(), Vec::new());
+    let mut after = &object.value;
+    let mut path = field.path.clone();
+    let mut changes = Vec::new();
     for revision in object.trace.iter().flat_map(|trace| &trace.revisions).rev() {
         let earlier = counterpart(&path.0, after, &revision.before);
-        let (old, new) =
-            (earlier.as_ref().and_then(|path| at(&revision.before, &path.0)), at(after, &path.0));
+        let old = earlier.as_ref().and_then(|path| at(&revision.before, &path.0));
+        let new = at(after, &path.0);
         if old.is_none() || (!field.is_key && old.map(text_of) != new.map(text_of)) {
             let step = match &revision.by {
                 Some(instruction) => describe(Role::Changed, instruction),
                 None => Step::new(Role::Changed, "a name's hash, a reference to a name, or a var"),
             };
-            changes
-                .push(Step { before: old.cloned(), ..step.holding(new.filter(|_| !field.is_key).cloned()) });
+            let value = if field.is_key { None } else { new.cloned() };
+            changes.push(Step { before: old.cloned(), value, ..step });
         }
         let Some(earlier) = earlier else { break };
-        (after, path) = (&revision.before, earlier);
+        after = &revision.before;
+        path = earlier;
     }
-    History { untouched: changes.is_empty().then(|| (after, Field { path, ..field.clone() })), changes }
+    let untouched = if changes.is_empty() { Some((after, Field { path, ..field.clone() })) } else { None };
+    History { changes, untouched }
 }
 
 /// Where `before` has what `after` has at `steps`. A patch may have moved the items of a list.
@@ -49,18 +55,26 @@ fn counterpart(steps: &[PathStep], mut after: &Value, mut before: &Value) -> Opt
             }
             key => key.clone(),
         };
-        (after, before) = (step.within(after)?, earlier.within(before)?);
+        after = step.within(after)?;
+        before = earlier.within(before)?;
         path.0.push(earlier);
     }
     Some(path)
 }
 
+/// Where `before` has the item at `index` of `after`: an equal one, or one of its name, or the one in its place.
 fn earlier_index(after: &[Value], index: usize, before: &[Value]) -> Option<usize> {
     let item = after.get(index)?;
-    let is_namesake = |old: &Value| !old["name"].is_null() && old["name"] == item["name"];
-    (before.get(index) == Some(item))
-        .then_some(index)
-        .or_else(|| before.iter().position(|old| old == item))
-        .or_else(|| before.iter().position(is_namesake))
-        .or((before.len() == after.len()).then_some(index))
+    if before.get(index) == Some(item) {
+        return Some(index);
+    }
+    if let Some(equal) = before.iter().position(|old| old == item) {
+        return Some(equal);
+    }
+    if let Some(namesake) =
+        before.iter().position(|old| !old["name"].is_null() && old["name"] == item["name"])
+    {
+        return Some(namesake);
+    }
+    if before.len() == after.len() { Some(index) } else { None }
 }

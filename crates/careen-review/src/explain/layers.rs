@@ -7,10 +7,10 @@ use careen_values::{Path, Step as PathStep};
 use careen_yaml::{Map, Node, Style, Value};
 
 use super::field::Field;
-use super::{Link, Role, Step, suspect};
+use super::{Link, Role, Step, candidate};
 use crate::tree;
 
-/// From the lowest to the highest.
+/// The layers of a chart's values, from the lowest to the highest.
 #[derive(Default)]
 pub(crate) struct Layers(Vec<Layer>);
 
@@ -21,6 +21,7 @@ struct Layer {
     source: Source,
 }
 
+/// Where a layer's values are written.
 enum Source {
     File {
         what: &'static str,
@@ -35,12 +36,12 @@ enum Source {
 
 impl Layers {
     /// The defaults of each chart. A parent's lie over its subcharts'.
-    pub(super) fn of_charts(resolved: &Resolved, shown: &dyn Fn(&str) -> String) -> Self {
+    pub(super) fn of_charts(resolved: &Resolved, display_path: &dyn Fn(&str) -> String) -> Self {
         let layers = resolved.charts().into_iter().rev().map(|(place, chart)| {
             let contents = chart.file("values.yaml").ok().flatten().unwrap_or_default();
             let source = Source::File {
                 what: "as the chart's default",
-                name: shown(&chart.shown("values.yaml")),
+                name: display_path(&chart.shown("values.yaml")),
                 contents,
             };
             Layer { place, values: chart.defaults().clone().into(), source }
@@ -48,8 +49,11 @@ impl Layers {
         Self(layers.collect())
     }
 
+    /// Adds the layers that a release gives its chart.
     pub(crate) fn with_release(mut self, key: &Key, inputs: &ReleaseInputs) -> Self {
-        if let Some(root) = self.0.last_mut().filter(|_| inputs.replaces_defaults()) {
+        if inputs.replaces_defaults()
+            && let Some(root) = self.0.last_mut()
+        {
             root.source = Source::Unplaced("it is from the chart's valuesFiles, which are not followed");
         }
         for (source, values) in &inputs.layers {
@@ -58,6 +62,7 @@ impl Layers {
         self
     }
 
+    /// Adds the files and `--set` flags of a command line.
     pub(crate) fn with_given(mut self, given: &careen_values::Layers) -> Self {
         for file in given.files() {
             let source = Source::File {
@@ -79,12 +84,10 @@ impl Layers {
     /// Keeps a value that was moved from being taken for an equal one that it replaced.
     pub(super) fn with_moved(mut self, resolved: &Resolved) -> Self {
         let mut moved = Map::new();
-        for (path, _) in resolved
-            .origins
-            .iter()
-            .filter(|(path, origin)| origin.from.is_some() && global_at(path).is_none())
-        {
-            let _ = path.set(&mut moved, path.get(&resolved.values).unwrap_or_default());
+        for (path, origin) in resolved.origins.iter() {
+            if origin.from.is_some() && global_at(path).is_none() {
+                let _ = path.set(&mut moved, path.get(&resolved.values).unwrap_or_default());
+            }
         }
         self.push(
             moved,
@@ -100,32 +103,43 @@ impl Layers {
     /// Where the winning layer has `field`, which is one of the final values, and then each that lost.
     pub(crate) fn follow(&self, field: &Field) -> Vec<Link> {
         // A parent's global wins over a subchart's own.
-        let inherited = global_at(&field.path).into_iter().flat_map(|global| {
-            (0..global).map(move |depth| Path(field.path.0[..depth].to_vec()).join(&field.path.0[global..]))
-        });
-        let paths = Vec::from_iter(inherited.chain([field.path.clone()]));
+        let mut paths = Vec::new();
+        if let Some(global) = global_at(&field.path) {
+            for depth in 0..global {
+                paths.push(Path(field.path.0[..depth].to_vec()).join(&field.path.0[global..]));
+            }
+        }
+        paths.push(field.path.clone());
         let mut holders =
             paths.iter().flat_map(|path| self.0.iter().rev().filter_map(|layer| layer.holding(path)));
 
-        let winner = holders.next().map(|(layer, path)| (layer, Field { path, ..field.clone() }));
-        let Some((winner, own)) =
-            winner.filter(|(layer, own)| own.read(&layer.values).as_ref() == Some(&own.text))
-        else {
+        let mut links = Vec::new();
+        if let Some((winner, path)) = holders.next() {
+            let own = Field { path, ..field.clone() };
+            if own.read(&winner.values).as_ref() == Some(&own.text) {
+                links.push(winner.link(own));
+            }
+        }
+        if links.is_empty() {
             return vec![Link::lost(
                 "no layer holds it as the chart sees it: it was imported, templated or decrypted",
             )];
-        };
-        let lost = holders.filter(|_| !field.is_key).filter_map(|(layer, path)| {
-            let value = tree::at(&layer.values, &path.0)?;
-            Some(match layer.link(Field::value(path, value)) {
+        }
+        if field.is_key {
+            return links;
+        }
+        for (layer, path) in holders {
+            let Some(value) = tree::at(&layer.values, &path.0) else { continue };
+            links.push(match layer.link(Field::value(path, value)) {
                 Link::Step(step) => Step { role: Role::Overridden, ..step }.into(),
                 Link::Input(key, field) | Link::Overridden(key, field) => Link::Overridden(key, field),
-            })
-        });
-        std::iter::once(winner.link(own)).chain(lost).collect()
+            });
+        }
+        links
     }
 }
 
+/// The position of the first key `global` in `path`.
 fn global_at(path: &Path) -> Option<usize> {
     path.0.iter().position(|step| matches!(step, PathStep::Key(key) if key == "global"))
 }
@@ -137,6 +151,7 @@ impl Layer {
         tree::at(&self.values, &own.before_index().0).map(|_| (self, own))
     }
 
+    /// Where this layer's source has `field`.
     fn link(&self, field: Field) -> Link {
         let value = if field.is_key {
             Some(field.text.as_str().into())
@@ -172,7 +187,7 @@ impl Layer {
     }
 }
 
-/// A Secret's `data` is encoded, and is not followed.
+/// The field for one key of a ConfigMap or Secret. A Secret's `data` is encoded, and is not followed.
 fn datum(object: &Key, key: &str, text: &str) -> Field {
     let part = if object.kind == ResourceKind::SECRET { "stringData" } else { "data" };
     Field::value(Path::dotted(part).child(key), &text.into())
@@ -183,7 +198,7 @@ fn stretch_of(document: &str, field: &Field) -> Option<std::ops::Range<usize>> {
     let number = line_of(document.as_bytes(), field)? as usize;
     let start: usize = document.split_inclusive('\n').take(number.checked_sub(1)?).map(str::len).sum();
     let line = document[start..].lines().next()?;
-    let found = suspect::occurrences(line, suspect::needle(field));
+    let found = candidate::occurrences(line, candidate::needle(field));
     let stretch = if field.is_key { found.first() } else { found.last() }?;
     Some(start + stretch.start..start + stretch.end)
 }
@@ -191,23 +206,24 @@ fn stretch_of(document: &str, field: &Field) -> Option<std::ops::Range<usize>> {
 /// The line of the field's focus. That of an alias is the line of its anchor, where the value is.
 fn line_of(file: &[u8], field: &Field) -> Option<u32> {
     let node = node_at(file, &field.path, field.is_key)?;
-    let start = field.focus.start + suspect::first_line(field.focused()).start;
-    Some(
-        node.line
-            + if node.style == Style::Literal {
-                careen_yaml::line_at(&field.text, start)
-            } else {
-                u32::from(node.style == Style::Folded)
-            },
-    )
+    let start = field.focus.start + candidate::first_line(field.focused()).start;
+    // The text of a block starts on the line after its `|` or `>`.
+    let lines_down = match node.style {
+        Style::Literal => careen_yaml::line_at(&field.text, start),
+        Style::Folded => 1,
+        _ => 0,
+    };
+    Some(node.line + lines_down)
 }
 
 /// The value at `path`, or its key. Of a file's documents, the last that has it counts.
 pub(super) fn node_at(file: &[u8], path: &Path, is_key: bool) -> Option<Node> {
     let documents = careen_yaml::parse_all(&careen_yaml::to_text(file).ok()?).ok()?;
     documents.iter().rev().find_map(|root| {
-        let (key, value) =
-            path.0.iter().try_fold((root, root), |(_, node), step| tree::node_within(node, step))?;
-        Some(if is_key { key } else { value }.clone())
+        let mut member = tree::Member { key: root, value: root };
+        for step in &path.0 {
+            member = tree::node_within(member.value, step)?;
+        }
+        Some(if is_key { member.key.clone() } else { member.value.clone() })
     })
 }

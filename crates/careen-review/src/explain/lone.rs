@@ -11,10 +11,11 @@ use careen_kustomize::{HelmOptions, Instruction, Order};
 use super::build::Build;
 use super::chart::{ChartRun, Printed};
 use super::layers::Layers;
-use super::target::Candidate;
+use super::target::RenderedObject;
 use super::{Error, Explanation, Link, Mask, Step, Target};
 
-/// `given` must remember origins, and `options` must fix the seed and the clock.
+/// Explains `target` among the objects that a chart prints. `given` must remember origins, and `options` must
+/// fix the seed and the clock.
 pub fn of_chart(
     target: &Target,
     (resolved, given): (&Resolved, &careen_values::Layers),
@@ -22,7 +23,8 @@ pub fn of_chart(
     cache: &Cache,
     mask: Mask<'_>,
 ) -> Result<Explanation, Error> {
-    let (rendered, mut objects) = (resolved.render(options, cache)?, Vec::new());
+    let rendered = resolved.render(options, cache)?;
+    let mut objects = Vec::new();
     for manifest in rendered.manifests.iter().chain(&rendered.hooks) {
         objects.extend(read_objects(&manifest.source, manifest.text().as_bytes())?);
     }
@@ -34,9 +36,9 @@ pub fn of_chart(
         layers: Layers::of_charts(resolved, &str::to_owned).with_given(given).with_moved(resolved),
         release: None,
         kept: Default::default(),
-        shown: Box::new(str::to_owned),
+        display_path: Box::new(str::to_owned),
     };
-    let chosen = target.choose(candidates(&objects), mask)?;
+    let chosen = target.choose(choices(&objects), mask)?;
     let source = &objects[chosen.handle].source.file;
     target.explain(
         &chosen,
@@ -45,20 +47,21 @@ pub fn of_chart(
     )
 }
 
-/// `shown` says what to call a file that was read.
+/// Explains `target` among the objects that the kustomization in `folder` builds. `display_path` says what to call a
+/// file that was read.
 pub fn of_overlay(
     target: &Target,
     files: &Arc<dyn Files>,
     folder: &str,
     options: &careen_kustomize::Options,
-    shown: &dyn Fn(&str) -> String,
+    display_path: &dyn Fn(&str) -> String,
 ) -> Result<Explanation, Error> {
     let results = Arc::default();
     let build = |files: Arc<dyn Files>, observed| {
-        let fetched =
-            Fetched { real: options.resolver.clone().filter(|_| observed), results: Arc::clone(&results) };
+        let real = if observed { options.resolver.clone() } else { None };
+        let fetched = Fetched { real, results: Arc::clone(&results) };
         let helm = options.helm.clone().map(|helm| HelmOptions { files: Arc::clone(&files), ..helm });
-        // In any other order, a dye in a name would move its object.
+        // In any other order, a marker in a name would move its object.
         let options = careen_kustomize::Options {
             observed,
             helm,
@@ -73,7 +76,7 @@ pub fn of_overlay(
     let objects = build(record.clone(), true)?;
     let read = record.questions().into_iter().filter_map(|question| match question {
         Question::Contents(path) => {
-            Some(ReadFile { contents: files.read(&path).ok()?, display_path: shown(&path), path })
+            Some(ReadFile { contents: files.read(&path).ok()?, display_path: display_path(&path), path })
         }
         _ => None,
     });
@@ -88,11 +91,12 @@ pub fn of_overlay(
             Step::new(role, format!("by {field}")).at(&location.file, location.line)
         },
     };
-    let chosen = target.choose(candidates(&replay.objects), &str::to_owned)?;
+    let chosen = target.choose(choices(&replay.objects), &str::to_owned)?;
     target.explain(&chosen, &|field| steps(overlay.follow(chosen.handle, field)), &str::to_owned)
 }
 
-/// A dye may fall in the address of a remote base, so only the first build fetches.
+/// A resolver that remembers what was fetched. A marker may fall in the address of a remote base, so only the
+/// first build fetches.
 struct Fetched {
     real: Option<Arc<dyn Resolver>>,
     results: Arc<Memo<Request, Result<Artifact, ResolveError>>>,
@@ -110,12 +114,12 @@ impl Resolver for Fetched {
     }
 }
 
-fn candidates(objects: &[Object]) -> Vec<Candidate<'_, usize>> {
-    let candidate = |(handle, object)| Candidate { object, namespace: "", producer: None, handle };
+fn choices(objects: &[Object]) -> Vec<RenderedObject<'_, usize>> {
+    let candidate = |(handle, object)| RenderedObject { object, namespace: "", producer: None, handle };
     objects.iter().map(|object| &object.value).enumerate().map(candidate).collect()
 }
 
-/// With no cluster, no link leads to another object.
+/// The steps among `links`. With no cluster, no link leads to another object.
 pub(crate) fn steps(links: Vec<Link>) -> Vec<Step> {
     links.into_iter().filter_map(|link| if let Link::Step(step) = link { Some(step) } else { None }).collect()
 }

@@ -1,31 +1,31 @@
 //! Why a field has its value.
 //!
-//! An origin is found by experiment. Text that looks like the field only makes a *suspect*
-//! (`suspect`). The render is run again with a mark in that text (`dye`), and the suspect is an origin
-//! if the mark comes out in the field and nothing else about the field changes (`search`). So no
+//! An origin is found by experiment. Text that looks like the field only makes a *candidate*
+//! (`candidate`). The render is run again with a marker in that text (`marker`), and the candidate is an origin
+//! if the marker comes out in the field and nothing else about the field changes (`search`). So no
 //! function of any engine needs rules of its own, and a line that merely looks right is never named.
 //!
-//! `build` does this for a Kustomize build or a Flux producer, and `chart` for templates, whose values
-//! `layers` places. Where a trail ends in another Flux object, `cluster` takes it up there.
+//! `build` does this for a Kustomize build or a producer, and `chart` for templates, whose values
+//! `layers` places. Where a trail ends in another object, `cluster` takes it up there.
 
 mod build;
+mod candidate;
 mod chart;
 mod cluster;
-mod dye;
 mod field;
 mod history;
 pub(crate) mod layers;
 mod lone;
+mod marker;
 mod search;
-mod suspect;
 mod target;
 mod trail;
 
 pub use self::cluster::Tracer;
-pub(crate) use self::dye::dyed_under;
 pub(crate) use self::field::Field;
 pub(crate) use self::lone::steps;
 pub use self::lone::{of_chart, of_overlay};
+pub(crate) use self::marker::marked_under;
 pub use self::target::{Error, Target};
 use self::trail::origin_of;
 pub use self::trail::{Explanation, Role, Step, Trail};

@@ -1,56 +1,60 @@
-//! Finds the suspects that reach a field, in few renders.
+//! Finds the candidates that reach a field, in few renders.
 
 use std::cmp::Reverse;
 
-use super::dye;
+use super::candidate::Rank;
 use super::field::Field;
+use super::marker;
 
 /// The most renders that one search may take.
 const MAX_RENDERS: usize = 80;
 /// The most parts of one field that are followed.
 const MAX_PARTS: usize = 4;
 
-pub(super) struct Suspect<P> {
+/// Text in a render's inputs that looks like the field, and may be its origin.
+pub(super) struct Candidate<P> {
+    /// Where the text is.
     pub place: P,
-    /// The text that is dyed.
+    /// The text that is marked.
     pub text: String,
-    pub doubt: usize,
+    /// How likely it is, which decides when it is tried.
+    pub rank: Rank,
 }
 
-/// Renders with some suspects dyed, and gives the field's text. `None` if it fails or lacks the field.
-pub(super) type Experiment<'a, P> = &'a dyn Fn(&[Suspect<P>]) -> Option<String>;
+/// Renders with some candidates marked, and gives the field's text. `None` if it fails or lacks the field.
+pub(super) type Experiment<'a, P> = &'a dyn Fn(&[Candidate<P>]) -> Option<String>;
 
-/// The suspect that is all of the field, if there is one.
+/// The candidate that is all of the field, if there is one.
 pub(super) fn whole<P>(
     field: &Field,
-    mut suspects: Vec<Suspect<P>>,
+    mut candidates: Vec<Candidate<P>>,
     run: Experiment<'_, P>,
-) -> Vec<Suspect<P>> {
-    suspects.sort_by_key(|suspect| suspect.doubt);
-    confirmed(field, suspects, 1, run)
+) -> Vec<Candidate<P>> {
+    candidates.sort_by_key(|candidate| candidate.rank);
+    confirmed(field, candidates, 1, run)
 }
 
-/// The suspects that are parts of the field, from the longest down.
+/// The candidates that are parts of the field, from the longest down.
 pub(super) fn parts<P>(
     field: &Field,
-    mut suspects: Vec<Suspect<P>>,
+    mut candidates: Vec<Candidate<P>>,
     run: Experiment<'_, P>,
-) -> Vec<Suspect<P>> {
-    suspects.sort_by_key(|suspect| (Reverse(suspect.text.len()), suspect.doubt));
-    confirmed(field, suspects, MAX_PARTS, run)
+) -> Vec<Candidate<P>> {
+    candidates.sort_by_key(|candidate| (Reverse(candidate.text.len()), candidate.rank));
+    confirmed(field, candidates, MAX_PARTS, run)
 }
 
-/// Of suspects with equal text, some that reach the field when all are dyed, and not without any one.
+/// Of candidates with equal text, some that reach the field when all are marked, and not without any one.
 /// Empty if there are none, or too many to tell.
 pub(super) fn together<P>(
     field: &Field,
-    mut group: Vec<Suspect<P>>,
+    mut group: Vec<Candidate<P>>,
     run: Experiment<'_, P>,
-) -> Vec<Suspect<P>> {
-    let reaches = |group: &[Suspect<P>]| {
+) -> Vec<Candidate<P>> {
+    let reaches = |group: &[Candidate<P>]| {
         group
             .first()
-            .is_some_and(|first| run(group).is_some_and(|text| dye::reaches(field, &text, &first.text)))
+            .is_some_and(|first| run(group).is_some_and(|text| marker::reaches(field, &text, &first.text)))
     };
     if !(2..MAX_RENDERS).contains(&group.len()) || !reaches(&group) {
         return Vec::new();
@@ -64,44 +68,51 @@ pub(super) fn together<P>(
     group
 }
 
-/// Tries groups that double in size. One that leaves the field alone is cleared, and any other is
-/// halved, because one dye can change what another reaches: only a suspect on its own is confirmed.
+/// Up to `wanted` of `candidates` that each reach the field. Tries groups that double in size. One that
+/// leaves the field alone is cleared, and any other is halved, because one marker can change what another
+/// reaches: only a candidate on its own is confirmed.
 fn confirmed<P>(
     field: &Field,
-    suspects: Vec<Suspect<P>>,
+    candidates: Vec<Candidate<P>>,
     wanted: usize,
     run: Experiment<'_, P>,
-) -> Vec<Suspect<P>> {
-    let starts = std::iter::successors(Some(0), |start| Some(start * 2 + 1))
-        .take_while(|start| *start < suspects.len());
-    let mut pending: Vec<_> = starts.map(|start| start..suspects.len().min(start * 2 + 1)).collect();
+) -> Vec<Candidate<P>> {
+    // The groups to try, as ranges of `candidates`. The likeliest is last.
+    let mut pending = Vec::new();
+    let mut start = 0;
+    while start < candidates.len() {
+        let end = candidates.len().min(start * 2 + 1);
+        pending.push(start..end);
+        start = end;
+    }
     pending.reverse();
-    let (mut found, mut explained) = (Vec::new(), 0);
+
+    let mut found = Vec::new();
+    let mut explained_bytes = 0;
     for _ in 0..MAX_RENDERS {
-        let Some(group) = pending.pop().filter(|_| found.len() < wanted) else { break };
-        match (run(&suspects[group.clone()]), &suspects[group.clone()]) {
-            (Some(text), _) if text == field.text => {}
-            (Some(text), [suspect]) if dye::reaches(field, &text, &suspect.text) => {
-                found.push(group.start);
-                // Parts are mostly joined by one character.
-                explained += suspect.text.len() + 1;
-                if explained >= field.focus.len() {
-                    break;
-                }
-            }
-            (_, [_]) => {}
-            _ => {
-                let middle = group.start.midpoint(group.end);
-                pending.extend([middle..group.end, group.start..middle]);
+        let Some(group) = pending.pop() else { break };
+        let members = &candidates[group.clone()];
+        let text = run(members);
+        if text.as_ref() == Some(&field.text) {
+            continue;
+        }
+        let [only] = members else {
+            let middle = group.start.midpoint(group.end);
+            pending.push(middle..group.end);
+            pending.push(group.start..middle);
+            continue;
+        };
+        if text.is_some_and(|text| marker::reaches(field, &text, &only.text)) {
+            found.push(group.start);
+            // Parts are mostly joined by one character.
+            explained_bytes += only.text.len() + 1;
+            if found.len() == wanted || explained_bytes >= field.focus.len() {
+                break;
             }
         }
     }
-    suspects
-        .into_iter()
-        .enumerate()
-        .filter(|(index, _)| found.contains(index))
-        .map(|(_, suspect)| suspect)
-        .collect()
+    let positioned = candidates.into_iter().enumerate();
+    positioned.filter(|(position, _)| found.contains(position)).map(|(_, candidate)| candidate).collect()
 }
 
 #[cfg(test)]
@@ -112,14 +123,16 @@ mod tests {
 
     #[test]
     fn one_of_a_thousand_lookalikes_is_found_in_few_renders() {
-        let suspects = (0..1000).map(|place| Suspect { place, text: "web".to_owned(), doubt: 0 }).collect();
+        let candidates = (0..1000)
+            .map(|place| Candidate { place, text: "web".to_owned(), rank: Rank::SamePath })
+            .collect();
         let renders = Cell::new(0);
-        let found = whole(&Field::value(Default::default(), &"web".into()), suspects, &|dyed| {
+        let found = whole(&Field::value(Default::default(), &"web".into()), candidates, &|marked| {
             renders.set(renders.get() + 1);
-            let has = |place| dyed.iter().any(|suspect| suspect.place == place);
+            let has = |place| marked.iter().any(|candidate| candidate.place == place);
             (!has(2)).then(|| if has(777) { "web970000" } else { "web" }.to_owned())
         });
-        assert_eq!(Vec::from_iter(found.iter().map(|suspect| suspect.place)), [777]);
+        assert_eq!(Vec::from_iter(found.iter().map(|candidate| candidate.place)), [777]);
         assert!(renders.get() < 32, "{} renders", renders.get());
     }
 }

@@ -11,12 +11,12 @@ use super::field::{self, Field};
 use super::{Explanation, Mask, Step, Trail};
 use crate::{spelling, tree};
 
-/// Each field takes renders of its own.
+/// The most fields that one question may cover, since each takes renders of its own.
 const MAX_FIELDS: usize = 2000;
 /// The most names that a message lists.
 const MAX_LISTED: usize = 20;
 
-/// As kubectl shortens them.
+/// The short names that kubectl has for kinds.
 const SHORT_KINDS: [(&str, &str); 11] = [
     ("cj", "CronJob"),
     ("cm", "ConfigMap"),
@@ -31,32 +31,68 @@ const SHORT_KINDS: [(&str, &str); 11] = [
     ("svc", "Service"),
 ];
 
+/// The object and the field to explain.
 #[derive(Debug, Clone)]
 pub struct Target {
+    /// The object's kind, in any case.
     pub kind: String,
+    /// The object's name.
     pub name: String,
+    /// Its namespace, which is needed only where several have such an object.
     pub namespace: Option<String>,
+    /// The field, or the root for the whole object.
     pub path: Path,
 }
 
+/// Why there is no explanation.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    /// The object is not written as `KIND/NAME`.
     #[error("`{0}` must have the form KIND/NAME")]
     NotAnObject(String),
+    /// The field's path cannot be read.
     #[error(transparent)]
     Path(#[from] PathError),
+    /// Nothing renders such an object.
     #[error("there is no {wanted}; {}", listing(known_as, known))]
-    NoObject { wanted: String, known_as: String, known: BTreeSet<String> },
+    NoObject {
+        /// The object that was asked for.
+        wanted: String,
+        /// The words that lead up to `known`.
+        known_as: String,
+        /// The kinds that there are, or the names of that kind.
+        known: BTreeSet<String>,
+    },
+    /// Several namespaces have such an object.
     #[error("{wanted} could mean any of these; choose a namespace with -n:\n  {}", Vec::from_iter(found.iter().cloned()).join("\n  "))]
-    Ambiguous { wanted: String, found: BTreeSet<String> },
+    Ambiguous {
+        /// The object that was asked for.
+        wanted: String,
+        /// Each that fits, with its producer.
+        found: BTreeSet<String>,
+    },
+    /// The object has no such field.
     #[error("{object} has no {path}; {}", listing(&format!("`{nearest}` has"), known))]
-    NoField { object: String, path: Path, nearest: Path, known: BTreeSet<String> },
+    NoField {
+        /// The object that was found.
+        object: String,
+        /// The path that was asked for.
+        path: Path,
+        /// As much of that path as the object has.
+        nearest: Path,
+        /// The keys or indices that it has there.
+        known: BTreeSet<String>,
+    },
+    /// The path covers this many fields, which is too many.
     #[error("that is {0} fields, and the limit is {MAX_FIELDS}: give the path of a part")]
     TooLarge(usize),
+    /// The chart does not render.
     #[error(transparent)]
     Chart(#[from] careen_helm::Error),
+    /// The overlay does not build.
     #[error(transparent)]
     Overlay(#[from] careen_kustomize::Error),
+    /// What was rendered cannot be read as objects.
     #[error(transparent)]
     Output(#[from] careen_cluster::Cause),
 }
@@ -71,22 +107,25 @@ fn listing(heading: &str, names: &BTreeSet<String>) -> String {
     }
 }
 
-pub(super) struct Candidate<'a, H> {
+/// An object that a target may mean.
+pub(super) struct RenderedObject<'a, H> {
     pub object: &'a Value,
     /// Where it lands if it names no namespace.
     pub namespace: &'a str,
     pub producer: Option<String>,
+    /// What the caller needs in order to find it again.
     pub handle: H,
 }
 
-impl<H> Candidate<'_, H> {
+impl<H> RenderedObject<'_, H> {
     fn identity(&self) -> Identity<'_> {
         Identity::of(self.object).or_in(self.namespace)
     }
 }
 
 impl Target {
-    /// `object` is `KIND/NAME`, and the kind may be in any case. `path` may lack its first dot.
+    /// A target from its two parts. `object` is `KIND/NAME`, and the kind may be in any case. `path` may lack
+    /// its first dot.
     pub fn new(object: &str, path: Option<&str>) -> Result<Self, Error> {
         let (kind, name) = object.split_once('/').ok_or_else(|| Error::NotAnObject(object.to_owned()))?;
         let kind = SHORT_KINDS.iter().find(|(short, _)| *short == kind).map_or(kind, |(_, long)| long);
@@ -109,60 +148,59 @@ impl Target {
         self
     }
 
-    /// `KIND/NAME[:PATH]`. A name may hold colons, but none that a dot follows.
+    /// Reads a target that is written as `KIND/NAME[:PATH]`. A name may hold colons, but none that a dot
+    /// follows.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        text.find(":.").map_or_else(
-            || Self::new(text, None),
-            |colon| Self::new(&text[..colon], Some(&text[colon + 1..])),
-        )
+        match text.find(":.") {
+            Some(colon) => Self::new(&text[..colon], Some(&text[colon + 1..])),
+            None => Self::new(text, None),
+        }
     }
 
-    /// Of two renderings of one object, the first counts.
+    /// The one of `objects` that is meant. Of two renderings of one object, the first counts.
     pub(super) fn choose<'a, H>(
         &self,
-        mut candidates: Vec<Candidate<'a, H>>,
+        mut objects: Vec<RenderedObject<'a, H>>,
         mask: Mask<'_>,
-    ) -> Result<Candidate<'a, H>, Error> {
+    ) -> Result<RenderedObject<'a, H>, Error> {
         let place = self.namespace.as_ref().map(|namespace| format!(" in namespace {namespace}"));
         let wanted = format!("{}/{}{}", self.kind, self.name, place.unwrap_or_default());
-        let kinds = candidates.iter().map(|candidate| mask(candidate.identity().kind)).collect();
-        candidates.retain(|candidate| candidate.identity().kind.eq_ignore_ascii_case(&self.kind));
-        let is_meant = |candidate: &Candidate<'_, H>| {
-            candidate.identity().name == self.name
-                && self.namespace.as_ref().is_none_or(|wanted| wanted == candidate.identity().namespace)
+        let kinds = objects.iter().map(|rendered| mask(rendered.identity().kind)).collect();
+        objects.retain(|rendered| rendered.identity().kind.eq_ignore_ascii_case(&self.kind));
+        let is_meant = |rendered: &RenderedObject<'_, H>| {
+            rendered.identity().name == self.name
+                && self.namespace.as_ref().is_none_or(|wanted| wanted == rendered.identity().namespace)
         };
-        let Some(first) = candidates.iter().position(is_meant) else {
-            if candidates.is_empty() {
+        let Some(first) = objects.iter().position(is_meant) else {
+            if objects.is_empty() {
                 return Err(Error::NoObject { wanted, known_as: "the kinds are".to_owned(), known: kinds });
             }
-            let is_alike = |candidate: &&Candidate<'_, H>| {
-                let name = candidate.identity().name;
+            let is_alike = |rendered: &&RenderedObject<'_, H>| {
+                let name = rendered.identity().name;
                 name.contains(&self.name)
                     || self.name.contains(name)
                     || spelling::nearest(&self.name, [name]).is_some()
             };
-            let has_alike = candidates.iter().any(|candidate| is_alike(&candidate));
-            let known = candidates.iter().filter(|candidate| !has_alike || is_alike(candidate));
-            let known = known.map(|candidate| mask(&candidate.identity().full_name())).collect();
+            let has_alike = objects.iter().any(|rendered| is_alike(&rendered));
+            let known = objects.iter().filter(|rendered| !has_alike || is_alike(rendered));
+            let known = known.map(|rendered| mask(&rendered.identity().full_name())).collect();
             return Err(Error::NoObject { wanted, known_as: "of that kind there are".to_owned(), known });
         };
-        let meant = || candidates.iter().filter(|candidate| is_meant(candidate));
-        if meant().any(|other| other.identity().namespace != candidates[first].identity().namespace) {
-            let line = |candidate: &Candidate<'_, H>| {
-                mask(
-                    &(candidate.identity().to_string()
-                        + &candidate.producer.as_ref().map(|by| format!(", from {by}")).unwrap_or_default()),
-                )
+        let meant = || objects.iter().filter(|rendered| is_meant(rendered));
+        if meant().any(|other| other.identity().namespace != objects[first].identity().namespace) {
+            let line = |rendered: &RenderedObject<'_, H>| match &rendered.producer {
+                Some(producer) => mask(&format!("{}, from {producer}", rendered.identity())),
+                None => mask(&rendered.identity().to_string()),
             };
             return Err(Error::Ambiguous { wanted, found: meant().map(line).collect() });
         }
-        Ok(candidates.swap_remove(first))
+        Ok(objects.swap_remove(first))
     }
 
     /// Has `follow` find the trail of each scalar at or under the path.
     pub(super) fn explain<H>(
         &self,
-        chosen: &Candidate<'_, H>,
+        chosen: &RenderedObject<'_, H>,
         follow: &dyn Fn(&Field) -> Vec<Step>,
         mask: Mask<'_>,
     ) -> Result<Explanation, Error> {
@@ -172,7 +210,9 @@ impl Target {
         };
         let mut leaves = Vec::new();
         tree::walk(part, &mut self.path.clone(), &mut |path, value| {
-            leaves.extend(tree::is_leaf(value).then(|| (path.clone(), value.clone())));
+            if tree::is_leaf(value) {
+                leaves.push((path.clone(), value.clone()));
+            }
         });
         if leaves.len() > MAX_FIELDS {
             return Err(Error::TooLarge(leaves.len()));
@@ -191,6 +231,7 @@ impl Target {
         })
     }
 
+    /// The error for a path that `tree` lacks, which lists what it has instead.
     fn absence(&self, tree: &Value, object: String, mask: Mask<'_>) -> Error {
         let mut starts = (0..self.path.0.len()).rev().map(|length| &self.path.0[..length]);
         let (nearest, found) =

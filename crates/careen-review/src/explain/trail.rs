@@ -9,39 +9,49 @@ use crate::tree;
 
 const MASKED: &str = careen_values::Mask::WholeField.as_str();
 
+/// Where the fields at one path of an object come from.
 #[derive(Debug)]
 pub struct Explanation {
-    /// Such as `Deployment shop/web`.
+    /// The object, such as `Deployment shop/web`.
     pub object: String,
     /// What was asked about.
     pub path: Path,
-    /// One for each scalar at or under `path`, in the order that they print.
+    /// A trail for each scalar at or under `path`, in the order that they print.
     pub trails: Vec<Trail>,
     /// The producer that rendered the object, then each one above it.
     pub producers: Vec<Step>,
 }
 
+/// The way from one field back to its origin.
 #[derive(Debug)]
 pub struct Trail {
+    /// The field's path in the object.
     pub path: Path,
+    /// The field's value, masked if it is secret.
     pub value: Value,
-    /// From the field back to what a person wrote. A field that is made of parts has a run for each.
+    /// The steps from the field back to what a person wrote. A field that is made of parts has a run for
+    /// each.
     pub steps: Vec<Step>,
 }
 
+/// One thing that had a part in a field's value.
 #[derive(Debug, Clone)]
 pub struct Step {
+    /// What part it had.
     pub role: Role,
+    /// The thing in words, such as `by namePrefix`.
     pub what: String,
-    /// Its line is 0 where only the file is known.
+    /// Where it is written. The line is 0 where only the file is known.
     pub location: Option<Location>,
     /// What the step replaced.
     pub before: Option<Value>,
+    /// The value that the step gave or holds.
     pub value: Option<Value>,
     /// Whether the step's value is the data of a Secret.
     pub(super) is_secret: bool,
 }
 
+/// The part that a step has in a trail.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     /// A producer.
@@ -52,7 +62,7 @@ pub enum Role {
     Changed,
     /// An action in a template.
     Printed,
-    /// A value that a template read, or a field of another Flux object.
+    /// A value that a template read, or a field of another object.
     Read,
     /// The line that holds the value.
     Written,
@@ -60,10 +70,12 @@ pub enum Role {
     Overridden,
     /// An origin that no file holds: a flag, a generator, or Helm itself.
     Given,
+    /// The place at which the trail could not be followed further.
     Lost,
 }
 
 impl Role {
+    /// The word that reports use.
     pub fn name(self) -> &'static str {
         match self {
             Self::Rendered => "rendered",
@@ -92,9 +104,15 @@ impl Step {
         Self { value, ..self }
     }
 
+    fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.before.iter_mut().chain(&mut self.value)
+    }
+
     fn mask(&mut self, mask: Mask<'_>) {
         self.what = mask(&self.what);
-        self.before.iter_mut().chain(&mut self.value).for_each(|value| mask_value(value, mask));
+        for value in self.values_mut() {
+            mask_value(value, mask);
+        }
     }
 }
 
@@ -104,23 +122,30 @@ impl Trail {
         origin_of(&self.steps)
     }
 
-    /// Once a trail touches a Secret, any value along it may be that Secret's.
+    /// Masks all that is secret in the trail. Once a trail touches a Secret, any value along it may be that
+    /// Secret's.
     pub(super) fn conceal(&mut self, is_secret: bool, mask: Mask<'_>) {
         if is_secret || self.steps.iter().any(|step| step.is_secret) {
-            let values = self.steps.iter_mut().flat_map(|step| step.before.iter_mut().chain(&mut step.value));
-            values.chain([&mut self.value]).for_each(|value| *value = MASKED.into());
-            // A template may spell the secret on the line that prints it.
-            self.steps
-                .iter_mut()
-                .filter(|step| step.role == Role::Printed)
-                .for_each(|step| step.what.clear());
+            self.value = MASKED.into();
+            for step in &mut self.steps {
+                for value in step.values_mut() {
+                    *value = MASKED.into();
+                }
+                // A template may spell the secret on the line that prints it.
+                if step.role == Role::Printed {
+                    step.what.clear();
+                }
+            }
         }
         mask_value(&mut self.value, mask);
-        self.steps.iter_mut().for_each(|step| step.mask(mask));
+        for step in &mut self.steps {
+            step.mask(mask);
+        }
         tree::mask_keys(&mut self.path, mask);
     }
 }
 
+/// The first line among `steps` that holds the value.
 pub(crate) fn written_at(steps: &[Step]) -> Option<Location> {
     steps.iter().find(|step| step.role == Role::Written)?.location.clone()
 }
@@ -141,7 +166,7 @@ fn mask_value(value: &mut Value, mask: Mask<'_>) {
 /// What one render can say of a trail.
 pub(crate) enum Link {
     Step(Step),
-    /// The trail goes on in a Flux object that the render read.
+    /// The trail goes on in an object that the render read.
     Input(careen_cluster::Key, Field),
     /// A layer that lost lies in such an object.
     Overridden(careen_cluster::Key, Field),

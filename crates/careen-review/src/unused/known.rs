@@ -14,9 +14,15 @@ const MAX_REFERENCES: usize = 8;
 #[derive(Default)]
 pub(super) struct Known {
     defaults: Vec<Value>,
-    /// Each with the document that its references point into.
-    schemas: Vec<(Value, Value)>,
+    schemas: Vec<Schema>,
     subcharts: Vec<(Text, Chart)>,
+}
+
+/// A part of a chart's schema.
+struct Schema {
+    part: Value,
+    /// The whole schema, which its references point into.
+    document: Value,
 }
 
 impl Known {
@@ -44,17 +50,19 @@ impl Known {
     fn add_globals(&mut self, chart: &Chart) {
         let globals = chart.defaults().get("global").cloned().unwrap_or_default();
         self.defaults.push(Map::from_iter([("global", globals)]).into());
-        chart.subcharts().iter().for_each(|subchart| self.add_globals(subchart));
+        for subchart in chart.subcharts() {
+            self.add_globals(subchart);
+        }
     }
 
     fn add_schema(&mut self, schema: &Value, document: &Value, depth: usize) {
         if schema.as_map().is_none_or(Map::is_empty) || depth > MAX_REFERENCES {
             return;
         }
-        if self.schemas.iter().any(|(known, _)| known == schema) {
+        if self.schemas.iter().any(|known| known.part == *schema) {
             return;
         }
-        self.schemas.push((schema.clone(), document.clone()));
+        self.schemas.push(Schema { part: schema.clone(), document: document.clone() });
         let pointer = schema["$ref"].as_str().and_then(|reference| reference.strip_prefix("#/"));
         let referred = pointer.map(|pointer| pointer.split('/').fold(document, |part, key| &part[key]));
         let alternatives = ["allOf", "anyOf", "oneOf"]
@@ -65,36 +73,41 @@ impl Known {
         }
     }
 
-    /// There are none for a free-form map.
+    /// The keys that are known in this map. There are none for a free-form map.
     pub(super) fn keys(&self) -> BTreeSet<&Text> {
-        let maps = self.defaults.iter().chain(self.schemas.iter().map(|(schema, _)| &schema["properties"]));
+        let maps = self.defaults.iter().chain(self.schemas.iter().map(|schema| &schema.part["properties"]));
         maps.filter_map(Value::as_map)
             .flat_map(Map::keys)
             .chain(self.subcharts.iter().map(|(name, _)| name))
             .collect()
     }
 
-    /// `None` if nothing knows `key`.
+    /// What is known of the value under `key`, or `None` if nothing knows that key.
     pub(super) fn under(&self, key: &str) -> Option<Self> {
         let defaults = self.defaults.iter().filter_map(|defaults| defaults.get(key).cloned());
         let mut inner = Self { defaults: defaults.collect(), ..Self::default() };
         let mut is_declared = false;
-        for (schema, document) in &self.schemas {
-            let declared = schema["properties"].get(key);
-            let patterns =
-                schema["patternProperties"].as_map().into_iter().flatten().map(|(_, schema)| schema);
-            let others = patterns.chain([&schema["additionalProperties"]]).filter(|_| declared.is_none());
-            declared.into_iter().chain(others).for_each(|schema| inner.add_schema(schema, document, 0));
-            is_declared |= declared.is_some();
+        for Schema { part, document } in &self.schemas {
+            if let Some(declared) = part["properties"].get(key) {
+                is_declared = true;
+                inner.add_schema(declared, document, 0);
+                continue;
+            }
+            for (_, schema) in part["patternProperties"].as_map().into_iter().flatten() {
+                inner.add_schema(schema, document, 0);
+            }
+            inner.add_schema(&part["additionalProperties"], document, 0);
         }
-        self.subcharts
-            .iter()
-            .filter(|(name, _)| name == key)
-            .for_each(|(_, subchart)| inner.add_chart(subchart));
-        (is_declared || !inner.defaults.is_empty() || !inner.schemas.is_empty()).then_some(inner)
+        for (name, subchart) in &self.subcharts {
+            if name == key {
+                inner.add_chart(subchart);
+            }
+        }
+        let is_known = is_declared || !inner.defaults.is_empty() || !inner.schemas.is_empty();
+        if is_known { Some(inner) } else { None }
     }
 
-    /// The known key that `key` could be a slip for.
+    /// The known key that `key` could be a typo for.
     pub(super) fn nearest(&self, key: &str) -> Option<Text> {
         spelling::nearest(key, self.keys().into_iter().map(Text::as_str)).map(Text::from)
     }

@@ -1,4 +1,4 @@
-//! Values that do nothing: a slip such as `resouces`, or a key that an upgrade dropped.
+//! Values that do nothing: a typo such as `resouces`, or a key that an upgrade dropped.
 //!
 //! A key that the chart does not know (`known`) is tried twice: left out, and with other values in it.
 //! It is unused only if the templates print the same both times. That follows a value through
@@ -19,25 +19,32 @@ use self::known::Known;
 use crate::explain::layers::Layers;
 use crate::explain::{self, Field, Tracer};
 
-/// Each unknown key takes a render or two. Those past this many count as read.
+/// The most unknown keys that are tried, since each takes a render or two. Any others count as read.
 const MAX_TRIED: usize = 200;
 
+/// A value that is set, and has no effect on what its chart prints.
 #[derive(Debug, Clone)]
 pub struct Unused {
+    /// Where it lies in the values.
     pub path: Path,
     /// A key that the chart knows in the same map, if one is spelled alike.
     pub nearest: Option<Text>,
+    /// The line that sets it, if that is known.
     pub location: Option<Location>,
 }
 
 impl fmt::Display for Unused {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "the value {} has no effect, and the chart does not know it", self.path)?;
-        self.nearest.iter().try_for_each(|nearest| write!(f, "; did you mean `{nearest}`?"))
+        if let Some(nearest) = &self.nearest {
+            write!(f, "; did you mean `{nearest}`?")?;
+        }
+        Ok(())
     }
 }
 
-/// `given` must remember origins, and `options` must fix the seed and the clock.
+/// The unused values of a chart that is rendered on its own. `given` must remember origins, and `options`
+/// must fix the seed and the clock.
 pub fn of_chart(
     chart: &Chart,
     given: &careen_values::Layers,
@@ -53,10 +60,11 @@ pub fn of_chart(
     Trial::new(chart, &values, options, cache).unused(&locate)
 }
 
-/// A release that fails to render has none.
+/// The unused values of one release of a cluster. A release that fails to render has none.
 pub fn of_release(cluster: &Settled<'_>, release: &Key) -> Vec<Unused> {
     let Ok(inputs) = cluster.release(release) else { return Vec::new() };
-    let (layers, tracer) = (Layers::default().with_release(release, &inputs), Tracer::new(cluster));
+    let layers = Layers::default().with_release(release, &inputs);
+    let tracer = Tracer::new(cluster);
     let locate = |path: &Path| {
         let winner = layers.follow(&Field::key(path.clone())?).into_iter().next()?;
         tracer.written_at(winner).or_else(|| tracer.location_of(release))
@@ -66,9 +74,8 @@ pub fn of_release(cluster: &Settled<'_>, release: &Key) -> Vec<Unused> {
 
 /// The values that had an effect `before`, and are still set but unused `after`.
 pub fn dropped(before: &Settled<'_>, after: &Settled<'_>, release: &Key) -> Vec<Unused> {
-    let (mut unused, Ok(inputs)) = (of_release(after, release), before.release(release)) else {
-        return Vec::new();
-    };
+    let Ok(inputs) = before.release(release) else { return Vec::new() };
+    let mut unused = of_release(after, release);
     let old = Trial::of_release(&inputs, before);
     unused.retain(|Unused { path, .. }| {
         path.get(&inputs.values).is_some() && !old.prints_the_same(&without(&inputs.values, path))
@@ -76,6 +83,7 @@ pub fn dropped(before: &Settled<'_>, after: &Settled<'_>, release: &Key) -> Vec<
     unused
 }
 
+/// A chart with its real values, against which other values are tried.
 struct Trial<'a> {
     chart: &'a Chart,
     values: &'a Map,
@@ -102,21 +110,21 @@ impl<'a> Trial<'a> {
     }
 
     fn unused(&self, locate: &dyn Fn(&Path) -> Option<Location>) -> Vec<Unused> {
-        let mut suspects = Vec::new();
-        unknown_keys(self.values, &Known::of(self.chart), &Path::default(), &mut suspects);
-        suspects.truncate(MAX_TRIED);
+        let mut candidates = Vec::new();
+        unknown_keys(self.values, &Known::of(self.chart), &Path::default(), &mut candidates);
+        candidates.truncate(MAX_TRIED);
         let is_unread = |Unused { path, .. }: &Unused| {
             self.prints_the_same(&without(self.values, path))
-                && self.prints_the_same(&explain::dyed_under(self.values, path))
+                && self.prints_the_same(&explain::marked_under(self.values, path))
         };
         // One large chart would otherwise keep the pool waiting. Outside a pool, no thread is started.
-        let mut suspects: Vec<_> = match rayon::current_thread_index() {
-            Some(_) => suspects.into_par_iter().filter(is_unread).collect(),
-            None => suspects.into_iter().filter(is_unread).collect(),
+        let mut candidates: Vec<_> = match rayon::current_thread_index() {
+            Some(_) => candidates.into_par_iter().filter(is_unread).collect(),
+            None => candidates.into_iter().filter(is_unread).collect(),
         };
         // Two values may each make up for the other, so those found so far stay out.
         let mut remaining = None;
-        suspects.retain(|Unused { path, .. }| {
+        candidates.retain(|Unused { path, .. }| {
             let rest = without(remaining.as_ref().unwrap_or(self.values), path);
             let is_unused = remaining.is_none() || self.prints_the_same(&rest);
             if is_unused {
@@ -124,7 +132,7 @@ impl<'a> Trial<'a> {
             }
             is_unused
         });
-        suspects.into_iter().map(|unused| Unused { location: locate(&unused.path), ..unused }).collect()
+        candidates.into_iter().map(|unused| Unused { location: locate(&unused.path), ..unused }).collect()
     }
 
     fn prints_the_same(&self, values: &Map) -> bool {
@@ -136,7 +144,7 @@ impl<'a> Trial<'a> {
     }
 }
 
-/// Only the outermost of them. A free-form map has none.
+/// Adds to `found` the outermost keys of `values` that the chart does not know. A free-form map has none.
 fn unknown_keys(values: &Map, known: &Known, place: &Path, found: &mut Vec<Unused>) {
     for (key, value) in values {
         let path = place.child(key.clone());

@@ -4,7 +4,7 @@
 //! absence: nulls, empty lists and maps, and the zeros of fields that are not pointers.
 
 use careen_go::time::{RFC3339, Time, TimeZone};
-use careen_kube::spelling::one_slip_from;
+use careen_kube::spelling::one_typo_from;
 use careen_kube::{holds_placeholder, is_placeholder_in, placeholder};
 use careen_yaml::{List, Map, Text, Value, json};
 use foldhash::HashSet;
@@ -222,7 +222,7 @@ impl<'v> Decoder<'v> {
     /// Gives the field that was probably meant, if the request is refused for this one.
     fn unknown_field(&mut self, name: &'v str, value: &Value, of_type: &Type) -> Option<&'static str> {
         let Target { release, table, .. } = self.target;
-        let meant = one_slip_from(name, of_type.fields(table).map(|field| field.name));
+        let meant = one_typo_from(name, of_type.fields(table).map(|field| field.name));
         let arrives = of_type.in_any_release(name).map(|field| *field.releases.start()).min();
         // The client's own types may be newer than the cluster, and then they pass the field on.
         let is_sent = match self.target.apply {

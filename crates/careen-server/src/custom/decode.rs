@@ -4,7 +4,7 @@
 //! server-side apply keeps them, and so fails on `name:` with nothing behind it.
 
 use careen_kube::is_placeholder_in;
-use careen_kube::spelling::one_slip_from;
+use careen_kube::spelling::one_typo_from;
 use careen_values::Step;
 use careen_yaml::{Map, Value};
 
@@ -171,5 +171,5 @@ fn says_what_fields(schema: &Value) -> bool {
 }
 
 fn meant_by<'s>(name: &str, schema: &'s Value) -> Option<&'s str> {
-    one_slip_from(name, schema::entries(&schema["properties"]).iter().map(|(known, _)| known.as_str()))
+    one_typo_from(name, schema::entries(&schema["properties"]).iter().map(|(known, _)| known.as_str()))
 }

@@ -3,7 +3,7 @@
 //! An update may keep a value that has become invalid, as long as it does not change it. Kubernetes
 //! calls that ratcheting.
 
-use careen_kube::spelling::one_slip_from;
+use careen_kube::spelling::one_typo_from;
 use careen_kube::{holds_placeholder, is_placeholder_in};
 use careen_values::{Path, Step};
 use careen_yaml::{Map, Value};
@@ -25,7 +25,7 @@ pub(super) fn ratchets(schemas: &Schemas) -> bool {
 fn is_slip(unknown: &Fault, missing: &Fault) -> bool {
     match (&unknown.path.0[..], &missing.path.0[..]) {
         ([here @ .., Step::Key(given)], [there @ .., Step::Key(wanted)]) => {
-            here == there && one_slip_from(given, [wanted.as_str()]).is_some()
+            here == there && one_typo_from(given, [wanted.as_str()]).is_some()
         }
         _ => false,
     }
@@ -126,7 +126,7 @@ impl<'s> Validation<'s> {
         let choices = schema::list(argument).iter().filter_map(Value::as_str);
         let may_be_newer = self.is_outdated
             && keyword == "enum"
-            && value.as_str().is_some_and(|word| one_slip_from(word, choices).is_none());
+            && value.as_str().is_some_and(|word| one_typo_from(word, choices).is_none());
         self.trail.fault(
             if may_be_newer { Code::UnrecognisedField } else { Code::InvalidValue },
             &[],

@@ -61,17 +61,17 @@ fn a_key_matches_any_spelling_and_one_that_matches_nothing_is_reported() {
         assert!(ran.data.contains("name: mapped") && ran.errors.is_empty(), "{}", ran.errors);
     }
 
-    let slip = "https://example.com/team/tennant";
-    let warning = format!("under [sources], nothing that this run reads matches `{slip}`\n");
-    map(&[slip]);
+    let typo = "https://example.com/team/tennant";
+    let warning = format!("under [sources], nothing that this run reads matches `{typo}`\n");
+    map(&[typo]);
     assert!(careen(root, "build ks app", &[]).errors.contains(&warning));
-    map(&[slip, TENANT]);
+    map(&[typo, TENANT]);
     commit(root);
     assert!(careen(root, "test", &[]).errors.contains(&warning));
     assert!(careen(root, "diff", &[]).errors.contains(&warning));
     assert_eq!(careen(root, "build ks app", &[]).errors, "", "another producer might read it");
 
-    write(root, "mine.toml", &format!("[sources]\n'{slip}' = 'https://mirror.example.com/tenant'"));
+    write(root, "mine.toml", &format!("[sources]\n'{typo}' = 'https://mirror.example.com/tenant'"));
     assert!(careen(root, "build --config mine.toml", &[]).errors.contains(&warning));
 }
 

@@ -1,4 +1,4 @@
-//! What a user meets on the way: slips, settings from elsewhere, and colour.
+//! What a user meets on the way: typos, settings from elsewhere, and colour.
 
 use careen::values::schema::{References, Schema};
 

@@ -1,4 +1,4 @@
-//! The slips of a person who edits a file: lines cut, repeated, swapped, or given another type.
+//! The typos of a person who edits a file: lines cut, repeated, swapped, or given another type.
 
 use fastrand::Rng;
 

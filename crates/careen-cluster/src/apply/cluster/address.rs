@@ -48,6 +48,12 @@ impl Address {
         Self::new(cluster, Identity { group: kind.group(), kind: kind.name(), namespace, name })
     }
 
+    /// `namespace/name` or the name alone, and the cluster if that is another.
+    pub fn full_name(&self) -> String {
+        let name = self.identity().full_name();
+        if self.cluster.is_empty() { name } else { format!("{name} in cluster {}", self.cluster) }
+    }
+
     /// Whether the object is a Namespace.
     pub fn is_namespace(&self) -> bool {
         self.identity().is("", "Namespace")

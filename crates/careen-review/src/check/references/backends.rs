@@ -18,7 +18,8 @@ pub(super) struct Port<'a> {
 
 impl Port<'_> {
     pub(super) fn may_be_of(&self, service: &Value) -> bool {
-        let (spec, wanted) = (&service["spec"], self.number_or_name);
+        let spec = &service["spec"];
+        let wanted = self.number_or_name;
         let is_it = |port: &Value| {
             port["port"] == *wanted
                 || port["name"] == *wanted
@@ -37,6 +38,7 @@ impl fmt::Display for Port<'_> {
     }
 }
 
+/// The Services that `object` sends traffic to, if it is an Ingress or a route.
 pub(super) fn of<'a>(identity: Identity<'_>, object: &Field<'a>) -> Vec<Reference<'a>> {
     if identity.is("networking.k8s.io", "Ingress") {
         of_ingress(object)
@@ -77,7 +79,7 @@ fn of_route<'a>(route: &Field<'a>) -> Vec<Reference<'a>> {
             let is_service = matches!(backend.value["group"].as_str(), None | Some(""))
                 && matches!(backend.value["kind"].as_str(), None | Some("Service"));
             let port = Port { number_or_name: &backend.value["port"], may_be_target_port: false };
-            if let Some(reference) = to_service(&backend, port).filter(|_| is_service) {
+            if is_service && let Some(reference) = to_service(&backend, port) {
                 references.push(Reference { namespace: backend.value["namespace"].as_str(), ..reference });
             }
         }
@@ -86,6 +88,6 @@ fn of_route<'a>(route: &Field<'a>) -> Vec<Reference<'a>> {
 }
 
 fn to_service<'a>(backend: &Field<'a>, port: Port<'a>) -> Option<Reference<'a>> {
-    let part = (!port.number_or_name.is_null()).then_some(Part::Port(port));
+    let part = if port.number_or_name.is_null() { None } else { Some(Part::Port(port)) };
     Some(Reference { part, ..backend.get("name").naming(Target::Service)? })
 }

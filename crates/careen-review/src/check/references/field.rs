@@ -5,10 +5,11 @@ use careen_yaml::Value;
 
 use super::{Reference, Target};
 
+/// A value of an object, with its path.
 #[derive(Clone)]
 pub(super) struct Field<'a> {
     pub value: &'a Value,
-    /// Empty where the field is absent, since no finding is about such a one.
+    /// The way to it. It is empty where the field is absent, since no finding is about such a one.
     path: Path,
 }
 

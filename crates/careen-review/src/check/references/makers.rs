@@ -45,9 +45,10 @@ const SETTINGS: [&str; 16] = [
 /// Parts of the annotations that ask for an object to be copied to other namespaces, or from one.
 const COPYING: [&str; 3] = ["reflect", "replicat", "/sync"];
 
-/// No name is longer.
+/// The length of the longest name that Kubernetes takes.
 const LONGEST_NAME: usize = 253;
 
+/// What controllers may make, in each namespace.
 #[derive(Default)]
 pub(super) struct Makers(HashMap<Place, Made>);
 
@@ -80,7 +81,7 @@ impl Makers {
                 }
             } else if let Some(pod) = pods::template(address.identity(), object) {
                 makers.note_workload(address, object, pod);
-            } else if is_for_an_operator(address) && !makers.note_promises(&place, object) {
+            } else if is_for_an_operator(address) && !makers.note_generated(&place, object) {
                 let is_namespaced =
                     scopes.is_namespaced(object["apiVersion"].as_str().unwrap_or_default(), &address.kind);
                 makers.note_custom_resource(address, object, is_namespaced);
@@ -140,21 +141,21 @@ impl Makers {
     }
 
     /// The Secrets of the kinds that careen does know, such as ExternalSecret. Says whether `object` is of one.
-    fn note_promises(&mut self, place: &Place, object: &Value) -> bool {
-        let promised = careen_cluster::objects::generated_by(object, &place.namespace);
+    fn note_generated(&mut self, place: &Place, object: &Value) -> bool {
+        let generated = careen_cluster::objects::generated_by(object, &place.namespace);
         let place = if any_text(object, &is_about_copying) { place.whole_cluster() } else { place.clone() };
-        for resource in &promised {
+        for resource in &generated {
             let target =
                 if resource.key.kind == ResourceKind::SECRET { Target::Secret } else { Target::ConfigMap };
             self.note(place.clone(), target, &resource.key.name);
         }
         // A SealedSecret's template may give another name.
-        if let Some(name) =
-            object["spec"]["template"]["metadata"]["name"].as_str().filter(|_| !promised.is_empty())
+        if !generated.is_empty()
+            && let Some(name) = object["spec"]["template"]["metadata"]["name"].as_str()
         {
             self.note(place, Target::Secret, name);
         }
-        !promised.is_empty()
+        !generated.is_empty()
     }
 
     fn note_custom_resource(&mut self, address: &Address, object: &Value, is_namespaced: Option<bool>) {
@@ -176,6 +177,7 @@ impl Makers {
         }
     }
 
+    /// What may be made in `place` itself, and anywhere in its cluster.
     fn around(&self, place: &Place) -> impl Iterator<Item = &Made> {
         self.0.get(place).into_iter().chain(self.0.get(&place.whole_cluster()))
     }
@@ -235,13 +237,21 @@ impl Mentions {
             Value::String(text) if field.ends_with("name") || field.contains("secret") => {
                 self.names.push(text.clone());
             }
-            Value::List(items) => items.iter().for_each(|item| self.gather(&field, item)),
+            Value::List(items) => {
+                for item in items {
+                    self.gather(&field, item);
+                }
+            }
             // These pick what exists already.
             Value::Map(_) if field.ends_with("selector") || field == "matchlabels" => {}
             Value::Map(labels) if field.ends_with("labels") => {
                 self.names.extend(labels.iter().filter_map(|(_, value)| value.as_str()).map(Text::new));
             }
-            Value::Map(map) => map.iter().for_each(|(key, inner)| self.gather(key, inner)),
+            Value::Map(map) => {
+                for (key, inner) in map {
+                    self.gather(key, inner);
+                }
+            }
             _ => {}
         }
     }

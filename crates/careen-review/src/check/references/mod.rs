@@ -118,9 +118,14 @@ impl<'a> References<'a> {
         settings: &'a Settings,
     ) -> Self {
         let rendered = Rendered::new(producers, scopes, &settings.supplied);
-        let (makers, rights, pods) =
-            (Makers::new(&rendered, scopes), Rights::new(&rendered), PodLabels::new(&rendered));
-        Self { scopes, settings, rendered, makers, rights, pods }
+        Self {
+            scopes,
+            settings,
+            makers: Makers::new(&rendered, scopes),
+            rights: Rights::new(&rendered),
+            pods: PodLabels::new(&rendered),
+            rendered,
+        }
     }
 
     /// What `object`, which `producer` renders, names or selects in vain.
@@ -130,7 +135,9 @@ impl<'a> References<'a> {
         if address.namespace.is_empty() || rendered::lacks_a_values_file(producer) {
             return Vec::new();
         }
-        let (identity, place, root) = (address.identity(), Place::of(&address), Field::root(&object.value));
+        let identity = address.identity();
+        let place = Place::of(&address);
+        let root = Field::root(&object.value);
         let mut flaws = Vec::new();
         let mut said = HashSet::default();
         for reference in pods::needs(identity, &root).into_iter().chain(backends::of(identity, &root)) {
@@ -150,6 +157,7 @@ impl<'a> References<'a> {
         flaws
     }
 
+    /// What is wrong with `reference`, if that is certain.
     fn fault(&self, reference: &Reference<'_>, own_place: &Place) -> Option<String> {
         let Reference { target, name, .. } = *reference;
         let place = own_place.in_namespace(reference.namespace.unwrap_or(&own_place.namespace));
@@ -160,7 +168,7 @@ impl<'a> References<'a> {
         let copies = self.rendered.find(&place, target, name);
         if copies.is_empty() {
             let may_exist = self.may_have_more(&place, target) || self.makers.may_make(&place, target, name);
-            return (!may_exist).then(|| format!("nothing renders {}", described()));
+            return if may_exist { None } else { Some(format!("nothing renders {}", described())) };
         }
         match reference.part.as_ref()? {
             Part::Key(key) => {
@@ -168,11 +176,11 @@ impl<'a> References<'a> {
                     || copies.iter().any(|copy| may_have_key(copy, key))
                     || self.rights.may_write(&place, target)
                     || self.makers.may_fill(&place, target, name);
-                (!may_have_it).then(|| format!("{} has no key `{key}`", described()))
+                if may_have_it { None } else { Some(format!("{} has no key `{key}`", described())) }
             }
             Part::Port(port) => {
                 let may_have_it = copies.iter().any(|service| port.may_be_of(service));
-                (!may_have_it).then(|| format!("{} has no port {port}", described()))
+                if may_have_it { None } else { Some(format!("{} has no port {port}", described())) }
             }
         }
     }

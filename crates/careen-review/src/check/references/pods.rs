@@ -22,6 +22,7 @@ pub(super) fn account_field(spec: &Value) -> &'static str {
     if spec["serviceAccountName"].is_null() { "serviceAccount" } else { "serviceAccountName" }
 }
 
+/// The ServiceAccount, ConfigMaps, Secrets and claims without which the pods of `object` do not start.
 pub(super) fn needs<'a>(identity: Identity<'_>, object: &Field<'a>) -> Vec<Reference<'a>> {
     let Some(fields) = fields_to_pod(identity) else { return Vec::new() };
     let spec = fields.iter().fold(object.clone(), |field, name| field.get(name)).get("spec");
@@ -69,9 +70,10 @@ pub(super) fn needs<'a>(identity: Identity<'_>, object: &Field<'a>) -> Vec<Refer
 fn data<'a>(source: &Field<'a>, name_field: &str, target: Target) -> Vec<Reference<'a>> {
     let optional = &source.value["optional"];
     let is_required = optional.is_null() || optional.as_bool() == Some(false);
-    let Some(whole) = source.get(name_field).naming(target).filter(|_| is_required) else {
+    if !is_required {
         return Vec::new();
-    };
+    }
+    let Some(whole) = source.get(name_field).naming(target) else { return Vec::new() };
     let name = whole.name;
     let mut references = vec![whole];
     for holder in source.items("items").iter().chain([source]) {

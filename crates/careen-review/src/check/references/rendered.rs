@@ -7,9 +7,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Place, Target, is_unknown, pods};
 
+/// Every object that is rendered or supplied, by its address.
 #[derive(Default)]
 pub(super) struct Rendered<'a> {
-    /// Two producers may each have a copy of one object.
+    /// The copies of each object. Two producers may each have one.
     objects: HashMap<Address, Vec<&'a Value>>,
     /// Where some objects of a kind have a name or a namespace that careen does not know.
     incomplete: HashSet<(Place, Target)>,
@@ -46,7 +47,8 @@ impl<'a> Rendered<'a> {
             self.incomplete.extend(Target::ALL.map(|target| (place.clone(), target)));
         }
         let makes_pods = pods::template(address.identity(), object).is_some();
-        if let Some(target) = if makes_pods { Some(Target::Pod) } else { Target::of(&address) } {
+        let target = if makes_pods { Some(Target::Pod) } else { Target::of(&address) };
+        if let Some(target) = target {
             if is_unknown(&address.namespace) {
                 self.incomplete.insert((Place::of(&address).whole_cluster(), target));
             } else if is_unknown(&address.name) && !makes_pods {
@@ -56,7 +58,8 @@ impl<'a> Rendered<'a> {
         self.objects.entry(address).or_default().push(object);
     }
 
-    /// A chart is taken to keep to its release's namespace. Any other producer may lead to anything.
+    /// Notes where a producer whose output is not known may put objects. A chart is taken to keep to its
+    /// release's namespace. Any other producer may lead to anything.
     fn note_hidden_output(&mut self, producer: &Producer) {
         let resource = &producer.resource;
         if !resource.info.is_late {

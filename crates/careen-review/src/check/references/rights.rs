@@ -12,6 +12,7 @@ use super::{Place, Target, pods};
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 
+/// The kinds that some rendered workload may write, in each namespace.
 pub(super) struct Rights(HashSet<(Place, Target)>);
 
 impl Rights {
@@ -24,13 +25,14 @@ impl Rights {
             }
         }
 
-        let (mut writable, mut roles) = (HashSet::default(), HashMap::default());
+        let mut writable = HashSet::default();
+        let mut roles = HashMap::default();
         for (address, binding) in rendered.all() {
             if address.group != RBAC || !address.kind.ends_with("Binding") {
                 continue;
             }
-            let [kind, name] =
-                ["kind", "name"].map(|field| binding["roleRef"][field].as_str().unwrap_or_default());
+            let kind = binding["roleRef"]["kind"].as_str().unwrap_or_default();
+            let name = binding["roleRef"]["name"].as_str().unwrap_or_default();
             let namespace = if kind == "Role" { address.namespace.as_str() } else { "" };
             let role = Identity { group: RBAC, kind, namespace, name };
             let targets = roles
@@ -53,6 +55,7 @@ impl Rights {
     }
 }
 
+/// The kinds that `role` may write, going by its rendered `copies`.
 fn written_by(role: Identity<'_>, copies: &[&Value]) -> Vec<Target> {
     if role.kind == "ClusterRole" && matches!(role.name, "cluster-admin" | "admin" | "edit") {
         return Target::ALL.to_vec();
@@ -61,6 +64,7 @@ fn written_by(role: Identity<'_>, copies: &[&Value]) -> Vec<Target> {
     Target::ALL.into_iter().filter(|target| rules().any(|rule| writes(rule, *target))).collect()
 }
 
+/// Whether one rule of a role lets its holder make or change a `target`.
 fn writes(rule: &Value, target: Target) -> bool {
     let lists = |field: &str, wanted: &[&str]| {
         let mut listed = rule[field].as_list().unwrap_or_default().iter().filter_map(Value::as_str);

@@ -64,6 +64,7 @@ fn pairs(labels: &Value) -> impl Iterator<Item = (&str, &str)> {
 /// The labels of every pod and pod template.
 pub(super) struct PodLabels<'a>(HashMap<Place, InNamespace<'a>>);
 
+/// The labels of the pods of one namespace.
 #[derive(Default)]
 struct InNamespace<'a> {
     all: Vec<&'a Value>,
@@ -77,8 +78,8 @@ impl<'a> PodLabels<'a> {
         let mut places = HashMap::<Place, InNamespace<'a>>::default();
         for (address, object) in rendered.all() {
             let Some(template) = pods::template(address.identity(), object) else { continue };
-            let (labels, pods) =
-                (&template["metadata"]["labels"], places.entry(Place::of(address)).or_default());
+            let labels = &template["metadata"]["labels"];
+            let pods = places.entry(Place::of(address)).or_default();
             pods.all.push(labels);
             for pair in pairs(labels) {
                 pods.by_label.entry(pair).or_default().push(labels);
@@ -94,6 +95,7 @@ impl<'a> PodLabels<'a> {
         self.0.contains_key(place)
     }
 
+    /// Whether `selector` may select a pod in `place`. Only the pods with its rarest label are tried.
     pub(super) fn may_match(&self, place: &Place, selector: &Value) -> bool {
         let Some(pods) = self.0.get(place) else { return false };
         let having = |pair| pods.by_label.get(&pair).map_or(&[][..], Vec::as_slice);

@@ -1,8 +1,8 @@
 //! Follows a field of a chart's output to a value, a built-in object or the text of a template.
 
+mod candidates;
 mod experiment;
 mod origin;
-mod suspects;
 
 use std::cell::{Cell, OnceCell};
 use std::ops::Range;
@@ -13,29 +13,30 @@ use careen_helm::{BuiltIn, Cache, Options, PrintedFiles, Resolved, TemplateSourc
 use careen_yaml::Value;
 
 use self::experiment::Extent;
+use super::candidate::{self, Lookalikes};
 use super::field::Field;
 use super::layers::Layers;
-use super::search::{self, Suspect};
-use super::suspect::{self, Lookalikes};
+use super::search::{self, Candidate};
 use super::{Link, Role, Step};
 
+/// One chart with its values, ready to be run again with markers.
 pub(crate) struct ChartRun<'a> {
     pub resolved: Resolved,
     pub options: Options,
     pub cache: &'a Cache,
     pub templates: Vec<TemplateSource>,
     pub layers: Layers,
-    /// The Flux object that the release's name and namespace come from, if there is one.
+    /// The object that the release's name and namespace come from, if there is one.
     pub release: Option<(Key, Value)>,
     /// What to call a file of the chart.
-    pub shown: Box<dyn Fn(&str) -> String + 'a>,
+    pub display_path: Box<dyn Fn(&str) -> String + 'a>,
     pub kept: Kept,
 }
 
 /// What few fields need, and is made on first use.
 #[derive(Default)]
 pub(crate) struct Kept {
-    undyed: OnceCell<PrintedFiles>,
+    unmarked: OnceCell<PrintedFiles>,
     loose_files: OnceCell<Vec<Rc<LooseFile>>>,
     crds: OnceCell<Vec<Rc<LooseFile>>>,
 }
@@ -47,6 +48,7 @@ pub(super) struct Printed<'a> {
     pub field: &'a Field,
 }
 
+/// Where a candidate's text is.
 enum Place {
     Value(Field),
     BuiltIn(BuiltIn),
@@ -55,61 +57,68 @@ enum Place {
     File(Rc<LooseFile>, Range<usize>),
 }
 
-/// One that `.Files` holds.
+/// A file that templates can read through `.Files`.
 struct LooseFile {
     path: String,
     text: String,
 }
 
 impl ChartRun<'_> {
+    /// The trail of a field that a template printed.
     pub(super) fn follow(&self, printed: &Printed<'_>) -> Vec<Link> {
         let Some(template) = self.templates.iter().find(|template| template.name == printed.source) else {
             return vec![Link::lost(format!("{} is no template, and is not followed", printed.source))];
         };
-        let (field, least) = (printed.field, self.least_extent(printed));
+        let field = printed.field;
+        let least = self.least_extent(printed);
         let extent = Cell::new(least);
-        let run = |dyed: &[Suspect<Place>]| self.trial(printed, dyed, &extent);
+        let run = |marked: &[Candidate<Place>]| self.trial(printed, marked, &extent);
         let values = Lookalikes::in_tree(&self.resolved.values.clone().into(), field);
-        let needle = suspect::needle(field);
-        let whole = |suspects| search::whole(field, suspects, &run);
-        let parts = |suspects| search::parts(field, suspects, &run);
+        let needle = candidate::needle(field);
+        let whole = |candidates| search::whole(field, candidates, &run);
+        let parts = |candidates| search::parts(field, candidates, &run);
         let built_ins = |is_whole| {
             let fits = move |text: &str| field.focused().contains(text) && (text == field.text) == is_whole;
             self.built_ins().filter(move |built_in| fits(&built_in.text))
         };
 
         // From the likeliest and cheapest down. A search is made only if all before it found nothing.
-        let searches: [&dyn Fn() -> Vec<Suspect<Place>>; 6] = [
+        let searches: [&dyn Fn() -> Vec<Candidate<Place>>; 6] = [
             &|| {
-                let wholes = suspects::values(&values.wholes, field).chain(built_ins(true));
+                let wholes = candidates::values(&values.wholes, field).chain(built_ins(true));
                 whole(wholes.chain(self.literals(printed, needle, true)).collect())
             },
-            &|| whole(suspects::in_files(self.loose_files(), field, needle)),
+            &|| whole(candidates::in_files(self.loose_files(), field, needle)),
             &|| {
-                let ends = suspect::ends(field).flat_map(|end| self.literals(printed, end, false));
-                parts(suspects::values(&values.parts, field).chain(built_ins(false)).chain(ends).collect())
+                let ends = candidate::ends(field).flat_map(|end| self.literals(printed, end, false));
+                parts(candidates::values(&values.parts, field).chain(built_ins(false)).chain(ends).collect())
             },
             &|| {
-                let in_files = |end| suspects::in_files(self.loose_files(), field, end);
-                let ends = suspect::ends(field)
+                let in_files = |end| candidates::in_files(self.loose_files(), field, end);
+                let ends = candidate::ends(field)
                     .flat_map(|end| self.literals(printed, end, true).into_iter().chain(in_files(end)));
                 parts(ends.collect())
             },
             &|| parts(self.respelled(printed)),
-            &|| whole(suspects::in_files(self.crds(), field, needle)),
+            &|| whole(candidates::in_files(self.crds(), field, needle)),
         ];
         let find = || searches.iter().map(|search| search()).find(|found| !found.is_empty());
-        // If one file has misled, so may all that it cleared.
-        let Some(found) = find().or_else(|| (extent.get() != least).then(find)?) else {
-            let why =
-                why_lost(field, &values, &|dyed| self.experiment(printed, dyed, Extent::WholeChart, None));
-            return vec![Step::new(Role::Lost, why).at(&(self.shown)(&template.path), 0).into()];
+        let mut found = find();
+        if found.is_none() && extent.get() != least {
+            // One file has misled, and so may have cleared the origin.
+            found = find();
+        }
+        let Some(found) = found else {
+            let why = why_lost(field, &values, &|marked| {
+                self.experiment(printed, marked, Extent::WholeChart, None)
+            });
+            return vec![Step::new(Role::Lost, why).at(&(self.display_path)(&template.path), 0).into()];
         };
-        let trail = |suspect| {
-            self.actions(printed, suspect, extent.get())
+        let trail = |candidate| {
+            self.actions(printed, candidate, extent.get())
                 .into_iter()
                 .map(Link::Step)
-                .chain(self.origin(suspect))
+                .chain(self.origin(candidate))
         };
         found.iter().flat_map(trail).collect()
     }
@@ -119,11 +128,12 @@ impl ChartRun<'_> {
     }
 }
 
-/// A chart may refuse a name unless all that refers to it changes too. No one line is then its origin.
+/// Why no origin was found. A chart may refuse a name unless all that refers to it changes too. No one line
+/// is then its origin.
 fn why_lost(field: &Field, values: &Lookalikes, run: search::Experiment<'_, Place>) -> String {
-    let equals = suspects::values(&values.wholes, field).filter(|value| value.text == field.text);
+    let equals = candidates::values(&values.wholes, field).filter(|value| value.text == field.text);
     let group = search::together(field, equals.collect(), run);
-    let names = Vec::from_iter(group.iter().filter_map(|suspect| match &suspect.place {
+    let names = Vec::from_iter(group.iter().filter_map(|candidate| match &candidate.place {
         Place::Value(value) => Some(origin::name_of(value)),
         _ => None,
     }));

@@ -1,4 +1,4 @@
-//! The steps from a field to a suspect that has been confirmed.
+//! The steps from a field to a candidate that has been confirmed.
 
 use std::rc::Rc;
 
@@ -9,29 +9,30 @@ use careen_yaml::Value;
 
 use super::experiment::Extent;
 use super::{ChartRun, Place, Printed};
-use crate::explain::dye::{self, Relay};
 use crate::explain::field::Field;
-use crate::explain::search::Suspect;
+use crate::explain::marker::{self, Renumbering};
+use crate::explain::search::Candidate;
 use crate::explain::{Link, Role, Step, layers};
 use crate::tree;
 
 impl ChartRun<'_> {
-    /// The actions that carried a confirmed suspect to the field, outermost first.
+    /// The actions that carried a confirmed candidate to the field, outermost first.
     pub(super) fn actions(
         &self,
         printed: &Printed<'_>,
-        suspect: &Suspect<Place>,
+        candidate: &Candidate<Place>,
         extent: Extent,
     ) -> Vec<Step> {
-        let relay = Rc::<Relay>::default();
-        let text = self.experiment(printed, std::slice::from_ref(suspect), extent, Some(relay.clone()));
-        // A chart that looks something up by printed text does not survive the relay.
+        let renumbering = Rc::<Renumbering>::default();
+        let text =
+            self.experiment(printed, std::slice::from_ref(candidate), extent, Some(renumbering.clone()));
+        // A chart that looks something up by printed text does not survive the renumbering.
         let Some(serial) =
-            text.and_then(|text| dye::mark_in(printed.field, &text, dye::displaced(&suspect.text)))
+            text.and_then(|text| marker::marker_in(printed.field, &text, marker::replaced(&candidate.text)))
         else {
             return vec![Step::new(Role::Printed, "by actions that could not be followed")];
         };
-        let mut actions = relay.actions(serial);
+        let mut actions = renumbering.actions(serial);
         actions.dedup();
         actions.iter().map(|action| self.action(action)).collect()
     }
@@ -41,25 +42,24 @@ impl ChartRun<'_> {
             // The text is a value's, and may be secret.
             return Step::new(Role::Printed, "by a text that was given to tpl");
         };
-        // The frame's own source may hold a dye, which adds no line.
+        // The frame's own source may hold a marker, which adds no line.
         let line = action.line();
         let text = self.text(position).lines().nth(line - 1).unwrap_or_default().trim();
-        Step::new(Role::Printed, text).at(&(self.shown)(&self.templates[position].path), line as u32)
+        Step::new(Role::Printed, text).at(&(self.display_path)(&self.templates[position].path), line as u32)
     }
 
-    pub(super) fn origin(&self, suspect: &Suspect<Place>) -> Vec<Link> {
-        let value = Some(Value::from(suspect.text.as_str()));
-        match &suspect.place {
+    /// Where a confirmed candidate's text was written or given.
+    pub(super) fn origin(&self, candidate: &Candidate<Place>) -> Vec<Link> {
+        let value = Some(Value::from(candidate.text.as_str()));
+        match &candidate.place {
             Place::Literal(position, stretch) => {
-                let (file, line) = (
-                    (self.shown)(&self.templates[*position].path),
-                    careen_yaml::line_at(self.text(*position), stretch.start),
-                );
+                let file = (self.display_path)(&self.templates[*position].path);
+                let line = careen_yaml::line_at(self.text(*position), stretch.start);
                 vec![Step::new(Role::Written, "in the template").at(&file, line).holding(value).into()]
             }
             Place::File(file, stretch) => {
-                let (file, line) =
-                    ((self.shown)(&file.path), careen_yaml::line_at(&file.text, stretch.start));
+                let line = careen_yaml::line_at(&file.text, stretch.start);
+                let file = (self.display_path)(&file.path);
                 vec![Step::new(Role::Written, "in a file of the chart").at(&file, line).holding(value).into()]
             }
             Place::Value(field) => {
@@ -68,11 +68,12 @@ impl ChartRun<'_> {
             }
             Place::BuiltIn(built_in) => {
                 let read = Step::new(Role::Read, format!(".{}.{}", built_in.object, built_in.field));
-                vec![read.into(), self.built_in_origin(built_in, &suspect.text)]
+                vec![read.into(), self.built_in_origin(built_in, &candidate.text)]
             }
         }
     }
 
+    /// Where a field of `.Release` or `.Chart` got its `text`.
     fn built_in_origin(&self, built_in: &BuiltIn, text: &str) -> Link {
         let given = |by| Step::new(Role::Given, by).holding(Some(text.into())).into();
         let (key, release, paths) = match (built_in.object, built_in.field, &self.release) {
@@ -82,15 +83,17 @@ impl ChartRun<'_> {
             (_, "Name", Some((key, release))) => (key, release, ["spec.releaseName", "metadata.name"]),
             (_, _, Some((key, release))) => (key, release, ["spec.targetNamespace", "metadata.namespace"]),
         };
-        let is_set = |path: &Path| {
-            tree::at(release, &path.0).filter(|value| value.as_str().is_some_and(|text| !text.is_empty()))
-        };
-        match paths.map(Path::dotted).into_iter().find_map(|path| Some((is_set(&path)?, path))) {
-            Some((value, path)) => Link::Input(key.clone(), Field::value(path, value)),
-            None => given("by the namespace that the release lands in"),
+        for path in paths.map(Path::dotted) {
+            if let Some(value) = tree::at(release, &path.0)
+                && value.as_str().is_some_and(|text| !text.is_empty())
+            {
+                return Link::Input(key.clone(), Field::value(path, value));
+            }
         }
+        given("by the namespace that the release lands in")
     }
 
+    /// The line of Chart.yaml that has the field `name`, for the chart at this position.
     fn chart_field(&self, chart: usize, name: &str) -> Link {
         let (_, chart) = self.resolved.charts().swap_remove(chart);
         let path = Path::dotted(&(name[..1].to_lowercase() + &name[1..]));
@@ -99,14 +102,9 @@ impl ChartRun<'_> {
             .ok()
             .flatten()
             .and_then(|contents| layers::node_at(&contents, &path, false));
-        written.map_or_else(
-            || Link::lost("Chart.yaml does not have this field"),
-            |node| {
-                let step =
-                    Step::new(Role::Written, "in the chart's metadata").holding(node.text().map(Value::from));
-                step.at(&(self.shown)(&chart.shown("Chart.yaml")), node.line).into()
-            },
-        )
+        let Some(node) = written else { return Link::lost("Chart.yaml does not have this field") };
+        let step = Step::new(Role::Written, "in the chart's metadata").holding(node.text().map(Value::from));
+        step.at(&(self.display_path)(&chart.shown("Chart.yaml")), node.line).into()
     }
 }
 

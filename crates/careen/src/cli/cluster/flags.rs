@@ -330,7 +330,7 @@ fn standard_input() -> std::io::Result<Contents> {
     Ok(READ.get_or_init(|| contents.into()).clone())
 }
 
-/// So far past the newest schemas, the number is more likely a slip than a release.
+/// So far past the newest schemas, the number is more likely a typo than a release.
 fn kube_version(text: &str) -> Result<KubeVersion, String> {
     const MAX_MINORS_AHEAD: u64 = 3;
     let version = KubeVersion::parse(text).map_err(|error| error.to_string())?;

@@ -39,7 +39,7 @@ impl KindFlags {
         flag.unwrap_or(by_default && self.skip_kinds.is_none()) && self.only_kinds.is_empty()
     }
 
-    /// Kinds are matched exactly, so a slip would filter by nothing without a word.
+    /// Kinds are matched exactly, so a typo would filter by nothing without a word.
     pub(in crate::cli) fn warn_of_slips<'k>(&self, rendered: impl Iterator<Item = &'k str>) {
         let named = Vec::from_iter(self.skip_kinds.iter().flatten().chain(&self.only_kinds));
         if named.is_empty() {

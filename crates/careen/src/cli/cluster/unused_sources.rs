@@ -1,4 +1,4 @@
-//! Warns of the keys under `[sources]` that match nothing, since a slip in one would go unseen.
+//! Warns of the keys under `[sources]` that match nothing, since a typo in one would go unseen.
 
 use careen::SourceTarget;
 use careen::files::{Kind, without_credentials};

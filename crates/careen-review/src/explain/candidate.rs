@@ -8,7 +8,7 @@ use careen_yaml::Value;
 use super::field::{self, Field};
 use crate::tree;
 
-/// A longer text is followed by its first line.
+/// The first line of `text` that is not blank, trimmed. A longer text is followed by that line.
 pub(super) fn first_line(text: &str) -> Range<usize> {
     let start = text.len() - text.trim_start().len();
     start..start + text[start..].lines().next().unwrap_or_default().trim_end().len()
@@ -45,9 +45,12 @@ pub(super) fn ends(field: &Field) -> impl Iterator<Item = &str> {
 
 /// The nearest key at or above the field, which its origin often repeats.
 pub(super) fn name(field: &Field) -> &str {
-    let key =
-        field.path.0.iter().rev().find_map(|step| if let Step::Key(key) = step { Some(key) } else { None });
-    key.map_or("", |key| key)
+    for step in field.path.0.iter().rev() {
+        if let Step::Key(key) = step {
+            return key;
+        }
+    }
+    ""
 }
 
 /// A field's text without what `upper`, `kebabcase` or `replace "+" "_"` would change.
@@ -76,21 +79,26 @@ fn lowercase_words(text: &str) -> String {
 }
 
 /// The stretches of `literal` that YAML takes as they are: no quote, escape, key or line break is in one.
-pub(super) fn pieces(text: &str, literal: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let is_mark = |c: char| !c.is_alphanumeric();
+pub(super) fn pieces(text: &str, literal: Range<usize>) -> Vec<Range<usize>> {
+    let is_punctuation = |c: char| !c.is_alphanumeric();
+    let mut pieces = Vec::new();
     let mut end = literal.start;
     let runs =
         text[literal].split_inclusive(['\n', '\'', '"', '\\']).flat_map(|run| run.split_inclusive(": "));
-    runs.filter_map(move |run| {
+    for run in runs {
         end += run.len();
-        let (start, piece) = (end - run.trim_start_matches(is_mark).len(), run.trim_matches(is_mark));
-        (!piece.is_empty()).then(|| start..start + piece.len())
-    })
+        let start = end - run.trim_start_matches(is_punctuation).len();
+        let piece = run.trim_matches(is_punctuation);
+        if !piece.is_empty() {
+            pieces.push(start..start + piece.len());
+        }
+    }
+    pieces
 }
 
 /// The scalar at a place in a tree, and its key.
-pub(super) fn candidates(path: &Path, value: &Value) -> impl Iterator<Item = Field> {
-    let leaf = tree::is_leaf(value).then(|| Field::value(path.clone(), value));
+pub(super) fn fields_at(path: &Path, value: &Value) -> impl Iterator<Item = Field> {
+    let leaf = if tree::is_leaf(value) { Some(Field::value(path.clone(), value)) } else { None };
     leaf.into_iter().chain(Field::key(path.clone()))
 }
 
@@ -104,10 +112,14 @@ pub(super) struct Lookalikes {
 }
 
 impl Lookalikes {
+    /// The keys and scalars of `tree` that look like the field `of`.
     pub(super) fn in_tree(tree: &Value, of: &Field) -> Self {
-        let (mut found, needle) = (Self::default(), needle(of));
+        let mut found = Self::default();
+        let needle = needle(of);
         tree::walk(tree, &mut Path::default(), &mut |path, value| {
-            candidates(path, value).for_each(|candidate| found.add(candidate, of, needle));
+            for candidate in fields_at(path, value) {
+                found.add(candidate, of, needle);
+            }
         });
         found
     }
@@ -125,24 +137,52 @@ impl Lookalikes {
     }
 }
 
-/// How unlikely it is that `candidate` is all of `field`. 0 is the likeliest.
-pub(super) fn doubt(candidate: &Field, field: &Field) -> usize {
-    let shared =
-        candidate.path.0.iter().rev().zip(field.path.0.iter().rev()).take_while(|(a, b)| a == b).count();
-    match () {
-        () if candidate.is_key => 5,
-        () if shared > 1 => 0,
-        () if name(candidate) == name(field) => 1,
-        () if candidate.focus.len() == candidate.text.len() => 4,
-        () => 7,
+/// How likely a candidate is to be a field's origin. The likeliest comes first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rank {
+    /// A value whose path ends in the same two steps as the field's.
+    SamePath,
+    /// A value of the field's name, or a line with that name in the object's own file.
+    SameName,
+    /// One of Helm's built-in objects. A field of an input object ranks no higher.
+    FromOutside,
+    /// A line that has the field's name, or that is in the object's own file, but not both.
+    RelatedLine,
+    /// All of a value of another name.
+    WholeValue,
+    /// A key of a map.
+    Key,
+    /// Any other line.
+    UnrelatedLine,
+    /// A part of a value of another name.
+    PartOfValue,
+}
+
+/// How likely it is that `candidate` is all of `field`.
+pub(super) fn rank(candidate: &Field, field: &Field) -> Rank {
+    let steps_from_the_end = candidate.path.0.iter().rev().zip(field.path.0.iter().rev());
+    let shared_steps = steps_from_the_end.take_while(|(one, other)| one == other).count();
+    if candidate.is_key {
+        Rank::Key
+    } else if shared_steps > 1 {
+        Rank::SamePath
+    } else if name(candidate) == name(field) {
+        Rank::SameName
+    } else if candidate.focus.len() == candidate.text.len() {
+        Rank::WholeValue
+    } else {
+        Rank::PartOfValue
     }
 }
 
 /// The same for the text at `offset` of a file, which may be the one that the object is from.
-pub(super) fn doubt_in_text(text: &str, offset: usize, is_own_file: bool, field: &Field) -> usize {
-    match (field::line_around(text, offset).contains(name(field)), is_own_file) {
-        (true, true) => 1,
-        (true, false) | (false, true) => 3,
-        (false, false) => 6,
+pub(super) fn rank_in_text(text: &str, offset: usize, is_own_file: bool, field: &Field) -> Rank {
+    let has_name = field::line_around(text, offset).contains(name(field));
+    if has_name && is_own_file {
+        Rank::SameName
+    } else if has_name || is_own_file {
+        Rank::RelatedLine
+    } else {
+        Rank::UnrelatedLine
     }
 }
