@@ -28,8 +28,8 @@ pub mod sources;
 pub mod steps;
 
 pub use apply::{
-    Address, Effect, Fate, Installation, Loss, Plan, Problem, ProblemKind, Reason, Reinstall, Scopes, Status,
-    Unready, Verdict, Version,
+    Address, Effect, Fate, Installation, Loss, Note, Plan, Problem, ProblemKind, Reason, Reinstall, Scopes,
+    Status, Unready, Verdict, Version,
 };
 pub use cancel::Cancel;
 pub use careen_kustomize::Location;

@@ -11,6 +11,8 @@
 //! | `apply` | Says how each controller applies, prunes and fails |
 //! | `embed` | Renders one producer that a caller holds, with no repository |
 
+#![warn(missing_docs, clippy::needless_for_each, clippy::match_bool)]
+
 mod apply;
 mod controllers;
 mod decrypt;

@@ -23,11 +23,11 @@ pub struct Wants {
     /// Releases that are uninstalled.
     pub deleted: BTreeSet<Key>,
     /// Namespaces in which an object is created that one of their releases may print already.
-    pub namespaces: BTreeSet<Text>,
+    pub(crate) namespaces: BTreeSet<Text>,
     /// The releases that may define kinds.
-    pub definitions: bool,
+    pub(crate) definitions: bool,
     /// Whether every release must be rendered.
-    pub all_releases: bool,
+    pub(crate) all_releases: bool,
 }
 
 /// The plan for a change. A side is `None` where the cluster does not exist.

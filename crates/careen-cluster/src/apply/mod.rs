@@ -24,7 +24,7 @@ pub use self::assumptions::Lack;
 pub use self::cluster::{Address, Item, Live, LiveObject, Scopes, Sender, Sending};
 pub use self::merge::{Wants, predict};
 pub use self::result::{
-    Effect, Fate, Installation, Loss, Plan, Problem, ProblemKind, Reason, Reinstall, Status, Unready,
+    Effect, Fate, Installation, Loss, Note, Plan, Problem, ProblemKind, Reason, Reinstall, Status, Unready,
     Verdict, Version, has_failure, install,
 };
 pub use self::rules::{ApplyRules, Prepared, Stop};

@@ -17,7 +17,7 @@ use super::agenda::Agenda;
 use super::assumptions::{Assumption, Lack};
 use super::cluster::{Item, Live, LiveObject};
 use super::merge::Wants;
-use super::{Address, Loss, Problem, Reason, Reinstall, Scopes, Side, Status};
+use super::{Address, Loss, Note, Problem, Reason, Reinstall, Scopes, Side, Status};
 use crate::apply::{ApplyRules, Prepared, Stop};
 use crate::front_end::Store;
 use crate::{Cause, Key, Resource, Settings};
@@ -54,13 +54,13 @@ pub struct Simulation<'a, R: ApplyRules> {
     /// In a merge, the finished simulation of the base.
     pub base: Option<&'a Self>,
     /// In the base, the side that it is compared with.
-    pub head: Option<&'a Side<'a>>,
+    pub(crate) head: Option<&'a Side<'a>>,
     /// Which kinds are namespaced.
     pub scopes: &'a Scopes,
     /// The producers whose objects the server judges. `None` is all. It takes the others' as they are.
-    pub judged: Option<&'a BTreeSet<Key>>,
+    pub(crate) judged: Option<&'a BTreeSet<Key>>,
     /// What it has found that it needs rendered, shared by all the simulations of one plan.
-    pub wants: &'a Mutex<Wants>,
+    pub(crate) wants: &'a Mutex<Wants>,
     /// The objects in the cluster.
     pub live: Live,
     /// What references find. It follows `live`.
@@ -80,7 +80,7 @@ pub struct Simulation<'a, R: ApplyRules> {
     /// What has happened so far.
     pub journal: Journal,
     /// How many reconciliations have changed the cluster and not failed.
-    pub successes: usize,
+    pub(crate) successes: usize,
 }
 
 /// A reference to something that the running cluster probably has, although nothing in the base renders it.
@@ -140,19 +140,19 @@ struct Reconciliation<R: ApplyRules> {
 #[derive(Clone, Default)]
 pub struct Journal {
     /// The objects that were written or deleted.
-    pub touched: BTreeSet<Address>,
+    pub(crate) touched: BTreeSet<Address>,
     /// How each object was first deleted.
     pub losses: HashMap<Address, Loss>,
     /// Why a controller left an object as it was.
     pub spared: HashMap<Address, Reason>,
     /// The hooks that have run, each as it was written.
-    pub hooks: BTreeMap<Address, LiveObject>,
+    pub(crate) hooks: BTreeMap<Address, LiveObject>,
     /// The releases that were uninstalled to be installed afresh.
     pub reinstalls: Vec<Reinstall>,
     /// The spec with which each deleted producer went.
-    pub removed: HashMap<Key, Arc<Resource>>,
+    pub(crate) removed: HashMap<Key, Arc<Resource>>,
     /// Producers whose objects the change may reach in ways that careen cannot see, with the reason.
-    pub notes: BTreeSet<(Key, &'static str)>,
+    pub notes: BTreeSet<Note>,
 }
 
 impl<R: ApplyRules> LiveProducer<R> {

@@ -227,7 +227,7 @@ impl Comparison {
             let fate = plan.fates.get(&Address::of_key(&reinstall.release));
             is_key_selected(&reinstall.release) || fate.is_some_and(|fate| fate.effect.loses())
         });
-        plan.notes.retain(|(key, _)| is_key_selected(key));
+        plan.notes.retain(|note| is_key_selected(&note.producer));
         self.plan = Some(plan);
 
         let is_comparable = self.withheld.values().all(Option::is_some);

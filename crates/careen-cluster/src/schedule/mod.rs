@@ -45,14 +45,14 @@ pub struct Cluster<'a> {
     /// The state of the repository that is rendered.
     pub repository: &'a Repository,
     /// What the entry folder renders.
-    pub entry: Arc<Output>,
+    pub(crate) entry: Arc<Output>,
     /// The entry folder, from the repository's root.
     pub entry_path: String,
     entry_outcome: Arc<Outcome>,
     /// The GitOps tool, as this cluster runs it.
-    pub tool: Box<dyn Tool>,
+    pub(crate) tool: Box<dyn Tool>,
     /// The APIs that its charts see as served.
-    pub served: Served,
+    pub(crate) served: Served,
     /// The objects that its references can lead to.
     pub store: Store,
     pub(crate) nodes: HashMap<Key, Node>,

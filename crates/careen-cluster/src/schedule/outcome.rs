@@ -18,22 +18,22 @@ static RENDERS: AtomicU64 = AtomicU64::new(0);
 /// A render's result, with the record of all that it consulted.
 pub struct Outcome {
     /// A number that no other outcome has. An address would be given out again once the cache drops its owner.
-    pub serial: u64,
+    pub(crate) serial: u64,
     /// What was rendered. Every object that the render consulted is in it.
-    pub job: Result<AnyJob, PlanError>,
+    pub(crate) job: Result<AnyJob, PlanError>,
     /// The repository's files, in the state that was rendered.
-    pub repository: Arc<dyn Files>,
+    pub(crate) repository: Arc<dyn Files>,
     /// What the render read of each source.
-    pub reads: Vec<Read>,
+    pub(crate) reads: Vec<Read>,
     served: Arc<[Text]>,
     /// What a chart asked of the served APIs.
-    pub api_questions: ApiQuestions,
+    pub(crate) api_questions: ApiQuestions,
     /// What a chart looked up. The answers that it got are in its job.
-    pub lookups: BTreeSet<Lookup>,
+    pub(crate) lookups: BTreeSet<Lookup>,
     result: Result<Arc<Output>, Cause>,
     if_strict: Option<Cause>,
     /// What the render has warned of.
-    pub warnings: Vec<String>,
+    pub(crate) warnings: Vec<String>,
 }
 
 impl std::fmt::Debug for Outcome {
@@ -73,7 +73,7 @@ impl Outcome {
     }
 
     /// The output, or why there is none, where only what fails under any version of the tool is a failure.
-    pub fn lenient_result(&self) -> Result<&Arc<Output>, &Cause> {
+    pub(crate) fn lenient_result(&self) -> Result<&Arc<Output>, &Cause> {
         self.result.as_ref()
     }
 

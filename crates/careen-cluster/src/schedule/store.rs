@@ -97,7 +97,7 @@ impl Store {
     }
 
     /// Whether `key` is a [late](crate::objects::ProducerInfo::is_late) producer.
-    pub fn is_late(&self, key: &Key) -> bool {
+    pub(crate) fn is_late(&self, key: &Key) -> bool {
         self.rendered(key).is_some_and(|producer| producer.info.is_late)
     }
 

@@ -88,7 +88,7 @@ impl ChartPlan {
     }
 
     /// The chart before any release's own changes.
-    pub fn package(&self) -> &Package {
+    pub(crate) fn package(&self) -> &Package {
         &self.package
     }
 
@@ -98,13 +98,13 @@ impl ChartPlan {
     }
 
     /// Whether other files replace its `values.yaml`.
-    pub fn has_values_files(&self) -> bool {
+    pub(crate) fn has_values_files(&self) -> bool {
         !self.values_files.is_empty()
     }
 
     /// What to call a `file` of the chart. One that is an artifact of its own knows where it came from, and one in
     /// a tree does not.
-    pub fn display_path(&self, file: &str) -> String {
+    pub(crate) fn display_path(&self, file: &str) -> String {
         if self.package.path.is_some() && !file.starts_with('/') && !file.contains(":/") {
             self.tree().display_path(file)
         } else {

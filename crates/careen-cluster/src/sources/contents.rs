@@ -9,7 +9,7 @@ use crate::front_end::FrontEnd;
 
 /// What a chart's text, or a release's values, have the words for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Mentions {
+pub(crate) struct Mentions {
     /// Producers and their sources, which could read files that a change edits.
     pub producers: bool,
     /// CRDs and APIServices.

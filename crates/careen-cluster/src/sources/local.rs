@@ -17,11 +17,11 @@ use crate::{Cause, StandIn};
 pub struct LocalSources {
     files: Arc<dyn Files>,
     /// The repository's own URLs.
-    pub remotes: Vec<Address>,
+    pub(crate) remotes: Vec<Address>,
     /// Its other branches, tags and commits.
     pub history: Option<Arc<dyn History>>,
     /// The files of other checkouts, by their tops.
-    pub checkouts: BTreeMap<PathBuf, Arc<dyn Files>>,
+    pub(crate) checkouts: BTreeMap<PathBuf, Arc<dyn Files>>,
     /// By the last step of the URL, on which all its spellings agree.
     mappings: HashMap<String, Vec<Mapping>>,
 }

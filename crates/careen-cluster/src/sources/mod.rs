@@ -23,7 +23,7 @@ use careen_files::{Files, IgnoreScope, inside, without_credentials};
 use careen_go::path::join;
 
 pub use self::chart::{ChartPlan, ChartReference, Package, VersionSuffix};
-pub use self::contents::Mentions;
+pub(crate) use self::contents::Mentions;
 pub use self::fetches::Fetches;
 pub use self::history::History;
 pub use self::load::read_map;
@@ -31,7 +31,7 @@ pub use self::local::LocalSources;
 pub use self::open::Opener;
 pub use self::opened::{Opened, Read};
 pub use self::recipe::{Recipe, Strategy, Transfer};
-pub use self::remote_bases::RemoteBases;
+pub(crate) use self::remote_bases::RemoteBases;
 pub use self::verify::Verification;
 use crate::{Cause, StandIn};
 
@@ -145,7 +145,7 @@ impl Tree {
     }
 
     /// What to call the file at `path`: from the repository's root, if that is where it lies.
-    pub fn display_path(&self, path: &str) -> String {
+    pub(crate) fn display_path(&self, path: &str) -> String {
         for include in self.includes.iter().rev() {
             if let Some(rest) = path.strip_prefix(&format!("{}/", inside(&include.to))) {
                 return include.tree.display_path(&join(&include.from, rest));

@@ -27,16 +27,16 @@ impl Opened {
 #[derive(Clone)]
 pub struct Read {
     /// The tree.
-    pub tree: Tree,
+    pub(crate) tree: Tree,
     /// Each question, with its answer.
-    pub record: Arc<Recorded>,
+    pub(crate) record: Arc<Recorded>,
     /// The repository's revision, if the render used it.
     pub(super) revision: Option<String>,
 }
 
 impl Read {
     /// The reads in `record`, by a render that did not use the repository's revision.
-    pub fn new(tree: Tree, record: Arc<Recorded>) -> Self {
+    pub(crate) fn new(tree: Tree, record: Arc<Recorded>) -> Self {
         Self { tree, record, revision: None }
     }
 }

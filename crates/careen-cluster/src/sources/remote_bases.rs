@@ -12,7 +12,7 @@ use super::{Fetches, LocalSources, Opener, Origin, Read, Tree};
 use crate::{Cause, Secrets, StandIn};
 
 /// What one kustomize build gets its remote bases and files from.
-pub struct RemoteBases {
+pub(crate) struct RemoteBases {
     fetches: Arc<Fetches>,
     local: Arc<LocalSources>,
     secrets: Arc<Secrets>,

@@ -1,6 +1,6 @@
 //! A Kustomization's `spec.ignore`: fields that keep the value that the cluster has.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use careen_cluster::Resource;
 use careen_cluster::apply::{Item, Phase};
@@ -23,7 +23,7 @@ pub(super) fn keeping_ignored_fields(
         return Arc::clone(item);
     }
 
-    let mut kept = Item { checked: OnceLock::new(), ..Item::clone(item) };
+    let mut kept = item.unchecked_copy();
     for rule in rules {
         if !rule["target"].is_null() && !crate::target::selects(&rule["target"], &item.sent).unwrap_or(false)
         {
@@ -58,11 +58,13 @@ fn copy_at(steps: &[String], from: &Value, to: &mut Value) {
         }
         return;
     }
-    match (from.get(step), to.get(step).is_some()) {
-        (None, false) => {}
-        (None, true) if rest.is_empty() => {
-            to.make_map().remove(step);
-        }
-        (original, _) => copy_at(rest, original.unwrap_or(&Value::Null), to.make_map().slot(step.as_str())),
+    let original = from.get(step);
+    if original.is_none() && to.get(step).is_none() {
+        return;
+    }
+    if original.is_none() && rest.is_empty() {
+        to.make_map().remove(step);
+    } else {
+        copy_at(rest, original.unwrap_or(&Value::Null), to.make_map().slot(step.as_str()));
     }
 }

@@ -120,7 +120,7 @@ impl Diff {
         }
         self.hazards.sort();
         self.hazards.dedup();
-        self.notes.extend(plan.notes.iter().map(|(producer, note)| format!("{producer} {note}")));
+        self.notes.extend(plan.notes.iter().map(|note| format!("{} {}", note.producer, note.text)));
     }
 
     /// The part of this diff that belongs to `shard`. Objects move between producers, so the whole must be

@@ -30,12 +30,12 @@ pub struct Item {
     /// Whether `sent` has random or timed text that is new with each render, where `rendered` has the base's.
     pub is_regenerated: bool,
     /// What the server said of it, once it has been asked.
-    pub checked: OnceLock<Checked>,
+    pub(crate) checked: OnceLock<Checked>,
 }
 
 /// What the server said of an item. It is kept since checks run side by side, and applying does not.
 #[derive(Clone)]
-pub struct Checked {
+pub(crate) struct Checked {
     /// The revisions of the live object, and of its kind's definition, that it was checked against.
     pub object_revision: u64,
     pub definition_revision: u64,
@@ -136,6 +136,11 @@ impl Item {
             ("metadata", careen_yaml::Map::from_iter([("name", name)]).into()),
         ]);
         Self::unrendered(Address::new(cluster, careen_kube::Identity::namespace(name)), value.into())
+    }
+
+    /// A copy that may be changed, as the server has yet to be asked about it.
+    pub fn unchecked_copy(&self) -> Self {
+        Self { checked: OnceLock::new(), ..self.clone() }
     }
 
     /// The `apiVersion` with which it is sent.

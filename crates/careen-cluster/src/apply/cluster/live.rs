@@ -22,11 +22,11 @@ pub struct LiveObject {
     /// The producers that had applied it before, and may still hold it.
     pub earlier_owners: Vec<Key>,
     /// New each time that the object is created.
-    pub uid: u64,
+    pub(crate) uid: u64,
     /// New each time that it is written.
-    pub revision: u64,
+    pub(crate) revision: u64,
     /// Whether it was probably there before the change, although careen could not render it in the base.
-    pub was_unknown: bool,
+    pub(crate) was_unknown: bool,
 }
 
 /// A custom kind in one cluster.

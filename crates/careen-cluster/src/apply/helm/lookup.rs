@@ -22,7 +22,7 @@ const MAX_RENDERS: usize = 16;
 /// A render whose every `lookup` got the cluster's answer.
 pub struct Answered {
     /// The job, with the answers.
-    pub job: HelmJob,
+    pub(crate) job: HelmJob,
     /// The record of its render.
     pub outcome: Arc<Outcome>,
     /// What it printed.

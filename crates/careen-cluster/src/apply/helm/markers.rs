@@ -6,7 +6,7 @@ use careen_yaml::Value;
 const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
 
 /// Whether Helm keeps the object when an upgrade no longer prints it.
-pub fn survives_upgrade(object: &Value) -> bool {
+pub(crate) fn survives_upgrade(object: &Value) -> bool {
     annotation(object, RESOURCE_POLICY) == Some("keep")
 }
 
@@ -16,7 +16,7 @@ pub fn survives_uninstall(object: &Value) -> bool {
 }
 
 /// Whether the object is a hook, and so no part of the release's manifest.
-pub fn is_hook(object: &Value) -> bool {
+pub(crate) fn is_hook(object: &Value) -> bool {
     annotation(object, "helm.sh/hook").is_some()
 }
 
@@ -26,7 +26,7 @@ pub fn runs_at(hook: &Value, event: &str) -> bool {
 }
 
 /// Whether a hook's object is deleted at `moment`, such as `hook-succeeded`.
-pub fn is_deleted_at(hook: &Value, moment: &str) -> bool {
+pub(crate) fn is_deleted_at(hook: &Value, moment: &str) -> bool {
     const NAME: &str = "helm.sh/hook-delete-policy";
     if annotation(hook, NAME).is_none() {
         moment == "before-hook-creation"
@@ -36,7 +36,7 @@ pub fn is_deleted_at(hook: &Value, moment: &str) -> bool {
 }
 
 /// The weight by which the hooks of one event are ordered, the lowest first.
-pub fn hook_weight(hook: &Value) -> i64 {
+pub(crate) fn hook_weight(hook: &Value) -> i64 {
     annotation(hook, "helm.sh/hook-weight").and_then(|weight| weight.parse().ok()).unwrap_or(0)
 }
 

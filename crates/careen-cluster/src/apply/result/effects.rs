@@ -25,8 +25,8 @@ pub struct Plan {
     pub mended: Vec<Unready>,
     /// The releases that are uninstalled and installed afresh.
     pub reinstalls: Vec<Reinstall>,
-    /// What the reader should know of a producer, in words that follow its name.
-    pub notes: Vec<(Key, &'static str)>,
+    /// What the reader should know of some producers.
+    pub notes: Vec<Note>,
     /// Which kinds are namespaced, by which an object's address is found.
     pub scopes: Scopes,
     /// The reason for every object that has no fate.
@@ -113,6 +113,15 @@ pub enum Loss {
         /// The release whose hook it is.
         release: Key,
     },
+}
+
+/// Something that the reader of a plan should know of a producer.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Note {
+    /// The producer.
+    pub producer: Key,
+    /// What to know, in words that follow its name.
+    pub text: &'static str,
 }
 
 /// A release that is uninstalled and installed afresh.
@@ -255,10 +264,10 @@ impl<R: ApplyRules> Simulation<'_, R> {
                 plan.by_producer.insert(key.clone(), reason);
             }
             if old_status == Some(&Status::Suspended) && verdict.status != Status::Suspended {
-                plan.notes.push((
-                    key.clone(),
-                    "is resumed, so it also applies any edits that were merged while it was suspended",
-                ));
+                plan.notes.push(Note {
+                    producer: key.clone(),
+                    text: "is resumed, so it also applies any edits that were merged while it was suspended",
+                });
             }
             if is_unready(&verdict.status) {
                 // What careen could not render in the base was probably running.

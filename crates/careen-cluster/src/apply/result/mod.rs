@@ -6,7 +6,7 @@ mod problem;
 mod reason;
 mod verdict;
 
-pub use self::effects::{Effect, Fate, Loss, Plan, Reinstall, Unready, Version};
+pub use self::effects::{Effect, Fate, Loss, Note, Plan, Reinstall, Unready, Version};
 pub use self::installation::{Installation, install};
 pub use self::problem::{Problem, ProblemKind, has_failure};
 pub use self::reason::Reason;

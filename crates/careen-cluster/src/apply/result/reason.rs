@@ -64,69 +64,44 @@ impl Reason {
 
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = match self {
-            Self::ByRule(words) | Self::NotActedOn(words) => words,
-            Self::SameWhenStored => "the server stores the same object either way, so there is nothing to do",
-            Self::Orphaned(key) => {
-                return write!(
+        match self {
+            Self::ByRule(words) | Self::NotActedOn(words) => f.write_str(words),
+            Self::SameWhenStored => f.write_str("the server stores the same object either way, so there is nothing to do"),
+            Self::Orphaned(key) => write!(
                     f,
                     "left in the cluster: {key} orphans its objects when it is removed; delete it by hand"
-                );
-            }
-            Self::RemovedWhileSuspended(key) => {
-                return write!(
+                ),
+            Self::RemovedWhileSuspended(key) => write!(
                     f,
                     "left in the cluster: {key} is removed while suspended, and is taken as having run; resume it in an earlier change, or delete this by hand"
-                );
-            }
-            Self::Suspended(key) => {
-                return write!(
+                ),
+            Self::Suspended(key) => write!(
                     f,
                     "{key} is suspended, and is taken as having run before; resume it to apply this"
-                );
-            }
-            Self::Fails(key) => return write!(f, "{key} fails, so this is not applied; mend that failure"),
-            Self::Blocked { producer, by } => {
-                return write!(f, "{producer} waits for {by}, so this is not applied until that is ready");
-            }
-            Self::Unknown(key) => {
-                return write!(
+                ),
+            Self::Fails(key) => write!(f, "{key} fails, so this is not applied; mend that failure"),
+            Self::Blocked { producer, by } => write!(f, "{producer} waits for {by}, so this is not applied until that is ready"),
+            Self::Unknown(key) => write!(
                     f,
                     "careen cannot render {key} as the cluster has it, so what becomes of this is unknown"
-                );
-            }
-            Self::LeftRunning(key) => {
-                return write!(
+                ),
+            Self::LeftRunning(key) => write!(
                     f,
                     "left in the cluster: {key} is not deleted, and goes on with its old spec; delete it by hand"
-                );
-            }
-            Self::KeepsOldSpec(key) => {
-                return write!(
+                ),
+            Self::KeepsOldSpec(key) => write!(
                     f,
                     "the edit to {key} is not applied, so it keeps its old spec; see its own entry"
-                );
-            }
-            Self::NotCreated(key) => {
-                return write!(
+                ),
+            Self::NotCreated(key) => write!(
                     f,
                     "{key} is not in the cluster, since what renders it does not apply it; see its own entry"
-                );
-            }
-            Self::KeptByPolicy => "left in the cluster: it has `helm.sh/resource-policy`; delete it by hand",
-            Self::InCrdsFolder => {
-                "left in the cluster: Helm never deletes what came from `crds/`; delete it by hand"
-            }
-            Self::HookDoesNotRun => {
-                "it is a hook that this action does not run; give it that event, and leave `disableHooks` off"
-            }
-            Self::HookIsLeft => {
-                "it is a hook, and an uninstall leaves the objects of hooks; delete it by hand if it has run"
-            }
-            Self::ClusterRemoved => {
-                "left in the cluster: its entry folder is gone, so the controller fails and deletes nothing; take the cluster down by hand"
-            }
-        };
-        f.write_str(text)
+                ),
+            Self::KeptByPolicy => f.write_str("left in the cluster: it has `helm.sh/resource-policy`; delete it by hand"),
+            Self::InCrdsFolder => f.write_str("left in the cluster: Helm never deletes what came from `crds/`; delete it by hand"),
+            Self::HookDoesNotRun => f.write_str("it is a hook that this action does not run; give it that event, and leave `disableHooks` off"),
+            Self::HookIsLeft => f.write_str("it is a hook, and an uninstall leaves the objects of hooks; delete it by hand if it has run"),
+            Self::ClusterRemoved => f.write_str("left in the cluster: its entry folder is gone, so the controller fails and deletes nothing; take the cluster down by hand"),
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use careen_cluster::apply::{Inventory, Item, Phase, Sender, has_failure, helm};
 use careen_cluster::steps::helm::{RELEASE_NAME, RELEASE_NAMESPACE};
-use careen_cluster::{Key, Loss, Problem, ProblemKind, Reason, Reinstall, Resource, Status};
+use careen_cluster::{Key, Loss, Note, Problem, ProblemKind, Reason, Reinstall, Resource, Status};
 use careen_kube::{Identity, annotation};
 use careen_server::Verb;
 use careen_yaml::Value;
@@ -237,10 +237,10 @@ fn store_revision(
         && let Release::Installed(old) = &producer.state.release
         && old.job.values.sealed_digest() != installed.job.values.sealed_digest()
     {
-        simulation.journal.notes.insert((
-            key.clone(),
-            "is upgraded with encrypted values that have changed; `--decrypt` shows what they do",
-        ));
+        simulation.journal.notes.insert(Note {
+            producer: key.clone(),
+            text: "is upgraded with encrypted values that have changed; `--decrypt` shows what they do",
+        });
     }
     let Some(producer) = simulation.producers.get_mut(key) else { return };
     let mut inventory =
@@ -393,10 +393,10 @@ pub(in crate::apply) fn finalize_release(simulation: &mut Simulation<'_>, produc
     let key = &producer.resource.key;
     match &producer.state.release {
         Release::Absent if producer.was_unknown => {
-            simulation.journal.notes.insert((
-                key.clone(),
-                "is uninstalled, and careen could not render the objects that go with it",
-            ));
+            simulation.journal.notes.insert(Note {
+                producer: key.clone(),
+                text: "is uninstalled, and careen could not render the objects that go with it",
+            });
         }
         Release::Absent => {}
         Release::Unopened(_) => simulation.want(|wants| {
