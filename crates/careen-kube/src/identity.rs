@@ -14,11 +14,13 @@ pub struct Identity<'a> {
 }
 
 /// An [`Identity`] that owns its text.
+///
+/// The order of the fields keeps a namespace's objects together, and within it those of a kind.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObjectId {
+    pub namespace: Text,
     pub group: Text,
     pub kind: Text,
-    pub namespace: Text,
     pub name: Text,
 }
 

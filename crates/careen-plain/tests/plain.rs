@@ -40,7 +40,7 @@ fn plan(plain: &Plain, before: Files<'_>, after: Files<'_>) -> Vec<String> {
     lines.extend(diff.failures.iter().map(|failure| format!("failed {}", failure.parent.key)));
     for change in &diff.changes {
         let causes = Vec::from_iter(change.causes.iter().cloned()).join(" ");
-        lines.push(format!("{} {} by {causes}", change.effect.name(), change.id));
+        lines.push(format!("{} {} by {causes}", change.effect.name(), change.address));
     }
     lines
 }

@@ -262,7 +262,9 @@ fn a_diff_equals_the_difference_of_two_full_builds() {
         let is_still_rendered = |name: &str| {
             everything(&after).iter().any(|entry| entry.contains(&format!(r#""name":"{name}","namespace""#)))
         };
-        if changes.iter().any(|change| change.effect == Effect::Delete && is_still_rendered(&change.id.name))
+        if changes
+            .iter()
+            .any(|change| change.effect == Effect::Delete && is_still_rendered(&change.address.id.name))
         {
             continue;
         }

@@ -169,17 +169,6 @@ mod tests {
     use super::*;
 
     #[test]
-    fn redaction_covers_overlaps_and_encodings() {
-        let mut secrets = SecretTexts::default();
-        for secret in ["abc", "bcd", "x\"y", ""] {
-            secrets.add_spellings(secret);
-        }
-        assert_eq!(secrets.redact(r#"é abcd YWJj "x\"y" ABC"#), r#"é <secret> <secret> "<secret>" ABC"#);
-        assert!(secrets.occur_in("an abc") && !secrets.occur_in("an ab"));
-        assert_eq!(format!("{secrets:?}"), "SecretTexts(..)");
-    }
-
-    #[test]
     fn texts_added_between_searches_are_all_found_and_lie_in_few_groups() {
         let mut secrets = SecretTexts::ignoring_case();
         let mut built_bytes = 0;

@@ -79,8 +79,8 @@ impl Agenda {
         if item.address.is_crd() {
             rules.kinds.extend(item.sent["spec"]["names"]["kind"].as_str().map(Text::new));
         }
-        rules.policies |= item.address.kind.starts_with("ValidatingAdmissionPolicy");
-        rules.roles |= item.address.group == "rbac.authorization.k8s.io";
+        rules.policies |= item.address.id.kind.starts_with("ValidatingAdmissionPolicy");
+        rules.roles |= item.address.id.group == "rbac.authorization.k8s.io";
     }
 }
 
@@ -192,11 +192,11 @@ impl<R: ApplyRules> Simulation<'_, R> {
             return false;
         }
         let is_older_than_its_definition = |address: &Address| {
-            kinds.contains(&address.kind)
+            kinds.contains(&address.id.kind)
                 && self
                     .live
                     .get(address)
-                    .is_some_and(|live| live.revision < self.live.definition_revision(&address.kind))
+                    .is_some_and(|live| live.revision < self.live.definition_revision(&address.id.kind))
         };
         let mut affected = Vec::new();
         for (key, producer) in &self.producers {

@@ -129,7 +129,7 @@ impl<R: ApplyRules> Simulation<'_, R> {
     fn relies_on(&self, lack: &Lack) -> bool {
         match lack {
             Lack::Object(address) if address.is_namespace() => {
-                self.live.in_namespace(&address.cluster, &address.name).next().is_some()
+                self.live.in_namespace(&address.cluster, &address.id.name).next().is_some()
             }
             Lack::Kind { cluster, group, kind } => self.live.has_had_kind(cluster, group, kind),
             _ => false,

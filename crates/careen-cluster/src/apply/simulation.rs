@@ -209,8 +209,8 @@ impl<'a, R: ApplyRules> Simulation<'a, R> {
         }
         for object in supplied {
             let address = Address::new(&own_cluster, Identity::of(object));
-            if !address.namespace.is_empty() {
-                live.put_unowned(Item::namespace(&own_cluster, &address.namespace));
+            if !address.id.namespace.is_empty() {
+                live.put_unowned(Item::namespace(&own_cluster, &address.id.namespace));
             }
             live.put_unowned(Item::unrendered(address, object.clone()));
         }

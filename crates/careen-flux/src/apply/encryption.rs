@@ -31,7 +31,7 @@ pub(super) fn keep_ciphertext(item: &mut Item) -> Option<Problem> {
     if has_sops_block && !careen_kube::apis::is_built_in(item.api_version()) {
         item.sent.make_map().insert("sops", sealed["sops"].clone());
     }
-    if item.address.kind.starts_with("Sops") {
+    if item.address.id.kind.starts_with("Sops") {
         // An operator decrypts such a kind in the cluster.
         return None;
     }

@@ -35,9 +35,9 @@ enum Stage {
 
 impl Stage {
     fn of(address: &Address) -> Self {
-        if address.is_crd() || address.is_namespace() || address.kind == "ClusterRole" {
+        if address.is_crd() || address.is_namespace() || address.id.kind == "ClusterRole" {
             Self::Definitions
-        } else if address.kind.ends_with("Class") {
+        } else if address.id.kind.ends_with("Class") {
             Self::Classes
         } else {
             Self::Rest

@@ -23,17 +23,17 @@ pub(super) fn of_deleted_releases(plan: &Plan) -> Vec<Reinstall> {
             continue;
         }
         let chart = fate.after.as_ref().and_then(chart_of);
-        by_name.insert((chart, &address.cluster, &address.name), address);
-        by_namespace.insert((chart, &address.cluster, &address.namespace), address);
+        by_name.insert((chart, &address.cluster, &address.id.name), address);
+        by_namespace.insert((chart, &address.cluster, &address.id.namespace), address);
     }
     for (address, fate) in releases {
         let Some(before) = &fate.before else { continue };
         if before.object.value["spec"]["suspend"].as_bool() == Some(true) {
             continue;
         }
-        let successor = by_name.get(&(chart_of(before), &address.cluster, &address.name));
+        let successor = by_name.get(&(chart_of(before), &address.cluster, &address.id.name));
         let successor =
-            successor.or(by_namespace.get(&(chart_of(before), &address.cluster, &address.namespace)));
+            successor.or(by_namespace.get(&(chart_of(before), &address.cluster, &address.id.namespace)));
         let detail = match (fate.effect, successor) {
             (Effect::Replace, _) if fate.is_race => {
                 "it may be deleted and made again, which uninstalls it".to_owned()
@@ -45,7 +45,7 @@ pub(super) fn of_deleted_releases(plan: &Plan) -> Vec<Reinstall> {
             _ => continue,
         };
         let advice = "Suspend it in an earlier change, and keep its `releaseName` and `storageNamespace`, so that it is taken over.";
-        let release = Key::new(Kind::HelmRelease, address.namespace.clone(), address.name.clone())
+        let release = Key::new(Kind::HelmRelease, address.id.namespace.clone(), address.id.name.clone())
             .in_cluster(&address.cluster);
         reinstalls.push(Reinstall { release, detail, advice });
     }

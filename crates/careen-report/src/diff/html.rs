@@ -78,7 +78,7 @@ impl Page {
         self.count += 1;
         let anchor = format!("o{}", self.count);
         let effect = change.effect.name();
-        let name = escape::html(&change.id.to_string());
+        let name = escape::html(&change.address.to_string());
         let _ = write!(self.tree, "<li><a href=\"#{anchor}\" class=\"{effect}\">{name}</a></li>");
         let _ = write!(
             self.objects,

@@ -94,7 +94,7 @@ fn of_hazard(hazard: &Hazard) -> Value {
 }
 
 fn of_change(change: &Change) -> Value {
-    let id = &change.id;
+    let id = &change.address.id;
     let mut fields = Map::from_iter([
         ("parent", of_parent(&change.parent)),
         ("status", change.status().name().into()),
@@ -124,8 +124,8 @@ fn of_change(change: &Change) -> Value {
     if change.is_race {
         fields.insert("race", true);
     }
-    if !id.cluster.is_empty() {
-        fields.insert("kubeConfig", id.cluster.clone());
+    if !change.address.cluster.is_empty() {
+        fields.insert("kubeConfig", change.address.cluster.clone());
     }
     if let Some(old) = &change.supersedes {
         let mut fate = Map::from_iter([("name", old.name.as_str()), ("effect", old.effect.name())]);

@@ -53,7 +53,7 @@ pub fn brief(report: &Report, style: Style) -> String {
         let mut line = format!(
             "{} {} ({}{fields}{moved}){}",
             change.effect.name(),
-            change.id,
+            change.address,
             change.parent.key,
             qualifiers(change)
         );

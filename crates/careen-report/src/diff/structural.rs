@@ -54,10 +54,10 @@ pub(super) const GITEA: Dialect = Dialect { object: Some("= "), ..GITHUB };
 
 /// The lines for one object, which end in a blank one.
 pub(super) fn lines(change: &Change, dialect: Dialect, context: usize) -> Vec<Line> {
-    let id = &change.id;
+    let address = &change.address;
     let mut entries = Entries {
         lines: heading(change, dialect),
-        object: format!("{}/{}/{}", change.api_version, id.kind, id.full_name()),
+        object: format!("{}/{}/{}", change.api_version, address.id.kind, address.full_name()),
         dialect,
     };
     if let Some(from) = &change.moved_from {
@@ -86,7 +86,7 @@ pub(super) fn lines(change: &Change, dialect: Dialect, context: usize) -> Vec<Li
 pub(super) fn heading(change: &Change, dialect: Dialect) -> Vec<Line> {
     let start = dialect.comment;
     let effect = if change.effect == Effect::None { "no effect on" } else { change.effect.name() };
-    let mut lines = vec![Line::Heading(format!("{start}{effect} {}{}", change.id, qualifiers(change)))];
+    let mut lines = vec![Line::Heading(format!("{start}{effect} {}{}", change.address, qualifiers(change)))];
     lines.extend(remarks(change).into_iter().map(|remark| Line::Notice(format!("{start}  {remark}"))));
     lines
 }

@@ -15,8 +15,8 @@ pub(super) fn lines(change: &Change, context: usize) -> Vec<Line> {
     }
     let path =
         if change.parent.path.is_empty() { String::new() } else { format!(" ({})", change.parent.path) };
-    lines.push(Line::Heading(format!("--- {}{path}", change.id)));
-    lines.push(Line::Heading(format!("+++ {}{path}", change.id)));
+    lines.push(Line::Heading(format!("--- {}{path}", change.address)));
+    lines.push(Line::Heading(format!("+++ {}{path}", change.address)));
     let old = yaml_lines(change.old.as_ref());
     let new = yaml_lines(change.new.as_ref());
     for hunk in hunks(&old, &new, context) {

@@ -38,7 +38,7 @@ impl<'a> Owners<'a> {
 fn contested_address(object: &Object, producer: &Producer, scopes: &Scopes) -> Option<Address> {
     let address = scopes.address(producer.output.as_ref()?, &object.value);
     // One placeholder may stand for different names.
-    let is_named = !address.name.is_empty() && !careen_kube::is_placeholder_in(&address.name);
+    let is_named = !address.id.name.is_empty() && !careen_kube::is_placeholder_in(&address.id.name);
     if is_named && !producer.yields_to_others(object) { Some(address) } else { None }
 }
 

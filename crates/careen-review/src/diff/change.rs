@@ -16,7 +16,7 @@ pub struct Change {
     /// The producer that had the object before, if that was another.
     pub moved_from: Option<Parent>,
     /// Where the object lands.
-    pub id: Address,
+    pub address: Address,
     /// The version that it is written in, which is no part of its identity.
     pub api_version: Text,
     /// What the cluster will do with it.

@@ -108,7 +108,7 @@ impl Diff {
         masked: &dyn Fn(&str) -> String,
     ) {
         for entry in entries::entries(pair::pairs(before, after, &plan.scopes), plan) {
-            if (options.shows_kind)(&entry.address.kind) {
+            if (options.shows_kind)(&entry.address.id.kind) {
                 self.add(entry, options, masked);
             }
         }
@@ -209,13 +209,13 @@ impl Diff {
         self.changes.push(Change {
             parent,
             moved_from,
-            id: Address::new(
+            address: Address::new(
                 &masked_name(&address.cluster),
                 Identity {
-                    group: &masked_name(&address.group),
-                    kind: &masked_name(&address.kind),
-                    namespace: &masked_name(&address.namespace),
-                    name: &masked_name(&address.name),
+                    group: &masked_name(&address.id.group),
+                    kind: &masked_name(&address.id.kind),
+                    namespace: &masked_name(&address.id.namespace),
+                    name: &masked_name(&address.id.name),
                 },
             ),
             api_version: masked_name(latest.object.value["apiVersion"].as_str().unwrap_or_default()),
@@ -224,7 +224,7 @@ impl Diff {
             restarts: entry.fate.is_some_and(|fate| fate.restarts),
             is_race: entry.fate.is_some_and(|fate| fate.is_race),
             supersedes: entry.superseded.as_ref().map(|old| Supersedes {
-                name: masked_name(&old.address.name).into(),
+                name: masked_name(&old.address.id.name).into(),
                 effect: old.effect,
                 reason: old.reason.as_ref().map(|reason| masked(&reason.to_string())),
             }),
@@ -242,11 +242,11 @@ impl Diff {
 /// Changes with an effect first, and then by producer, cluster, kind, namespace and name.
 fn in_report_order(one: &Change, other: &Change) -> Ordering {
     fn key(change: &Change) -> impl Ord {
-        let id = &change.id;
+        let Address { cluster, id } = &change.address;
         (
             !change.has_effect(),
             &change.parent,
-            &id.cluster,
+            cluster,
             &id.kind,
             &id.namespace,
             &id.name,

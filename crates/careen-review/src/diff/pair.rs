@@ -45,13 +45,13 @@ impl Shared {
             Self::Producer => producer = Some(&placed.producer.resource.key),
             Self::Address => {}
             Self::Generator => {
-                let (name, hash) = placed.address.name.rsplit_once('-')?;
+                let (name, hash) = placed.address.id.name.rsplit_once('-')?;
                 let is_hash =
                     hash.len() == 10 && hash.bytes().all(|byte| b"2456789bcdfghkmt".contains(&byte));
-                if !is_hash || !matches!(address.kind.as_str(), "ConfigMap" | "Secret") {
+                if !is_hash || !matches!(address.id.kind.as_str(), "ConfigMap" | "Secret") {
                     return None;
                 }
-                address.name = name.into();
+                address.id.name = name.into();
             }
         }
         Some(Match { producer, address })

@@ -98,7 +98,7 @@ fn a_move_is_safe_where_the_old_owner_waits_for_the_new() {
 fn a_namespace_or_definition_takes_what_it_holds() {
     let before = Fleet::with_app(&marked(SETTINGS, "prune: disabled"));
     let diff = before.diff_to(&before.without("cluster/shop.yaml"));
-    let lost = diff.changes.iter().find(|change| change.id.kind == "ConfigMap").unwrap();
+    let lost = diff.changes.iter().find(|change| change.address.id.kind == "ConfigMap").unwrap();
     assert_eq!((lost.effect.name(), lost.reason.as_deref()), ("delete", Some("it goes with Namespace shop")));
     assert_eq!(diff.hazards[0].subject, "Namespace shop");
 

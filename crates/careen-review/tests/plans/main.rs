@@ -104,7 +104,8 @@ impl Fleet {
             ));
         }
         for change in &diff.changes {
-            let mut line = format!("{} {} {}", change.effect.name(), change.id.kind, change.id.name);
+            let mut line =
+                format!("{} {} {}", change.effect.name(), change.address.id.kind, change.address.id.name);
             if change.restarts {
                 line += ", restarts";
             }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use careen_kube::{Identity, is_crd};
+use careen_kube::{Identity, ObjectId, is_crd};
 use careen_server::Schemas;
 use careen_yaml::{Text, Value};
 use foldhash::HashMap;
@@ -10,37 +10,23 @@ use foldhash::HashMap;
 use crate::{Key, Output};
 
 /// An object's place: its cluster and its identity there. The API version is no part of it.
-///
-/// The order of the fields keeps a namespace's objects together, and within it those of a kind.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Address {
     /// As in [`Key::cluster`].
     pub cluster: Text,
-    /// Empty for a cluster-scoped object.
-    pub namespace: Text,
-    /// The API group. Empty for the core group.
-    pub group: Text,
-    /// The kind, such as `Deployment`.
-    pub kind: Text,
-    /// The object's name.
-    pub name: Text,
+    /// Its identity there. The namespace is empty for a cluster-scoped object.
+    pub id: ObjectId,
 }
 
 impl Address {
     /// The place of `identity` in `cluster`.
     pub fn new(cluster: &Text, identity: Identity<'_>) -> Self {
-        Self {
-            cluster: cluster.clone(),
-            namespace: identity.namespace.into(),
-            group: identity.group.into(),
-            kind: identity.kind.into(),
-            name: identity.name.into(),
-        }
+        Self { cluster: cluster.clone(), id: identity.to_id() }
     }
 
     /// The object's identity within its cluster.
     pub fn identity(&self) -> Identity<'_> {
-        Identity { group: &self.group, kind: &self.kind, namespace: &self.namespace, name: &self.name }
+        self.id.identity()
     }
 
     pub(crate) fn of_key(key: &Key) -> Self {

@@ -74,15 +74,15 @@ impl<'a> Sending<'a> {
         // A namespace of another type is left for the server to refuse.
         let written = &sent["metadata"]["namespace"];
         let is_misplaced = match written.as_str() {
-            Some(namespace) => namespace != address.namespace,
-            None => written.is_null() && !address.namespace.is_empty(),
+            Some(namespace) => namespace != address.id.namespace,
+            None => written.is_null() && !address.id.namespace.is_empty(),
         };
         if is_misplaced {
             let metadata = sent.make_map().slot("metadata").make_map();
-            if address.namespace.is_empty() {
+            if address.id.namespace.is_empty() {
                 metadata.remove("namespace");
             } else {
-                metadata.insert("namespace", address.namespace.clone());
+                metadata.insert("namespace", address.id.namespace.clone());
             }
         }
         Item {
@@ -150,7 +150,7 @@ impl Item {
 
     /// Whether even its kind is a placeholder, as in a file that SOPS has encrypted whole.
     pub(in crate::apply) fn is_of_unknown_kind(&self) -> bool {
-        [self.api_version(), &self.address.kind].into_iter().any(careen_kube::is_placeholder_in)
+        [self.api_version(), &self.address.id.kind].into_iter().any(careen_kube::is_placeholder_in)
     }
 
     /// Whether applying it in place of `other` asks nothing new of the server.

@@ -55,7 +55,7 @@ impl<R: ApplyRules> Simulation<'_, R> {
         let request = self.request(item);
         let live = request.previous.and(self.live.get(&item.address));
         let object_revision = live.map_or(0, |live| live.revision);
-        let definition_revision = self.live.definition_revision(&item.address.kind);
+        let definition_revision = self.live.definition_revision(&item.address.id.kind);
         if let Some(checked) = item.checked.get()
             && checked.object_revision == object_revision
             && checked.definition_revision == definition_revision
@@ -77,7 +77,8 @@ impl<R: ApplyRules> Simulation<'_, R> {
             return problems;
         }
         problems.extend(self.judge_kind(item));
-        let Address { cluster, namespace, .. } = &item.address;
+        let cluster = &item.address.cluster;
+        let namespace = &item.address.id.namespace;
         if !namespace.is_empty() {
             problems.extend(self.judge_namespace(cluster, namespace).map(|problem| problem.about(item)));
         }
@@ -110,7 +111,8 @@ impl<R: ApplyRules> Simulation<'_, R> {
         for fault in self.faults(item) {
             problems.push(self.problem_of(sender, item, fault));
         }
-        let Address { namespace, kind, .. } = &item.address;
+        let namespace = &item.address.id.namespace;
+        let kind = &item.address.id.kind;
         if namespace.is_empty() && self.scopes.is_namespaced(item.api_version(), kind) == Some(true) {
             let problem = Problem::failure(ProblemKind::MissingNamespace, R::MISSING_NAMESPACE);
             problems.push(problem.about(item).at(&["metadata"]));
@@ -145,7 +147,8 @@ impl<R: ApplyRules> Simulation<'_, R> {
     /// Whether `item` may be a few fields that are applied on top of another controller's object. Two
     /// producers of one controller cannot share one so: they are one field manager, and each removes the other's fields.
     fn may_add_to_anothers(&self, item: &Item) -> bool {
-        let Address { cluster, namespace, .. } = &item.address;
+        let cluster = &item.address.cluster;
+        let namespace = &item.address.id.namespace;
         if self.is_complete(cluster) {
             return false;
         }
@@ -159,7 +162,9 @@ impl<R: ApplyRules> Simulation<'_, R> {
 
     /// The problem if nothing defines the kind of `item`.
     pub fn judge_kind(&self, item: &Item) -> Option<Problem> {
-        let Address { cluster, group, kind, .. } = &item.address;
+        let cluster = &item.address.cluster;
+        let group = &item.address.id.group;
+        let kind = &item.address.id.kind;
         let api_version = item.api_version();
         let is_vouched_for = |api: &Text| api == api_version || *api == format!("{api_version}/{kind}");
         if self.live.server(cluster).knows(api_version, kind)

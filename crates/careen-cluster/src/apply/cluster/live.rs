@@ -89,7 +89,7 @@ impl Live {
         let from_first = self.objects.range(first.clone()..);
         from_first
             .take_while(move |(address, _)| {
-                address.cluster == first.cluster && address.namespace == first.namespace
+                address.cluster == first.cluster && address.id.namespace == first.id.namespace
             })
             .map(|(_, object)| object)
     }
@@ -161,11 +161,13 @@ impl Live {
         }
         object.item = Arc::clone(item);
         object.revision = revision;
-        let Address { cluster, group, kind, .. } = &item.address;
+        let cluster = &item.address.cluster;
+        let group = &item.address.id.group;
+        let kind = &item.address.id.kind;
         if group.contains('.') {
             self.kinds_in_use.insert(KindInCluster::new(cluster, group, kind));
         }
-        if item.address.is_crd() || item.address.kind == "APIService" {
+        if item.address.is_crd() || item.address.id.kind == "APIService" {
             self.define(&item.address.cluster, &item.sent);
         }
     }

@@ -19,7 +19,7 @@ impl<R: ApplyRules> Simulation<'_, R> {
         if self.phase == Phase::Merge && replaced.is_none() {
             // A release that was not rendered may print it already.
             self.want(|wants| {
-                wants.namespaces.insert(item.address.namespace.clone());
+                wants.namespaces.insert(item.address.id.namespace.clone());
             });
         }
         let was_unknown = self.producers.get(owner).is_some_and(|producer| producer.was_unknown);
@@ -100,7 +100,7 @@ impl<R: ApplyRules> Simulation<'_, R> {
 
         let address_of = |object: &LiveObject| object.item.address.clone();
         let contents: Vec<Address> = if address.is_namespace() {
-            self.live.in_namespace(&address.cluster, &address.name).map(address_of).collect()
+            self.live.in_namespace(&address.cluster, &address.id.name).map(address_of).collect()
         } else if address.is_crd() {
             let spec = &object.item.sent["spec"];
             let group = spec["group"].as_str().unwrap_or_default();

@@ -49,7 +49,9 @@ impl<R: ApplyRules> Simulation<'_, R> {
             }
         }
         parts.manifests.sort_by_key(|item| !item.address.is_namespace());
-        parts.hooks.sort_by_cached_key(|hook| (markers::hook_weight(&hook.sent), hook.address.name.clone()));
+        parts
+            .hooks
+            .sort_by_cached_key(|hook| (markers::hook_weight(&hook.sent), hook.address.id.name.clone()));
         parts
     }
 

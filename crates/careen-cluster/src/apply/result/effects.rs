@@ -346,7 +346,7 @@ impl<R: ApplyRules> Simulation<'_, R> {
                         return None;
                     }
                     fate.restarts =
-                        address.group == "apps" && old["spec"]["template"] != new["spec"]["template"];
+                        address.id.group == "apps" && old["spec"]["template"] != new["spec"]["template"];
                     fate.is_regenerated = after.item.is_regenerated;
                     Effect::Update
                 }

@@ -433,7 +433,7 @@ fn uninstall(simulation: &mut Simulation<'_>, resource: &Resource, installed: &I
     // Helm looks for an object that prints no namespace in the namespace that is the target now.
     let target = spec["targetNamespace"].as_str().filter(|name| !name.is_empty()).unwrap_or(&key.namespace);
     for item in &installed.manifests {
-        let namespace = &item.address.namespace;
+        let namespace = &item.address.id.namespace;
         let prints_none = !namespace.is_empty() && Identity::of(&item.rendered.value).namespace.is_empty();
         if helm::markers::survives_uninstall(&item.sent) {
             simulation.journal.spared.insert(item.address.clone(), Reason::KeptByPolicy);

@@ -20,7 +20,7 @@ pub(super) fn run_tests(
     let mut chosen = Vec::new();
     for hook in hooks {
         let is_chosen =
-            match filters.iter().find(|filter| filter["name"].as_str() == Some(&hook.address.name)) {
+            match filters.iter().find(|filter| filter["name"].as_str() == Some(&hook.address.id.name)) {
                 Some(own) => !is_on(&own["exclude"]),
                 None => filters.iter().all(|filter| is_on(&filter["exclude"])),
             };

@@ -77,13 +77,13 @@ impl Makers {
             makers.note_annotations(&place, object);
             if let Some(target @ (Target::ConfigMap | Target::Secret)) = Target::of(address) {
                 if any_text(&object["metadata"]["annotations"], &is_about_copying) {
-                    makers.note(place.whole_cluster(), target, &address.name);
+                    makers.note(place.whole_cluster(), target, &address.id.name);
                 }
             } else if let Some(pod) = pods::template(address.identity(), object) {
                 makers.note_workload(address, object, pod);
             } else if is_for_an_operator(address) && !makers.note_generated(&place, object) {
                 let is_namespaced =
-                    scopes.is_namespaced(object["apiVersion"].as_str().unwrap_or_default(), &address.kind);
+                    scopes.is_namespaced(object["apiVersion"].as_str().unwrap_or_default(), &address.id.kind);
                 makers.note_custom_resource(address, object, is_namespaced);
             }
         }
@@ -120,10 +120,10 @@ impl Makers {
         let place = Place::of(address);
         for claim in workload["spec"]["volumeClaimTemplates"].as_list().unwrap_or_default() {
             let stem =
-                format!("{}-{}-", claim["metadata"]["name"].as_str().unwrap_or_default(), address.name);
+                format!("{}-{}-", claim["metadata"]["name"].as_str().unwrap_or_default(), address.id.name);
             self.at(place.clone()).claim_stems.insert(stem);
         }
-        if address.group != "batch" {
+        if address.id.group != "batch" {
             return;
         }
         let list = |value: &'_ Value| value.as_list().unwrap_or_default().to_vec();
@@ -166,14 +166,14 @@ impl Makers {
         }
         let may_be_of_cluster = is_namespaced.is_none()
             && (object["metadata"]["namespace"].is_null()
-                || (address.kind.starts_with("Cluster") && address.kind != "Cluster"));
+                || (address.id.kind.starts_with("Cluster") && address.id.kind != "Cluster"));
         let place = Place::of(address);
         let made =
             self.at(if may_be_of_cluster || mentions.has_namespace { place.whole_cluster() } else { place });
         made.mentioned.extend(mentions.names);
         // A policy may generate what it names, but nothing is named after it.
-        if !address.kind.ends_with("Policy") {
-            made.stems.extend([address.name.clone(), address.kind.to_lowercase().into()]);
+        if !address.id.kind.ends_with("Policy") {
+            made.stems.extend([address.id.name.clone(), address.id.kind.to_lowercase().into()]);
         }
     }
 
@@ -259,10 +259,10 @@ impl Mentions {
 
 /// Whether the object is a custom resource for which something may be made. What Flux makes is rendered.
 fn is_for_an_operator(address: &Address) -> bool {
-    address.group.contains('.')
-        && !careen_kube::apis::is_built_in(&address.group)
-        && !address.group.contains("fluxcd.")
-        && !SETTINGS.iter().any(|ending| address.kind.ends_with(ending))
+    address.id.group.contains('.')
+        && !careen_kube::apis::is_built_in(&address.id.group)
+        && !address.id.group.contains("fluxcd.")
+        && !SETTINGS.iter().any(|ending| address.id.kind.ends_with(ending))
 }
 
 fn is_about_copying(text: &str) -> bool {

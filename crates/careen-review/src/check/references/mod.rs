@@ -73,7 +73,7 @@ struct Place {
 
 impl Place {
     fn of(address: &Address) -> Self {
-        Self { cluster: address.cluster.clone(), namespace: address.namespace.clone() }
+        Self { cluster: address.cluster.clone(), namespace: address.id.namespace.clone() }
     }
 
     fn in_namespace(&self, namespace: &str) -> Self {
@@ -132,7 +132,7 @@ impl<'a> References<'a> {
     pub(super) fn flaws(&self, object: &Object, producer: &Producer) -> Vec<Flaw> {
         let Some(output) = &producer.output else { return Vec::new() };
         let address = self.scopes.address(output, &object.value);
-        if address.namespace.is_empty() || rendered::lacks_a_values_file(producer) {
+        if address.id.namespace.is_empty() || rendered::lacks_a_values_file(producer) {
             return Vec::new();
         }
         let identity = address.identity();

@@ -41,7 +41,7 @@ impl<'a> Rendered<'a> {
     }
 
     fn add(&mut self, address: Address, object: &'a Value) {
-        if is_unknown(&address.kind) {
+        if is_unknown(&address.id.kind) {
             let place = Place::of(&address);
             let place = if is_unknown(&place.namespace) { place.whole_cluster() } else { place };
             self.incomplete.extend(Target::ALL.map(|target| (place.clone(), target)));
@@ -49,9 +49,9 @@ impl<'a> Rendered<'a> {
         let makes_pods = pods::template(address.identity(), object).is_some();
         let target = if makes_pods { Some(Target::Pod) } else { Target::of(&address) };
         if let Some(target) = target {
-            if is_unknown(&address.namespace) {
+            if is_unknown(&address.id.namespace) {
                 self.incomplete.insert((Place::of(&address).whole_cluster(), target));
-            } else if is_unknown(&address.name) && !makes_pods {
+            } else if is_unknown(&address.id.name) && !makes_pods {
                 self.incomplete.insert((Place::of(&address), target));
             }
         }

@@ -28,12 +28,12 @@ impl Rights {
         let mut writable = HashSet::default();
         let mut roles = HashMap::default();
         for (address, binding) in rendered.all() {
-            if address.group != RBAC || !address.kind.ends_with("Binding") {
+            if address.id.group != RBAC || !address.id.kind.ends_with("Binding") {
                 continue;
             }
             let kind = binding["roleRef"]["kind"].as_str().unwrap_or_default();
             let name = binding["roleRef"]["name"].as_str().unwrap_or_default();
-            let namespace = if kind == "Role" { address.namespace.as_str() } else { "" };
+            let namespace = if kind == "Role" { address.id.namespace.as_str() } else { "" };
             let role = Identity { group: RBAC, kind, namespace, name };
             let targets = roles
                 .entry((&address.cluster, role))

@@ -1,0 +1,76 @@
+//! Nothing outside a tree's root can be read through it.
+
+#![allow(clippy::unwrap_used)]
+
+use careen_files::{ArchiveLimits, Disk, Error, Files, unpack};
+
+fn paths(files: &dyn Files, folder: &str) -> Vec<String> {
+    files.files_under(folder).unwrap()
+}
+
+#[cfg(unix)]
+#[test]
+fn nothing_outside_a_disk_root_can_be_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let (root, secret) = (folder.path().join("root"), folder.path().join("secret"));
+    std::fs::create_dir_all(root.join("a")).unwrap();
+    std::fs::write(root.join("a/b"), "inside").unwrap();
+    std::fs::create_dir_all(root.join(".git")).unwrap();
+    std::fs::write(root.join(".git/config"), "a token").unwrap();
+    std::fs::write(&secret, "outside").unwrap();
+    std::os::unix::fs::symlink(&secret, root.join("link")).unwrap();
+    std::os::unix::fs::symlink(folder.path(), root.join("up")).unwrap();
+
+    let disk = Disk::new(root);
+    assert_eq!(paths(&disk, "."), ["a/b"]);
+    assert_eq!(*disk.read("a/../a/b").unwrap(), b"inside");
+    for path in ["link", "up/secret"] {
+        assert_eq!(disk.read(path), Err(Error::NotFound(path.into())));
+    }
+    for path in ["../secret", "a/../../secret", secret.to_str().unwrap()] {
+        assert_eq!(disk.read(path), Err(Error::Outside(path.into())));
+    }
+}
+
+fn archive(name: &str, contents: &[u8]) -> Vec<u8> {
+    let mut header = tar::Header::new_gnu();
+    header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
+    header.set_size(contents.len() as u64);
+    header.set_cksum();
+    let mut builder =
+        tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
+    builder.append(&header, contents).unwrap();
+    builder.into_inner().unwrap().finish().unwrap()
+}
+
+#[test]
+fn archives_are_confined_and_limited() {
+    let open = |name, contents| unpack("c.tgz", &archive(name, contents), ArchiveLimits::CHART);
+    assert_eq!(paths(&open("./c/a", b"1234").unwrap(), "."), ["c/a"]);
+    assert_eq!(open("c/../../a", b"").unwrap_err(), Error::Outside("c.tgz: c/../../a".into()));
+    assert_eq!(open("/a", b"").unwrap_err(), Error::Outside("c.tgz: /a".into()));
+    let (large, why) = (vec![0; (5 << 20) + 1], careen_limits::Limit::ChartFileBytes.exceeded());
+    assert_eq!(open("a", &large).unwrap_err(), Error::TooLarge { path: "c.tgz: a".into(), why });
+}
+
+#[test]
+fn an_archives_links_are_left_out_and_its_names_are_bounded() {
+    let pack = |add: &dyn Fn(&mut tar::Builder<_>, &mut tar::Header)| {
+        let mut builder =
+            tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
+        let mut header = tar::Header::new_gnu();
+        header.set_size(0);
+        add(&mut builder, &mut header);
+        unpack("c.tgz", &builder.into_inner().unwrap().finish().unwrap(), ArchiveLimits::CHART)
+    };
+    for kind in [tar::EntryType::Symlink, tar::EntryType::Link] {
+        let tree = pack(&|builder, header| {
+            header.set_entry_type(kind);
+            builder.append_link(header, "c/link", "../../outside").unwrap();
+        });
+        assert_eq!(paths(&tree.unwrap(), "."), [""; 0]);
+    }
+    let deep =
+        pack(&|builder, header| builder.append_data(header, "a/".repeat(3000) + "b", &[][..]).unwrap());
+    assert_eq!(deep.unwrap_err().to_string(), "c.tgz: file name too long");
+}
