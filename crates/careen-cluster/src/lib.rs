@@ -5,6 +5,7 @@
 //! |---|---|
 //! | [`front_end`] | What a tool must supply: entries, plans, jobs and rules of applying |
 //! | `schedule` | Renders producers in rounds, until nothing changes |
+//! | `caches` | Keeps renders, charts and templates for later runs |
 //! | [`sources`] | Opens the files that a job names, and records what it reads |
 //! | [`steps`] | Runs Helm and Kustomize, for any front end's jobs |
 //! | [`secrets`], [`sops`] | Follows secret text, and stands in for what is encrypted |
@@ -13,6 +14,7 @@
 //! This crate opens no connection: the caller hands in a resolver.
 
 pub mod apply;
+mod caches;
 mod cancel;
 mod error;
 pub mod front_end;
@@ -31,6 +33,7 @@ pub use apply::{
     Address, Effect, Fate, Installation, Loss, Note, Plan, Problem, ProblemKind, Reason, Reinstall, Scopes,
     Status, Unready, Verdict, Version,
 };
+pub use caches::{Caches, Reused};
 pub use cancel::Cancel;
 pub use careen_kustomize::Location;
 pub use error::{Cause, Failure, PlanError, ToolError, Warning};
@@ -38,7 +41,7 @@ pub use objects::{
     ChartVersion, Key, Metadata, Object, Output, Remark, RemarkKind, Resource, ResourceKind, Resources,
     read_objects,
 };
-pub use renderer::{Handover, Renderer};
+pub use renderer::Renderer;
 pub use repository::{Repository, StandIn};
 pub use schedule::{
     Alteration, Build, Comparison, Depth, EditedFile, Producer, ReadFile, Replay, Settled, State,

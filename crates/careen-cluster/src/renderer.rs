@@ -10,22 +10,23 @@ use careen_yaml::{Map, Text};
 use rayon::ThreadPool;
 use sha2::{Digest, Sha256};
 
+use crate::cancel::Cancellable;
 use crate::front_end::{AnyJob, FrontEnd, PlanContext};
 use crate::schedule::RenderCache;
 use crate::sources::{Fetches, Opened};
-use crate::{Cancel, Cause, Key, Repository, Resource, Resources, Secrets, Settings};
+use crate::{Caches, Cancel, Cause, Key, Repository, Resource, Resources, Secrets, Settings};
 
 const RENDER_CACHE_MIB: usize = 256;
 
 /// Renders repositories, or single objects, from any number of threads.
 ///
 /// All that it renders shares one seed and one clock, so two builds by one renderer differ only
-/// where their inputs do. A source is resolved once in its life: make another to see a branch move.
+/// where their inputs do. A source is resolved once in its life: make another to see a branch move,
+/// and give both the same [`Caches`].
 pub struct Renderer {
     pub settings: Settings,
     front_end: Arc<dyn FrontEnd>,
-    pub(crate) started: SystemTime,
-    seed: [u8; 32],
+    pub(crate) chance: Chance,
     pub(crate) fetches: Arc<Fetches>,
     pub(crate) opened: Opened,
     pub(crate) helm: careen_helm::Cache,
@@ -34,17 +35,21 @@ pub struct Renderer {
     pub(crate) outcomes: RenderCache,
     pub(crate) store: Option<Arc<dyn Store>>,
     pub secrets: Arc<Secrets>,
-    pool: Arc<OnceLock<Result<ThreadPool, Cause>>>,
+    pool: Pool,
+    cancel: Option<Cancel>,
+    pub(crate) caches: Option<Caches>,
+    /// What this run has in common with those whose renders it can reuse.
+    pub(crate) scope: Option<[u8; 32]>,
 }
 
-/// What one [`Renderer`] can hand to the next: its fetched sources, threads, seed and clock. It holds no
-/// render and no local file.
-#[derive(Clone)]
-pub struct Handover {
-    fetches: Arc<Fetches>,
-    pool: Arc<OnceLock<Result<ThreadPool, Cause>>>,
+/// Threads that start when they are first needed.
+pub(crate) type Pool = Arc<OnceLock<Result<Arc<ThreadPool>, Cause>>>;
+
+/// What charts see of randomness and the time.
+#[derive(Clone, Copy)]
+pub(crate) struct Chance {
     seed: [u8; 32],
-    started: SystemTime,
+    pub(crate) now: SystemTime,
 }
 
 impl Renderer {
@@ -59,15 +64,17 @@ impl Renderer {
             secrets: Arc::new(Secrets::new(&settings)),
             settings,
             front_end,
-            started: SystemTime::now(),
-            seed,
+            chance: Chance { seed, now: SystemTime::now() },
             fetches: Arc::default(),
             opened: Opened::default(),
             helm: careen_helm::Cache::default(),
             values_documents: Memo::default(),
             outcomes: RenderCache::default(),
             store: None,
-            pool: Arc::default(),
+            pool: Pool::default(),
+            cancel: None,
+            caches: None,
+            scope: None,
         })
     }
 
@@ -75,7 +82,11 @@ impl Renderer {
     /// that has no local stand-in is a failure.
     #[must_use]
     pub fn with_resolver(self, resolver: Arc<dyn Resolver>) -> Self {
-        let helm = careen_helm::Cache::with_resolver(Arc::clone(&resolver));
+        let resolver = match &self.cancel {
+            Some(cancel) => Arc::new(Cancellable { resolver, cancel: cancel.clone() }),
+            None => resolver,
+        };
+        let helm = careen_helm::Cache::with_resolver(Arc::clone(&resolver)).with_templates_of(&self.helm);
         Self { fetches: Arc::new(Fetches::new(resolver)), helm, ..self }
     }
 
@@ -86,15 +97,43 @@ impl Renderer {
         Self { store, ..self }
     }
 
-    /// Goes on from an earlier renderer, and with its resolver, so that no source is resolved again.
+    /// Reuses the work of earlier runs, and their threads. [`Self::keep_renders`] leaves this run's for later ones.
+    ///
+    /// `project` is any name for the repository, so that the renders of two do not replace each other.
     #[must_use]
-    pub fn with_handover(self, Handover { fetches, pool, seed, started }: Handover) -> Self {
-        Self { fetches, pool, seed, started, ..self }
+    pub fn with_caches(self, caches: &Caches, project: &str) -> Self {
+        let mut chance = caches.chance(self.chance);
+        if let Some(seed) = self.settings.seed {
+            chance.seed = seed;
+        }
+        Self {
+            chance,
+            helm: caches.share_templates(self.helm),
+            pool: caches.pool(),
+            caches: Some(caches.clone()),
+            scope: self.settings.scope_of_renders(project),
+            ..self
+        }
     }
 
-    pub fn handover(&self) -> Handover {
-        let (fetches, pool) = (Arc::clone(&self.fetches), Arc::clone(&self.pool));
-        Handover { fetches, pool, seed: self.seed, started: self.started }
+    /// Lets another thread end this renderer's work. What is left of it then fails with [`Cause::Cancelled`].
+    #[must_use]
+    pub fn with_cancel(self, cancel: Cancel) -> Self {
+        let resolver = self.fetches.resolver.clone();
+        let renderer = Self { cancel: Some(cancel), ..self };
+        match resolver {
+            Some(resolver) => renderer.with_resolver(resolver),
+            None => renderer,
+        }
+    }
+
+    /// Whether its [`Cancel`] has been used, so that any result may be incomplete.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancel.as_ref().is_some_and(Cancel::is_cancelled)
+    }
+
+    pub(crate) fn check_cancel(&self) -> Result<(), Cause> {
+        if self.is_cancelled() { Err(Cause::Cancelled) } else { Ok(()) }
     }
 
     /// Whether the latest build asked for a source that could not be had.
@@ -127,10 +166,11 @@ impl Renderer {
     }
 
     /// The threads that do the rendering, for callers with more work of the same kind.
-    pub fn pool(&self) -> Result<&ThreadPool, Cause> {
+    pub fn pool(&self) -> Result<&Arc<ThreadPool>, Cause> {
         let started = self.pool.get_or_init(|| {
             let threads = self.settings.concurrency.or_else(|| std::thread::available_parallelism().ok());
             careen_threads::pool(threads.map_or(1, NonZeroUsize::get))
+                .map(Arc::new)
                 .map_err(|error| Cause::System { action: "start threads", reason: error.to_string() })
         });
         started.as_ref().map_err(Cause::clone)
@@ -168,7 +208,7 @@ impl Renderer {
 
     /// Each producer has randomness of its own, so the order of renders cannot show in the output.
     pub(crate) fn seed_for(&self, producer: &Key) -> [u8; 32] {
-        Sha256::new().chain_update(self.seed).chain_update(producer.to_string()).finalize().into()
+        Sha256::new().chain_update(self.chance.seed).chain_update(producer.to_string()).finalize().into()
     }
 
     /// A fault of the network may have passed by the next call. This also holds the render cache to its cap.

@@ -45,6 +45,15 @@ impl Settings {
             && self.allow_missing.contains(&ResourceKind::SECRET)
     }
 
+    /// Whether a run may come to know secret text that the repository does not hold in the clear.
+    pub(crate) fn may_know_secrets(&self) -> bool {
+        #[cfg(feature = "sops")]
+        if self.age_keys.is_some() {
+            return true;
+        }
+        self.supplied.iter().any(|object| object["kind"].as_str() == Some("Secret"))
+    }
+
     /// What the cluster's server knows before any CRD.
     pub fn schemas(&self) -> careen_server::Schemas {
         careen_server::Schemas::new(self.kube_version.minor()).with_served(self.api_versions.clone())

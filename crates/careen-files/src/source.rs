@@ -14,6 +14,11 @@ pub trait Resolver: Send + Sync {
     fn verify(&self, _request: &Request, _keys: &[String]) -> Signature {
         Signature::Unchecked("this resolver checks no signatures".to_owned())
     }
+
+    /// Whether it has a mirror for the URLs that start with `_prefix`, to which no request has gone.
+    fn has_unused_mirror(&self, _prefix: &str) -> bool {
+        false
+    }
 }
 
 /// The body at an http or https URL.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use careen_cluster::front_end::{AnyJob, Outcome, Render, Served, Tool, contained};
 use careen_cluster::sources::Opener;
-use careen_cluster::{Cancel, Cause, Handover, Key, Object, Repository, ResourceKind, Settings};
+use careen_cluster::{Cancel, Cause, Key, Object, Repository, ResourceKind, Settings};
 use careen_files::source::Resolver;
 use careen_helm::{Chart, Rendered};
 use careen_yaml::Value;
@@ -95,12 +95,6 @@ impl Renderer {
     #[must_use]
     pub fn with_resolver(self, resolver: Arc<dyn Resolver>) -> Self {
         Self { renderer: self.renderer.with_resolver(resolver), ..self }
-    }
-
-    /// See [`careen_cluster::Renderer::with_handover`].
-    #[must_use]
-    pub fn with_handover(self, handover: Handover) -> Self {
-        Self { renderer: self.renderer.with_handover(handover), ..self }
     }
 
     /// See [`careen_cluster::Renderer::with_store`].

@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use careen_files::source::Resolver;
 use careen_files::{Contents, Memo};
@@ -13,13 +14,30 @@ use crate::engine::FUNCTIONS;
 /// Compiled templates and schemas, by their text. Share one between all the renders of a run.
 #[derive(Default)]
 pub struct Cache {
-    /// Failures are not kept, because they name their file.
-    templates: Memo<Key, Option<Arc<Template>>>,
+    templates: Arc<Templates>,
     schemas: Memo<Key, Result<Arc<Schema>, SchemaError>>,
     resolver: Option<Arc<dyn Resolver>>,
 }
 
+#[derive(Default)]
+struct Templates {
+    /// Failures are not kept, because they name their file.
+    compiled: Memo<Key, Option<Arc<Template>>>,
+    text_bytes: AtomicUsize,
+}
+
 impl Cache {
+    /// This cache, sharing its templates with `other`. Schemas stay its own, as one can refer to the web.
+    #[must_use]
+    pub fn with_templates_of(self, other: &Self) -> Self {
+        Self { templates: Arc::clone(&other.templates), ..self }
+    }
+
+    /// The size of the text of all the templates that it holds.
+    pub fn template_bytes(&self) -> usize {
+        self.templates.text_bytes.load(Ordering::Relaxed)
+    }
+
     /// A cache whose schemas may refer to web addresses, as they may in helm.
     pub fn with_resolver(resolver: Arc<dyn Resolver>) -> Self {
         Self { resolver: Some(resolver), ..Self::default() }
@@ -27,7 +45,11 @@ impl Cache {
 
     pub(crate) fn template(&self, name: &str, text: &Contents) -> careen_template::Result<Arc<Template>> {
         let compile = || Template::parse(name, Arc::clone(text), &FUNCTIONS).map(Arc::new);
-        self.templates.get_or_make(&Key::of(text), || compile().ok()).map_or_else(compile, Ok)
+        let compiled = self.templates.compiled.get_or_make(&Key::of(text), || {
+            self.templates.text_bytes.fetch_add(text.len(), Ordering::Relaxed);
+            compile().ok()
+        });
+        compiled.map_or_else(compile, Ok)
     }
 
     pub(crate) fn schema(&self, text: &Contents) -> Result<Arc<Schema>, SchemaError> {

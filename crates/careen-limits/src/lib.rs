@@ -2,22 +2,25 @@
 //! is the same on every machine.
 //!
 //! There is one table for the process, so that code as deep as the YAML reader needs no options.
-//! Change it before any work starts: results that were shared earlier are not made again.
+//! It can be changed once, with [`install`], and that should come before any work: results that were shared
+//! earlier are not made again.
 //!
 //! ```
 //! use careen_limits::{Limit, Setting};
 //!
 //! assert!(Limit::ChartFileBytes.admit(6 << 20).is_err());
-//! "chart-file-bytes=8MiB".parse::<Setting>()?.apply();
+//! let larger: Setting = "chart-file-bytes=8MiB".parse()?;
+//! careen_limits::install([larger])?;
 //! assert!(Limit::ChartFileBytes.admit(6 << 20).is_ok());
-//! # Ok::<(), careen_limits::BadSetting>(())
+//! assert!(careen_limits::install([larger]).is_err());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod setting;
 mod table;
 
 use std::fmt;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 pub use setting::{BadSetting, Setting};
 pub use table::Limit;
@@ -47,6 +50,31 @@ static VALUES: [AtomicUsize; ROWS.len()] = {
     values
 };
 
+static IS_INSTALLED: AtomicBool = AtomicBool::new(false);
+
+/// Changes these limits for the whole process. Only the first call can, and any other changes nothing.
+pub fn install(settings: impl IntoIterator<Item = Setting>) -> Result<(), AlreadyInstalled> {
+    if IS_INSTALLED.swap(true, Ordering::Relaxed) {
+        return Err(AlreadyInstalled);
+    }
+    for Setting { limit, most } in settings {
+        VALUES[limit as usize].store(most, Ordering::Relaxed);
+    }
+    Ok(())
+}
+
+/// The error of a second call of [`install`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct AlreadyInstalled;
+
+impl fmt::Display for AlreadyInstalled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the limits hold for the whole process, and have been set already")
+    }
+}
+
+impl std::error::Error for AlreadyInstalled {}
+
 impl Limit {
     pub fn all() -> impl Iterator<Item = Self> {
         ROWS.iter().map(|row| row.limit)
@@ -63,8 +91,9 @@ impl Limit {
         VALUES[self as usize].load(Ordering::Relaxed)
     }
 
-    pub fn set(self, most: usize) {
-        VALUES[self as usize].store(most, Ordering::Relaxed);
+    /// [`install`] for one limit.
+    pub fn set(self, most: usize) -> Result<(), AlreadyInstalled> {
+        install([Setting { limit: self, most }])
     }
 
     #[inline]

@@ -26,12 +26,6 @@ pub enum BadSetting {
     Number,
 }
 
-impl Setting {
-    pub fn apply(self) {
-        self.limit.set(self.most);
-    }
-}
-
 impl FromStr for Setting {
     type Err = BadSetting;
 

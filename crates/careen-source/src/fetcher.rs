@@ -119,6 +119,10 @@ fn file_call(url: &str, access: &Access) -> Result<Call> {
 }
 
 impl Resolver for Fetcher {
+    fn has_unused_mirror(&self, prefix: &str) -> bool {
+        !self.settings.mirrors.has_used(prefix)
+    }
+
     fn resolve(&self, request: &Request) -> std::result::Result<Artifact, ResolveError> {
         self.artifact(request).map_err(|fault| fault.of(&request.source))
     }

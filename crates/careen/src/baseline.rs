@@ -52,31 +52,21 @@ impl Revision {
 /// Why there is nothing to compare with.
 #[derive(Debug, thiserror::Error)]
 pub enum BaselineError {
+    /// A folder cannot be read.
     #[error(transparent)]
     Files(#[from] careen_files::Error),
+    /// git cannot be run, or refuses the repository.
     #[error(transparent)]
     Git(#[from] git::Error),
-    #[error("{} is not in a git repository\nhint: name the folder to compare it with in --path-orig", .0.display())]
+    /// This folder is in no git repository.
+    #[error("{} is not in a git repository", .0.display())]
     NoRepository(PathBuf),
-    #[error(
-        "cannot read the revision `{0}`: {1}\nhint: {advice}, as with `git fetch origin {0}`", advice = advice_after(.1)
-    )]
+    /// git has no revision of this name, and says this of it.
+    #[error("cannot read the revision `{0}`: {1}")]
     UnknownRevision(String, git::Error),
-    #[error(
-        "HEAD has no merge base with the remote's default branch, nor with a local main or master\n\
-         hint: run `git fetch --unshallow origin main:refs/remotes/origin/main` (without --unshallow in a full clone), or pass --base"
-    )]
+    /// There is no default branch, or the history that joins it with `HEAD` is missing.
+    #[error("HEAD has no merge base with the remote's default branch, nor with a local main or master")]
     NoMergeBase,
-}
-
-/// A server that cannot be reached, or wants a login, has said nothing of the name.
-fn advice_after(error: &git::Error) -> &'static str {
-    let is_unreached = ["could not read", "unable to access", "Authentication failed", "Could not read from"];
-    if is_unreached.iter().any(|words| error.to_string().contains(words)) {
-        "git cannot fetch from origin, so fetch the revision first where it can"
-    } else {
-        "check its spelling, or fetch it first"
-    }
 }
 
 fn root_of(path: &Path) -> Result<PathBuf, BaselineError> {

@@ -41,13 +41,17 @@ impl std::fmt::Debug for Checkout {
 /// Why a folder yields no cluster.
 #[derive(Debug, thiserror::Error)]
 pub enum CheckoutError {
+    /// It cannot be read.
     #[error(transparent)]
     Files(#[from] careen_files::Error),
+    /// The configuration maps a source to a place that it may not name.
     #[error(transparent)]
     Config(#[from] ConfigError),
-    #[error("{0}\nhint: name one with --path")]
+    /// Several folders could be the entry folder.
+    #[error(transparent)]
     Ambiguous(#[from] Ambiguous),
-    #[error("no Flux Kustomization or FluxInstance is in {}\nhint: name a cluster's entry folder with --path", .0.display())]
+    /// The repository with this root has no Flux.
+    #[error("no Flux Kustomization or FluxInstance is in {}", .0.display())]
     NoCluster(PathBuf),
 }
 
@@ -133,6 +137,14 @@ impl Checkout {
                 if own == digest_of(&*working) { checkout.revision_of(&*working) } else { own }
             })
         }))
+    }
+
+    /// The repository as `state` has it, in place of its working tree.
+    pub(crate) fn at(&self, state: &Baseline) -> Repository {
+        let files = state.files_at(&self.root);
+        let state = state.clone();
+        self.with_files(Arc::clone(&files))
+            .with_revision(move || state.commit_id().unwrap_or_else(|| digest_of(&*files)))
     }
 
     /// This repository with other files in place of its working tree, such as an earlier revision's.
@@ -285,9 +297,24 @@ pub(crate) fn real(path: &Path) -> Result<PathBuf, careen_files::Error> {
 fn root_by_paths(path: &Path) -> Result<&Path, careen_files::Error> {
     let survey = Survey::of(&Disk::new(path), ".")?;
     let working = real(Path::new("."))?;
-    let mut candidates =
+    let candidates =
         path.ancestors().take_while(|above| above.starts_with(&working) && above.parent().is_some());
     let leads_somewhere =
         |root: &&Path| survey.paths().any(|target| target != "." && root.join(target).is_dir());
-    Ok(candidates.find(leads_somewhere).unwrap_or(path))
+    if let Some(root) = candidates.clone().find(leads_somewhere) {
+        return Ok(root);
+    }
+    // A plain overlay or chart names no root, and may have its base or a dependency beside it.
+    if survey.paths().next().is_none() && climbs_out(path) {
+        return Ok(candidates.last().unwrap_or(path));
+    }
+    Ok(path)
+}
+
+/// Whether the kustomization or Chart.yaml in `folder` names a path above it.
+fn climbs_out(folder: &Path) -> bool {
+    let files = Disk::new(folder);
+    let kustomization = careen_kustomize::find_kustomization(&files, ".").ok().flatten();
+    let text = files.read(kustomization.as_deref().unwrap_or("Chart.yaml")).unwrap_or_default();
+    memchr::memmem::find(&text, b"../").is_some()
 }

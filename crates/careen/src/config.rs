@@ -35,12 +35,25 @@ pub enum SourceTarget {
 /// Why a `careen.toml` is refused.
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {
+    /// It cannot be read.
     #[error(transparent)]
     Unreadable(#[from] careen_files::Error),
+    /// It is not TOML, or has a key or a value that means nothing.
     #[error("{}: {problem}", file.display())]
-    Invalid { file: PathBuf, problem: String },
-    #[error("{}: a careen.toml in the repository under review cannot set {what}; if this file is yours, pass it with --config", file.display())]
-    Untrusted { file: PathBuf, what: String },
+    Invalid {
+        /// The file.
+        file: PathBuf,
+        /// What is wrong in it.
+        problem: String,
+    },
+    /// It is a part of what is under review, and sets what only the user's own file may.
+    #[error("{}: a careen.toml in the repository under review cannot set {what}", file.display())]
+    Untrusted {
+        /// The file.
+        file: PathBuf,
+        /// What it sets.
+        what: String,
+    },
 }
 
 impl Config {

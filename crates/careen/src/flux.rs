@@ -4,10 +4,10 @@
 pub use careen_cluster::AgeKeys;
 pub use careen_cluster::{
     Address, Alteration, Build, Cancel, Capabilities, Cause, ChartSettings, Comparison, Depth, EditedFile,
-    Effect, Failure, Fate, Handover, History, Installation, Key, Location, Loss, Metadata, Object,
-    ObjectMask, Output, Plan, PlanError, Problem, ProblemKind, Producer, ReadFile, Reason, Reinstall,
-    ReleaseInputs, ReleaseSummary, Remark, RemarkKind, Replay, Repository, ResourceKind, Scopes, Secrets,
-    Selection, Settings, Settled, Shard, StandIn, State, Status, ToolError, Unready, ValuesSource, Verdict,
+    Effect, Failure, Fate, History, Installation, Key, Location, Loss, Metadata, Object, ObjectMask, Output,
+    Plan, PlanError, Problem, ProblemKind, Producer, ReadFile, Reason, Reinstall, ReleaseInputs,
+    ReleaseSummary, Remark, RemarkKind, Replay, Repository, ResourceKind, Scopes, Secrets, Selection,
+    Settings, Settled, Shard, StandIn, State, Status, ToolError, Unready, ValuesSource, Verdict,
     Verification, Version, Warning, read_objects,
 };
 pub use careen_flux::embed::{LocatedChart, Prepared, Renderer, Resource, Resources};

@@ -55,11 +55,12 @@ mod clusters;
 mod config;
 pub mod flux;
 mod history;
+mod project;
 mod ssh_aliases;
 
 pub use baseline::{Baseline, BaselineError};
+pub use careen_cluster::{Caches, Cancel, Reused, Selection, Settings};
 pub use careen_files as files;
-
 pub use careen_helm as helm;
 pub use careen_kustomize as kustomize;
 pub use careen_limits as limits;
@@ -72,6 +73,15 @@ pub use careen_yaml as yaml;
 pub use checkout::{Checkout, CheckoutError};
 pub use clusters::{Cluster, ClusterPair};
 pub use config::{Config, ConfigError, SourceTarget};
+pub use project::{
+    Built, ClusterBuild, ClusterFailures, DiffOptions, Diffed, Error, Failures, KindFilter, NamedSource,
+    Options, PlainOptions, Project, Refusal, Suggestion, TestOptions, Tested, Unmatched, Values, Warning,
+};
+
+/// The kinds that reports give to a chart, an overlay or a folder of manifests that no GitOps tool applies.
+pub mod plain {
+    pub use careen_plain::{CHART, FOLDER};
+}
 
 /// Compiles and runs the examples of that page.
 #[cfg(all(doctest, feature = "network"))]

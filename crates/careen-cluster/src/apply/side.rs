@@ -180,7 +180,7 @@ impl<'a> Side<'a> {
             return earlier;
         }
         let renderer = self.cluster.renderer;
-        let outcome = Arc::new(Outcome::render(job, renderer, files, self.cluster.served.seen_by(key)));
+        let outcome = Arc::new(renderer.render_or_reuse(key, job, files, &self.cluster.served));
         renderer.outcomes.add(key, &outcome);
         outcome
     }

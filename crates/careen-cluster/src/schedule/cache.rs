@@ -1,83 +1,74 @@
 //! Earlier outcomes, by producer. One stands wherever its record still holds: in a later round, in
 //! another cluster, or on the other side of a diff.
 
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use careen_yaml::{Text, Value};
 use foldhash::HashMap;
 
 use crate::Key;
+use crate::caches::SizedLru;
 use crate::front_end::Outcome;
 
+/// The outcomes of one run.
 #[derive(Default)]
-pub(crate) struct RenderCache {
-    entries: Mutex<HashMap<Key, Vec<Entry>>>,
-    clock: AtomicU64,
-}
+pub(crate) struct RenderCache(Mutex<Entries>);
 
-struct Entry {
-    outcome: Arc<Outcome>,
-    last_used: u64,
-    /// Measured at the first trim, so a renderer that builds once never pays for it.
-    bytes: Option<usize>,
+#[derive(Default)]
+struct Entries {
+    by_producer: HashMap<Key, Vec<Arc<Outcome>>>,
+    /// The size and last use of each outcome, by its serial.
+    sizes: SizedLru<u64, ()>,
+    /// Those that are not in `sizes` yet. They are measured at the next trim, so a single build never pays for it.
+    unmeasured: Vec<Arc<Outcome>>,
 }
 
 impl RenderCache {
+    /// The first outcome of `producer` that `holds`.
     pub(crate) fn find(&self, producer: &Key, holds: impl Fn(&Arc<Outcome>) -> bool) -> Option<Arc<Outcome>> {
         // `holds` reads files, so it runs without the lock.
-        let earlier =
-            Vec::from_iter(self.lock().get(producer)?.iter().map(|entry| Arc::clone(&entry.outcome)));
+        let earlier = self.lock().by_producer.get(producer)?.clone();
         let found = earlier.into_iter().find(holds)?;
-        let mut entries = self.lock();
-        let mut own = entries.get_mut(producer).into_iter().flatten();
-        if let Some(entry) = own.find(|entry| Arc::ptr_eq(&entry.outcome, &found)) {
-            entry.last_used = self.tick();
-        }
+        self.lock().sizes.get(&found.serial);
         Some(found)
     }
 
     pub(crate) fn add(&self, producer: &Key, outcome: &Arc<Outcome>) {
-        let entry = Entry { outcome: Arc::clone(outcome), last_used: self.tick(), bytes: None };
-        self.lock().entry(producer.clone()).or_default().push(entry);
+        let mut entries = self.lock();
+        entries.by_producer.entry(producer.clone()).or_default().push(Arc::clone(outcome));
+        entries.unmeasured.push(Arc::clone(outcome));
+    }
+
+    pub(crate) fn by_producer(&self) -> HashMap<Key, Vec<Arc<Outcome>>> {
+        self.lock().by_producer.clone()
     }
 
     /// Drops the failures, and then the least recently used until the rest fit in `capacity` bytes.
     ///
     /// It runs between builds. Within one, a state that repeats is known by its repeated outcomes.
     pub(crate) fn trim(&self, capacity: usize) {
-        let mut entries = self.lock();
-        entries.values_mut().for_each(|own| own.retain(|entry| entry.outcome.lenient_result().is_ok()));
-        let mut uses: Vec<_> =
-            entries.values_mut().flatten().map(|entry| (entry.last_used, entry.bytes())).collect();
-        uses.sort_unstable();
-        let mut total = 0;
-        let newest_out = uses.iter().rev().find(|(_, bytes)| {
-            total += bytes;
-            total > capacity
-        });
-        entries.retain(|_, own| {
-            own.retain(|entry| newest_out.is_none_or(|(time, _)| entry.last_used > *time));
-            !own.is_empty()
+        let Entries { by_producer, sizes, unmeasured } = &mut *self.lock();
+        for outcome in unmeasured.drain(..) {
+            if outcome.lenient_result().is_ok() {
+                sizes.put(outcome.serial, (), bytes_of(&outcome));
+            }
+        }
+        sizes.trim(capacity);
+        by_producer.retain(|_, outcomes| {
+            outcomes.retain(|outcome| sizes.contains(&outcome.serial));
+            !outcomes.is_empty()
         });
     }
 
-    fn tick(&self) -> u64 {
-        self.clock.fetch_add(1, Ordering::Relaxed)
-    }
-
-    fn lock(&self) -> MutexGuard<'_, HashMap<Key, Vec<Entry>>> {
-        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'_, Entries> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Entry {
-    fn bytes(&mut self) -> usize {
-        let objects = self.outcome.lenient_result().into_iter().flat_map(|output| &output.objects);
-        *self.bytes.get_or_insert_with(|| {
-            size_of::<Outcome>() + objects.map(|object| bytes_in(&object.value)).sum::<usize>()
-        })
-    }
+/// Roughly the memory that the objects of `outcome` take.
+pub(crate) fn bytes_of(outcome: &Outcome) -> usize {
+    let objects = outcome.lenient_result().into_iter().flat_map(|output| &output.objects);
+    size_of::<Outcome>() + objects.map(|object| bytes_in(&object.value)).sum::<usize>()
 }
 
 /// An estimate, which counts shared storage each time that it is reached.

@@ -23,7 +23,7 @@ use std::sync::Arc;
 use careen_limits::Limit;
 use foldhash::{HashMap, HashSet};
 
-pub(crate) use self::cache::RenderCache;
+pub(crate) use self::cache::{RenderCache, bytes_of};
 pub use self::capabilities::Served;
 pub(crate) use self::capabilities::defined_by;
 pub use self::compare::{Comparison, Depth, State};

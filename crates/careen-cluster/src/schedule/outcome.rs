@@ -10,7 +10,7 @@ use careen_yaml::Text;
 
 use crate::error::contained;
 use crate::front_end::{AnyJob, Render, Served};
-use crate::sources::{Opener, Read};
+use crate::sources::{ExternalReads, Opener, Read};
 use crate::{Cause, Key, Output, PlanError, Renderer, Repository};
 
 static RENDERS: AtomicU64 = AtomicU64::new(0);
@@ -25,6 +25,8 @@ pub struct Outcome {
     pub(crate) repository: Arc<dyn Files>,
     /// What the render read of each source.
     pub(crate) reads: Vec<Read>,
+    /// What it took from outside the repository.
+    pub(crate) external: ExternalReads,
     served: Arc<[Text]>,
     /// What a chart asked of the served APIs.
     pub(crate) api_questions: ApiQuestions,
@@ -52,6 +54,7 @@ impl Outcome {
     ) -> Self {
         let mut render = Render::new(Opener::new(renderer, repository), served);
         let result = match &job {
+            Ok(_) if renderer.is_cancelled() => Err(Cause::Cancelled),
             Ok(job) => contained(|| job.render(&mut render), |bug| bug),
             Err(error) => Err(error.clone().into()),
         };
@@ -63,6 +66,7 @@ impl Outcome {
             job,
             repository,
             reads: sources.reads,
+            external: sources.external,
             served,
             api_questions,
             lookups,
@@ -72,8 +76,25 @@ impl Outcome {
         }
     }
 
+    /// The same result under a new serial, as if it had been rendered from `repository` with these `reads`.
+    pub(crate) fn copy(&self, repository: Arc<dyn Files>, reads: Vec<Read>) -> Self {
+        Self {
+            serial: RENDERS.fetch_add(1, Ordering::Relaxed),
+            job: self.job.clone(),
+            repository,
+            reads,
+            external: self.external.clone(),
+            served: Arc::clone(&self.served),
+            api_questions: self.api_questions.clone(),
+            lookups: self.lookups.clone(),
+            result: self.result.clone(),
+            if_strict: self.if_strict.clone(),
+            warnings: self.warnings.clone(),
+        }
+    }
+
     /// The output, or why there is none, where only what fails under any version of the tool is a failure.
-    pub(crate) fn lenient_result(&self) -> Result<&Arc<Output>, &Cause> {
+    pub fn lenient_result(&self) -> Result<&Arc<Output>, &Cause> {
         self.result.as_ref()
     }
 

@@ -197,6 +197,7 @@ impl Settled<'_> {
 
     /// Renders a producer again, under `alteration`. Nothing of it is kept.
     pub fn replay(&self, producer: Option<&Key>, alteration: &Alteration) -> Result<Replay, Cause> {
+        self.renderer().check_cancel()?;
         let ReplayPlan { job, inputs } = self.plan(producer, alteration)?;
         let mut render = self.start_render(producer);
         render.observed = alteration.observed;

@@ -55,6 +55,7 @@ impl Cluster<'_> {
         self.render_all(pool, tasks.iter().filter(|task| task.outcome.get().is_none()).collect());
         self.renderer.secrets.end_round();
         self.totals.check()?;
+        self.renderer.check_cancel()?;
 
         let mut changed = Vec::new();
         for Task { key, missing, outcome, .. } in tasks {
@@ -160,7 +161,7 @@ impl Cluster<'_> {
             return;
         }
         let outcome =
-            Outcome::render(task.job.clone(), self.renderer, self.repository, self.served.seen_by(task.key));
+            self.renderer.render_or_reuse(task.key, task.job.clone(), self.repository, &self.served);
         if let Ok(output) = outcome.lenient_result() {
             self.totals.add(output);
         }

@@ -121,6 +121,11 @@ impl Secrets {
         self.read().plain.carriers.contains(&(Text::new_static(key.kind.name()), key.name.clone()))
     }
 
+    /// Whether a Secret's value has reached `object`.
+    pub(crate) fn has_reached(&self, object: &Value) -> bool {
+        self.read().plain.is_carried_by(object)
+    }
+
     /// True the first time that it is asked about `text`, unless secrets are shown.
     fn is_new(&self, text: &str) -> bool {
         let is_known = {

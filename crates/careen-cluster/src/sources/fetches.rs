@@ -7,9 +7,10 @@ use careen_files::source::{Artifact, Request, ResolveError, Resolver, Signature}
 
 use crate::error::contained;
 
+/// One run's remote sources.
 #[derive(Default)]
 pub struct Fetches {
-    resolver: Option<Arc<dyn Resolver>>,
+    pub(crate) resolver: Option<Arc<dyn Resolver>>,
     results: Memo<Request, Result<Artifact, ResolveError>>,
 }
 

@@ -18,13 +18,10 @@ use crate::Cause;
 
 impl Opener<'_> {
     pub fn chart(&mut self, plan: &ChartPlan) -> Result<Chart, Cause> {
-        let loaded = self.kept_for(plan.tree()).charts.get_or_make(&plan.package, || {
-            let mut opener = Opener::new(self.renderer, self.repository);
-            let mut root = None;
-            let chart = opener.load(&plan.package, &mut root);
-            Arc::new(LoadedChart { chart, root, reads: opener.reads, warnings: opener.warnings })
-        });
+        let charts = &self.kept_for(plan.tree()).charts;
+        let loaded = charts.get_or_make(&plan.package, || self.load_or_reuse(&plan.package));
         self.reads.extend(loaded.reads.iter().cloned());
+        self.external.extend(&loaded.external);
         self.warnings.extend(loaded.warnings.iter().cloned());
         let chart = with_values_files(loaded.chart.clone()?.installable(), plan, loaded.root.as_deref())?;
         let revision = match (plan.suffix, &plan.tree().origin) {
@@ -35,6 +32,22 @@ impl Opener<'_> {
             _ => self.revision(plan.tree())?,
         };
         with_suffix(chart, plan, &revision)
+    }
+
+    fn load_or_reuse(&self, package: &Package) -> Arc<LoadedChart> {
+        let caches = self.renderer.caches.as_ref();
+        if let Some(loaded) = caches.and_then(|caches| caches.find_chart(package, self)) {
+            return loaded;
+        }
+        let mut opener = Opener::new(self.renderer, self.repository);
+        let mut root = None;
+        let chart = opener.load(package, &mut root);
+        let Opener { reads, external, warnings, .. } = opener;
+        let loaded = Arc::new(LoadedChart { chart, root, reads, external, warnings });
+        if let Some(caches) = caches {
+            caches.keep_chart(package, &loaded, self);
+        }
+        loaded
     }
 
     /// The digest of a chart that was fetched whole, with nothing added to it from elsewhere.
@@ -124,7 +137,9 @@ impl Opener<'_> {
             package.repositories.iter().find(|(url, _)| url == repository).map(|(_, access)| access.clone());
         let (repository, version) = (repository.to_owned(), dependency.version.to_string());
         let source = Source::Chart { repository, name, version, insecure: false, pass_credentials: false };
-        self.load_whole(&match self.repository.local.stand_in(&source) {
+        let stand_in = self.repository.local.stand_in(&source);
+        self.external.note_mapping(&source, stand_in);
+        self.load_whole(&match stand_in {
             Some(stand_in) => Origin::Local(stand_in.clone()),
             None => Origin::Remote(Arc::new(Request { source, access: access.unwrap_or_default() })),
         })
@@ -136,7 +151,10 @@ impl Opener<'_> {
                 Some((checkout, path)) => {
                     Chart::load(self.open(&Tree::whole(Origin::Local(checkout)))?, path)?
                 }
-                None => Chart::load(Arc::new(Host), &stand_in.display_path())?,
+                None => {
+                    self.external.note_unrecorded();
+                    Chart::load(Arc::new(Host), &stand_in.display_path())?
+                }
             },
             Origin::Remote(request) => match self.fetch(request)?.content {
                 Content::File(archive) => Chart::from_archive(&request.source.to_string(), &archive)?,

@@ -5,6 +5,7 @@
 
 mod chart;
 mod contents;
+mod external;
 mod fetches;
 mod history;
 mod load;
@@ -24,11 +25,13 @@ use careen_go::path::join;
 
 pub use self::chart::{ChartPlan, ChartReference, Package, VersionSuffix};
 pub(crate) use self::contents::Mentions;
+pub(crate) use self::external::ExternalReads;
 pub use self::fetches::Fetches;
 pub use self::history::History;
 pub use self::load::read_map;
 pub use self::local::LocalSources;
 pub use self::open::Opener;
+pub(crate) use self::opened::LoadedChart;
 pub use self::opened::{Opened, Read};
 pub use self::recipe::{Recipe, Strategy, Transfer};
 pub(crate) use self::remote_bases::RemoteBases;

@@ -8,7 +8,7 @@ use careen_files::{Files, IgnoreScope, Ignoring, Overlay, Recorded, digest_of, i
 
 use super::local::unpacked;
 use super::opened::{Opened, Read};
-use super::{Origin, Tree};
+use super::{ExternalReads, Origin, Tree};
 use crate::{Cause, Renderer, Repository, StandIn};
 
 /// Opens sources for one render, and notes what that render read.
@@ -16,16 +16,26 @@ pub struct Opener<'a> {
     pub renderer: &'a Renderer,
     pub(super) repository: &'a Repository,
     pub reads: Vec<Read>,
+    pub(crate) external: ExternalReads,
     pub warnings: Vec<String>,
 }
 
 impl<'a> Opener<'a> {
     pub fn new(renderer: &'a Renderer, repository: &'a Repository) -> Self {
-        Self { renderer, repository, reads: Vec::new(), warnings: Vec::new() }
+        Self {
+            renderer,
+            repository,
+            reads: Vec::new(),
+            external: ExternalReads::default(),
+            warnings: Vec::new(),
+        }
     }
 
     pub fn open(&mut self, tree: &Tree) -> Result<Arc<dyn Files>, Cause> {
-        let record = Arc::new(Recorded::new(self.shared(tree)?));
+        let files = self.shared(tree)?;
+        // A record that outlives the run must not see a later save.
+        let outlives_run = self.renderer.caches.is_some() && tree.is_under_review();
+        let record = Arc::new(if outlives_run { Recorded::remembering(files) } else { Recorded::new(files) });
         self.reads.push(Read::new(tree.clone(), Arc::clone(&record)));
         Ok(record)
     }
@@ -45,14 +55,20 @@ impl<'a> Opener<'a> {
     }
 
     pub(super) fn shared(&mut self, tree: &Tree) -> Result<Arc<dyn Files>, Cause> {
-        for request in tree.requests() {
-            self.fetch(request)?;
+        for origin in tree.origins() {
+            match origin {
+                Origin::Remote(request) => drop(self.fetch(request)?),
+                Origin::Local(StandIn::Outside(_)) => self.external.note_unrecorded(),
+                _ => {}
+            }
         }
         self.kept_for(tree).trees.get_or_make(tree, || self.assemble(tree))
     }
 
     pub(super) fn fetch(&mut self, request: &Request) -> Result<Artifact, ResolveError> {
-        let artifact = self.renderer.fetches.get(request)?;
+        let result = self.renderer.fetches.get(request);
+        self.external.note_fetch(request, &result);
+        let artifact = result?;
         self.warnings.extend(artifact.warnings.iter().cloned());
         Ok(artifact)
     }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use careen_files::{Files, Memo, Recorded};
 use careen_helm::Chart;
 
-use super::Tree;
 use super::chart::Package;
+use super::{ExternalReads, Tree};
 use crate::Cause;
 
 /// What has been opened so far.
@@ -42,10 +42,11 @@ impl Read {
 }
 
 /// A chart with its dependencies, and what loading it read and warned of, which each of its releases inherits.
-pub(super) struct LoadedChart {
+pub(crate) struct LoadedChart {
     pub chart: Result<Chart, Cause>,
     /// The tree that values files are read from, if it is not the chart's own.
     pub root: Option<Arc<dyn Files>>,
     pub reads: Vec<Read>,
+    pub external: ExternalReads,
     pub warnings: Vec<String>,
 }

@@ -1,6 +1,6 @@
 //! The remote bases and files that kustomizations name: mapped to local ones, or fetched with the run's other sources.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use careen_files::source::{
     Artifact, Content, GitReference, Request, ResolveError, Resolver, Revision, Source,
@@ -8,7 +8,7 @@ use careen_files::source::{
 use careen_files::{Files, Recorded};
 
 use super::local::read_outside;
-use super::{Fetches, LocalSources, Opener, Origin, Read, Tree};
+use super::{ExternalReads, Fetches, LocalSources, Opener, Origin, Read, Tree};
 use crate::{Cause, Secrets, StandIn};
 
 /// What one kustomize build gets its remote bases and files from.
@@ -21,6 +21,7 @@ pub(crate) struct RemoteBases {
     /// Whether a base may come from git. Where a controller forbids that, a file by URL still loads.
     allows_git: bool,
     reads: Mutex<Vec<Read>>,
+    external: Mutex<ExternalReads>,
 }
 
 impl RemoteBases {
@@ -32,12 +33,18 @@ impl RemoteBases {
             is_altered,
             allows_git,
             reads: Mutex::default(),
+            external: Mutex::default(),
         })
     }
 
-    /// What was asked of local stand-ins, which belongs in the record of the render.
-    pub(crate) fn take_reads(&self) -> Vec<Read> {
-        std::mem::take(&mut self.reads.lock().unwrap_or_else(PoisonError::into_inner))
+    /// Adds what was read and fetched to the record of the render.
+    pub(crate) fn record_in(&self, sources: &mut Opener<'_>) {
+        sources.reads.append(&mut self.reads.lock().unwrap_or_else(PoisonError::into_inner));
+        sources.external.extend(&self.external());
+    }
+
+    fn external(&self) -> MutexGuard<'_, ExternalReads> {
+        self.external.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The content of `source`, unless it must be fetched.
@@ -88,8 +95,12 @@ impl Resolver for RemoteBases {
         }
         let unreadable = |cause| ResolveError::Failed(format!("{}: {cause}", request.source));
         if let Some(content) = self.at_hand(&request.source).map_err(unreadable)? {
+            self.external().note_unrecorded();
             return Ok(Artifact::new(content, Revision::default()));
         }
-        if self.is_altered { self.fetches.at_hand(request) } else { self.fetches.get(request) }
+        let result = if self.is_altered { self.fetches.at_hand(request) } else { self.fetches.get(request) };
+        self.external().note_mapping(&request.source, None);
+        self.external().note_fetch(request, &result);
+        result
     }
 }

@@ -1,24 +1,26 @@
 //! `careen build`: the objects that Flux will apply.
 
-use std::collections::BTreeMap;
+use std::mem::ManuallyDrop;
 
-use careen::flux::Output;
 use careen::report::counted;
 use careen::yaml::json::{self, Format};
 use careen::yaml::{self, Value};
+use careen::{Built, ClusterBuild, KindFilter, Project};
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 
-use super::cluster::{Built, CRD, ClusterFlags, KindFlags, Run, ShardFlag, Subject};
+use super::cluster::{self, CRD, ClusterFlags, KindFlags, Session, ShardFlag, Subject, Usually};
+use super::formats::record;
 use super::output::{self, Failure};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   careen build
-  careen build hr web --path clusters/production")]
+  careen build hr web --path clusters/production
+  careen build --path charts/web --set replicas=2")]
 pub(super) struct Build {
     /// Whose output to print
-    #[arg(default_value = "all", value_parser = Subject::parser(false))]
+    #[arg(default_value = "all", value_parser = Subject::parser(&[]))]
     what: Subject,
 
     /// Only the Kustomization or HelmRelease of this name
@@ -48,92 +50,103 @@ enum Form {
     Json,
 }
 
+impl Build {
+    pub(super) fn run(self, session: &mut Session) -> Result<(), Failure> {
+        let kinds = self.kinds.filter(Usually::Skipped);
+        let mut options = self.cluster.options(session)?;
+        options.settings.shows_secrets = true;
+        options.settings.charts.skip_crds = !kinds.shows(CRD);
+        let selection = self.shard.part_of(self.cluster.selection(self.what, self.name.as_deref()));
+        let project = ManuallyDrop::new(Project::open(&self.cluster.path, options)?);
+        let built = ManuallyDrop::new(project.build(&selection)?);
+
+        output::warn_of(&built.warnings);
+        // A partial result looks like deletions.
+        if built.failures.is_empty() || self.keep_going {
+            self.note_left_out(&built);
+            self.kinds.warn_of_typos(built.objects().map(|object| kind_of(&object.value)));
+            self.cluster.print(&built.on_threads(|| match self.output {
+                Form::Yaml => as_yaml(&built.clusters, &kinds),
+                Form::Json => as_json(&built.clusters, &kinds),
+            }))?;
+        }
+        cluster::check(&built.failures)
+    }
+
+    fn note_left_out(&self, built: &Built) {
+        for kind in self.kinds.skipped_by_switch(Usually::Skipped) {
+            let mut count = built.objects().filter(|object| kind_of(&object.value) == kind).count();
+            if kind == CRD {
+                count += unread_crds(built);
+            }
+            if count > 0 {
+                let flag = if kind == CRD { "--skip-crds" } else { "--skip-secrets" };
+                output::diagnose(format_args!(
+                    "note: left out {}; add `{flag}=false` to see them",
+                    counted(count, kind)
+                ));
+            }
+        }
+    }
+}
+
 fn kind_of(object: &Value) -> &str {
     object["kind"].as_str().unwrap_or_default()
 }
 
-fn outputs(built: &Built) -> impl Iterator<Item = &Output> {
-    built.build.producers.iter().filter_map(|producer| producer.output.as_deref())
+fn unread_crds(built: &Built) -> usize {
+    let producers = built.clusters.iter().flat_map(|cluster| &cluster.build.producers);
+    producers.flat_map(|producer| &producer.output).map(|output| output.unread_crds).sum()
 }
 
-impl Build {
-    pub(super) fn run(self) -> Result<(), Failure> {
-        let mut settings = self.cluster.settings()?;
-        settings.shows_secrets = true;
-        settings.charts.skip_crds = !self.kinds.shows(CRD, true);
-        let run = Run::new(&self.cluster, settings)?.in_shard(&self.shard);
-        let clusters = run.build(&self.cluster.selection(self.what, self.name.as_deref()))?;
-        run.finish(&clusters, self.keep_going, || {
-            self.note_left_out(&clusters);
-            let objects = clusters.iter().flat_map(|built| built.build.objects());
-            self.kinds.warn_of_slips(objects.map(|object| kind_of(&object.value)));
-            Ok(run.renderer.pool()?.install(|| match self.output {
-                Form::Yaml => clusters.iter().flat_map(|built| self.yaml(built)).collect(),
-                Form::Json => self.json(&clusters),
-            }))
-        })
-    }
+fn shown<'b>(cluster: &'b ClusterBuild, kinds: &KindFilter) -> Vec<&'b Value> {
+    let objects = cluster.build.objects().map(|object| &object.value);
+    objects.filter(|object| kinds.shows(kind_of(object))).collect()
+}
 
-    fn shown<'b>(&self, built: &'b Built) -> Vec<&'b Value> {
-        let objects = built.build.objects().map(|object| &object.value);
-        objects.filter(|object| self.kinds.shows(kind_of(object), true)).collect()
-    }
-
-    fn yaml(&self, built: &Built) -> Vec<String> {
-        let heading = built.cluster.as_ref().map(|name| format!("# Cluster: {}\n", name.escape_debug()));
-        let documents = written(&self.shown(built), |text, object| {
+fn as_yaml(clusters: &[ClusterBuild], kinds: &KindFilter) -> Vec<String> {
+    let mut pieces = Vec::new();
+    for cluster in clusters {
+        if let Some(name) = &cluster.name {
+            pieces.push(format!("# Cluster: {}\n", name.escape_debug()));
+        }
+        pieces.extend(written(&shown(cluster, kinds), |text, object| {
             text.push_str("---\n");
             yaml::write_yaml(text, object);
-        });
-        heading.into_iter().chain(documents).collect()
+        }));
     }
+    pieces
+}
 
-    fn json(&self, clusters: &[Built]) -> Vec<String> {
-        if let [only @ Built { cluster: None, .. }] = clusters {
-            let mut pieces = written(&self.shown(only), |text, object| {
-                text.push_str(",\n  ");
-                json::write_at(text, object, Format::INDENTED, 1);
-            });
-            let Some(first) = pieces.first_mut() else { return vec!["[]\n".to_owned()] };
-            first.replace_range(..1, "[");
-            pieces.push("\n]\n".to_owned());
-            return pieces;
-        }
-        let each = clusters.iter().map(|built| {
-            let objects: Value = self.shown(built).into_iter().cloned().collect();
-            Value::Map(
-                [("cluster", built.cluster.clone().unwrap_or_default().into()), ("objects", objects)]
-                    .into_iter()
-                    .collect::<yaml::Map>(),
-            )
+fn as_json(clusters: &[ClusterBuild], kinds: &KindFilter) -> Vec<String> {
+    if let [only @ ClusterBuild { name: None, .. }] = clusters {
+        let mut pieces = written(&shown(only, kinds), |text, object| {
+            text.push_str(",\n  ");
+            json::write_at(text, object, Format::INDENTED, 1);
         });
-        vec![json::to_string(&each.collect(), Format::INDENTED) + "\n"]
+        let Some(first) = pieces.first_mut() else { return vec!["[]\n".to_owned()] };
+        first.replace_range(..1, "[");
+        pieces.push("\n]\n".to_owned());
+        return pieces;
     }
-
-    fn note_left_out(&self, clusters: &[Built]) {
-        let mut counts = BTreeMap::new();
-        for output in clusters.iter().flat_map(outputs) {
-            let kinds = output
-                .objects
-                .iter()
-                .map(|object| kind_of(&object.value))
-                .chain(std::iter::repeat_n(CRD, output.unread_crds));
-            kinds
-                .filter(|kind| self.kinds.skips_as_usual(kind, true))
-                .for_each(|kind| *counts.entry(kind).or_insert(0) += 1);
-        }
-        for (kind, count) in counts {
-            let (counted, flag) = (counted(count, kind), if kind == CRD { "crds" } else { "secrets" });
-            output::diagnose(format_args!("note: left out {counted}; add `--skip-{flag}=false` to see them"));
-        }
+    let mut records = Vec::new();
+    for cluster in clusters {
+        let objects = shown(cluster, kinds).into_iter().cloned().collect();
+        records.push(record([
+            ("cluster", cluster.name.clone().unwrap_or_default().into()),
+            ("objects", objects),
+        ]));
     }
+    vec![json::to_string(&records.into(), Format::INDENTED) + "\n"]
 }
 
 /// The objects' text, in pieces that were written side by side.
 fn written(objects: &[&Value], write: impl Fn(&mut String, &Value) + Sync) -> Vec<String> {
     let piece = |objects: &[&Value]| {
         let mut text = String::new();
-        objects.iter().for_each(|object| write(&mut text, object));
+        for object in objects {
+            write(&mut text, object);
+        }
         text
     };
     objects.par_chunks(32).map(piece).collect()

@@ -2,25 +2,27 @@
 
 use std::collections::BTreeSet;
 use std::io::IsTerminal;
+use std::mem::ManuallyDrop;
 
-use careen::flux::Depth;
-use careen::report::diff::{ClusterDiff, FORMATS, Report, Style};
-use careen::review::diff::{Diff, Noise, Options};
+use careen::report::diff::{FORMATS, Report, Style};
+use careen::review::diff::Noise;
 use careen::yaml::{self, Value, json};
+use careen::{DiffOptions, Diffed, Options, Project};
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 
-use super::cluster::{CRD, ClusterFlags, Compared, Kept, KindFlags, Run, ShardFlag, Subject};
+use super::cluster::{self, ClusterFlags, KindFlags, Session, ShardFlag, Subject, Usually, WithoutBaseFlag};
 use super::formats;
 use super::output::{self, Failure};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   careen diff
-  careen diff --base origin/main -o markdown")]
+  careen diff --base origin/main -o markdown
+  careen diff --path charts/web -f apps/production/values.yaml")]
 pub(super) struct DiffCommand {
     /// Whose output to compare, or `images` for the images that are new
-    #[arg(default_value = "all", value_parser = Subject::parser(true))]
+    #[arg(default_value = "all", value_parser = Subject::parser(&[Subject::Images]))]
     what: Subject,
 
     /// Only the Kustomization or HelmRelease of this name
@@ -79,63 +81,74 @@ fn format_names() -> PossibleValuesParser {
 }
 
 impl DiffCommand {
-    pub(super) fn run(self) -> Result<(), Failure> {
-        if self.watch { super::watch::watch(self) } else { self.once(&self.start(None)?) }
+    pub(super) fn run(self, session: &mut Session) -> Result<(), Failure> {
+        if self.watch {
+            return super::watch::watch(self, session);
+        }
+        let options = self.options_without_network(session)?;
+        let network = self.cluster.network(&options);
+        let options = self.cluster.with_network(options, &network);
+        let project = ManuallyDrop::new(Project::open(&self.cluster.path, options)?);
+        self.print(&ManuallyDrop::new(project.diff(&self.diff_options())?))
     }
 
-    pub(super) fn start(&self, kept: Option<&Kept>) -> Result<Run, Failure> {
-        let mut settings = self.cluster.settings()?;
-        settings.shows_secrets = self.show_secrets;
-        settings.charts.skip_crds = self.what == Subject::Images || !self.kinds.shows(CRD, false);
-        Ok(Run::against_baseline(&self.cluster, settings, kept)?.in_shard(&self.shard))
+    pub(super) fn options_without_network(&self, session: &mut Session) -> Result<Options, Failure> {
+        let mut options = self.cluster.options_without_network(session, WithoutBaseFlag::MergeBase)?;
+        options.settings.shows_secrets = self.show_secrets;
+        Ok(options)
     }
 
-    pub(super) fn once(&self, run: &Run) -> Result<(), Failure> {
-        let depth = if self.what == Subject::Images { Depth::Renders } else { Depth::Plan };
-        let compared = run.compare(&self.cluster.selection(self.what, self.name.as_deref()), depth)?;
-        let noise = Noise { attributes: self.strip_attr.clone(), fields: self.strip_field.clone() };
-        let secrets = (!self.show_secrets).then(|| run.renderer.secrets());
-        let options = Options { noise: &noise, shows_kind: &|kind| self.kinds.shows(kind, false), secrets };
-        let of_cluster = |Compared { cluster, status, comparison, sides, shard, .. }: &Compared| {
-            let mut diff = Diff::of(comparison, options);
-            sides
-                .iter()
-                .filter(|_| self.what != Subject::Images)
-                .for_each(|sides| diff.trace(comparison, sides));
-            ClusterDiff { name: cluster.clone(), status: *status, diff: diff.in_shard(*shard) }
-        };
-        let report = Report { clusters: compared.iter().map(of_cluster).collect(), notes: run.notes() };
+    pub(super) fn diff_options(&self) -> DiffOptions {
+        DiffOptions {
+            selection: self.shard.part_of(self.cluster.selection(self.what, self.name.as_deref())),
+            noise: Noise { attributes: self.strip_attr.clone(), fields: self.strip_field.clone() },
+            kinds: self.kinds.filter(Usually::Shown),
+            only_images: self.what == Subject::Images,
+        }
+    }
 
-        let (text, has_changes) = if self.what == Subject::Images {
-            let images = self.images(&report);
-            (self.image_list(&images), !images.is_empty())
+    /// Prints the result, and gives the exit status.
+    pub(super) fn print(&self, Diffed { report, failures, warnings }: &Diffed) -> Result<(), Failure> {
+        output::warn_of(warnings);
+        let text;
+        let has_changes;
+        if self.what == Subject::Images {
+            let images = self.images(report);
+            text = self.image_list(&images);
+            has_changes = !images.is_empty();
         } else {
-            (self.written(&report)?, report.clusters.iter().any(|cluster| !cluster.diff.changes.is_empty()))
-        };
-        run.print(text.as_bytes())?;
-        report.all_notes().iter().for_each(|note| output::diagnose(format_args!("note: {note}")));
+            text = self.written(report)?;
+            has_changes = report.clusters.iter().any(|cluster| !cluster.diff.changes.is_empty());
+        }
+        self.cluster.print(std::slice::from_ref(&text))?;
+        for note in report.all_notes() {
+            output::diagnose(format_args!("note: {note}"));
+        }
+        if self.needs_summary(report, &text) {
+            output::diagnose(report.summary());
+        }
+        cluster::check(failures)?;
+        if has_changes && self.exit_code { Err(Failure::silent(2)) } else { Ok(()) }
+    }
+
+    /// Whether the summary goes to standard error, after `text` has been printed.
+    fn needs_summary(&self, report: &Report, text: &str) -> bool {
+        if self.what == Subject::Images {
+            return false;
+        }
+        if self.watch && text.is_empty() {
+            return true;
+        }
         // A terminal that shows the report has the summary in its first line.
         let is_in_view =
             !text.is_empty() && self.cluster.output_file.is_none() && std::io::stdout().is_terminal();
-        let is_eventful = report
-            .clusters
-            .iter()
-            .any(|cluster| cluster.diff.hidden > 0 || !cluster.diff.failures.is_empty());
-        if self.what != Subject::Images
-            && (self.output.as_deref() != Some("brief") || (self.watch && text.is_empty()))
-            && !is_in_view
-            && (has_changes || is_eventful || self.watch || std::io::stderr().is_terminal())
-        {
-            output::diagnose(report.summary());
+        if is_in_view || self.output.as_deref() == Some("brief") {
+            return false;
         }
-        if report.has_failed() {
-            let errors = compared
-                .iter()
-                .zip(&report.clusters)
-                .flat_map(|(each, cluster)| run.new_failures(each, &cluster.diff));
-            return Err(Failure::formatted(Vec::from_iter(errors).join("\n\n")));
-        }
-        if has_changes && self.exit_code { Err(Failure::silent(2)) } else { Ok(()) }
+        let mut diffs = report.clusters.iter().map(|cluster| &cluster.diff);
+        let is_eventful =
+            diffs.any(|diff| !diff.changes.is_empty() || diff.hidden > 0 || !diff.failures.is_empty());
+        is_eventful || self.watch || std::io::stderr().is_terminal()
     }
 
     fn written(&self, report: &Report) -> Result<String, Failure> {
@@ -147,11 +160,14 @@ impl DiffCommand {
     }
 
     fn images<'r>(&self, report: &'r Report) -> BTreeSet<&'r str> {
-        let diffs = report.clusters.iter().map(|cluster| &cluster.diff);
-        let images = diffs.flat_map(|diff| {
-            diff.added_images.iter().chain(diff.removed_images.iter().filter(|_| self.include_removed))
-        });
-        images.map(|image| image.as_str()).collect()
+        let mut images = BTreeSet::new();
+        for cluster in &report.clusters {
+            images.extend(cluster.diff.added_images.iter().map(|image| image.as_str()));
+            if self.include_removed {
+                images.extend(cluster.diff.removed_images.iter().map(|image| image.as_str()));
+            }
+        }
+        images
     }
 
     fn image_list(&self, images: &BTreeSet<&str>) -> String {

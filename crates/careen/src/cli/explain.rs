@@ -2,12 +2,12 @@
 
 use std::mem::ManuallyDrop;
 
-use careen::flux::{Kind, Selection};
-use careen::review::explain::{Error, Explanation, Target, Tracer};
-use careen::{Cluster, report};
+use careen::flux::Kind;
+use careen::review::explain::{Explanation, Target};
+use careen::{Error, Project, report};
 use clap::{Args, ValueEnum};
 
-use super::cluster::{CRD, ClusterFlags, Run, Subject};
+use super::cluster::{self, ClusterFlags, Session, Subject};
 use super::output::{self, Failure};
 
 #[derive(Args)]
@@ -48,36 +48,20 @@ impl Form {
 }
 
 impl Explain {
-    pub(super) fn run(self) -> Result<(), Failure> {
+    pub(super) fn run(self, session: &mut Session) -> Result<(), Failure> {
         let mut target = Target::new(&self.object, self.field.as_deref())?;
-        let selection = self.cluster.selection(Subject::All, None);
+        let mut selection = self.cluster.selection(Subject::All, None);
         // An object need not lie in the namespace of what renders it.
-        target.namespace = selection.namespace.as_ref().map(ToString::to_string);
-        let selection = Selection { namespace: None, ..selection };
+        target.namespace = selection.namespace.take().map(|namespace| namespace.to_string());
 
-        let mut settings = self.cluster.settings()?;
-        settings.charts.skip_crds = !target.kind.eq_ignore_ascii_case(CRD);
-        let run = Run::new(&self.cluster, settings)?;
-        let clusters = run.checkout.clusters(&run.repository)?;
-        let [Cluster { entry, .. }] = &clusters[..] else {
-            let listed = Vec::from_iter(clusters.into_iter().map(|cluster| cluster.entry)).join(", ");
-            return Err(Failure::new(format_args!("choose one cluster with --path: {listed}")));
-        };
-        let cluster = run.renderer.settle(&run.repository, entry, &selection);
-        let cluster = ManuallyDrop::new(
-            cluster.map_err(|cause| Failure::new(run.renderer.secrets().mask(&cause.to_string())))?,
-        );
-        match Tracer::new(&cluster).explain(&target) {
-            Ok(explanation) => run.print(self.output.write(&explanation).as_bytes()),
-            Err(error) => {
-                if matches!(error, Error::NoObject { .. }) {
-                    // What failed to render may be what has it.
-                    run.check([(None, &cluster.build())].into_iter())
-                        .unwrap_or_else(|failure| _ = failure.exit());
-                }
-                Err(error.into())
-            }
+        let project = ManuallyDrop::new(Project::open(&self.cluster.path, self.cluster.options(session)?)?);
+        let explained = project.explain(&target, &selection);
+        if let Err(Error::Explain { failures, .. }) = &explained
+            && let Err(failure) = cluster::check(failures)
+        {
+            failure.print();
         }
+        self.cluster.print(&[self.output.write(&explained?)])
     }
 }
 

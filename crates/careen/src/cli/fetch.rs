@@ -1,6 +1,10 @@
 //! `careen fetch`: fills the cache. Only rendering shows which sources a repository has, so it renders.
 
-use super::cluster::{ClusterFlags, Run, Subject};
+use std::mem::ManuallyDrop;
+
+use careen::Project;
+
+use super::cluster::{self, ClusterFlags, Session, Subject, WithoutBaseFlag};
 use super::output::{self, Failure};
 
 #[derive(clap::Args)]
@@ -11,17 +15,20 @@ pub(super) struct Fetch {
 }
 
 impl Fetch {
-    pub(super) fn run(self) -> Result<(), Failure> {
-        let folder = self.cluster.fetching.cache.required()?;
-        let run = Run::new(&self.cluster, self.cluster.settings()?)?;
-        let selection = self.cluster.selection(Subject::All, None);
-        run.finish(&run.build(&selection)?, false, || {
-            let unwritable =
-                |error| Failure::new(format_args!("cannot write to {}: {error}", folder.display()));
-            let count = run.network.cached().map_err(unwritable)?;
-            let sources = if count == 1 { "source is" } else { "sources are" };
-            output::diagnose(format_args!("{count} {sources} in {}", folder.display()));
-            Ok(Vec::new())
-        })
+    pub(super) fn run(self, session: &mut Session) -> Result<(), Failure> {
+        let flags = &self.cluster;
+        let folder = flags.fetching.cache.required()?;
+        let options = flags.options_without_network(session, WithoutBaseFlag::Nothing)?;
+        let network = flags.network(&options);
+        let project = ManuallyDrop::new(Project::open(&flags.path, flags.with_network(options, &network))?);
+        let built = ManuallyDrop::new(project.build(&flags.selection(Subject::All, None))?);
+        output::warn_of(&built.warnings);
+        cluster::check(&built.failures)?;
+
+        let unwritable = |error| Failure::new(format_args!("cannot write to {}: {error}", folder.display()));
+        let count = network.cached().map_err(unwritable)?;
+        let sources = if count == 1 { "source is" } else { "sources are" };
+        output::diagnose(format_args!("{count} {sources} in {}", folder.display()));
+        Ok(())
     }
 }

@@ -1,12 +1,16 @@
 //! `careen get`: lists of Kustomizations, HelmReleases and images.
 
-use careen::flux::{Kind, Producer, ResourceKind};
+use std::mem::ManuallyDrop;
+
+use careen::flux::{Key, Kind, Producer};
 use careen::yaml::json::{self, Format};
 use careen::yaml::{self, Map, Value};
+use careen::{ClusterBuild, Project, plain};
 use clap::{Args, ValueEnum};
 
-use super::cluster::{Built, ClusterFlags, Run, Subject};
-use super::output::Failure;
+use super::cluster::{self, ClusterFlags, Session, Subject};
+use super::formats::record;
+use super::output::{self, Failure};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -14,7 +18,7 @@ use super::output::Failure;
   careen get images -o name")]
 pub(super) struct Get {
     /// What to list
-    #[arg(default_value = "all", value_parser = Subject::parser(true))]
+    #[arg(default_value = "all", value_parser = Subject::parser(&[Subject::Images]))]
     what: Subject,
 
     /// Only the Kustomization or HelmRelease of this name
@@ -42,84 +46,108 @@ enum Form {
     Name,
 }
 
+/// What one cluster has.
+struct Listing<'a> {
+    /// `None` if it is the only one.
+    cluster: Option<&'a str>,
+    rows: Vec<Row>,
+}
+
 /// One listed thing, in each form.
 struct Row {
-    /// Its cells under [`headings`], the namespace first.
+    table: Table,
+    /// Its cells under the headings of `table`.
     cells: Vec<String>,
-    kind: Option<ResourceKind>,
     name: String,
     record: Value,
 }
 
-fn headings(kind: Option<ResourceKind>) -> &'static [&'static str] {
-    match kind {
-        Some(Kind::HelmRelease) => &["NAMESPACE", "NAME", "CHART", "VERSION", "SOURCE"],
-        Some(_) => &["NAMESPACE", "NAME", "PATH"],
-        None => &["IMAGE"],
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Table {
+    Folders,
+    Releases,
+    Images,
+}
+
+impl Table {
+    fn headings(self) -> &'static [&'static str] {
+        match self {
+            Self::Folders => &["NAMESPACE", "NAME", "PATH"],
+            Self::Releases => &["NAMESPACE", "NAME", "CHART", "VERSION", "SOURCE"],
+            Self::Images => &["IMAGE"],
+        }
     }
 }
 
 impl Get {
-    pub(super) fn run(self) -> Result<(), Failure> {
-        let mut settings = self.cluster.settings()?;
-        settings.shows_secrets = true;
-        settings.charts.skip_crds = true;
-        let run = Run::new(&self.cluster, settings)?;
-        let clusters = run.build(&self.cluster.selection(self.what, self.name.as_deref()))?;
-        let listed: Vec<_> =
-            clusters.iter().map(|built| (built.cluster.as_deref(), self.rows(built))).collect();
-        run.finish(&clusters, self.keep_going, || {
-            Ok(vec![match self.output {
-                Form::Table => tables(&listed),
-                Form::Yaml => yaml::to_yaml(&records(&listed)),
-                Form::Json => json::to_string(&records(&listed), Format::INDENTED) + "\n",
-                Form::Name => listed
-                    .iter()
-                    .flat_map(|(_, rows)| rows)
-                    .map(|row| format!("{}\n", row.name.escape_debug()))
-                    .collect(),
-            }])
-        })
+    pub(super) fn run(self, session: &mut Session) -> Result<(), Failure> {
+        let mut options = self.cluster.options(session)?;
+        options.settings.shows_secrets = true;
+        options.settings.charts.skip_crds = true;
+        let project = ManuallyDrop::new(Project::open(&self.cluster.path, options)?);
+        let built =
+            ManuallyDrop::new(project.build(&self.cluster.selection(self.what, self.name.as_deref()))?);
+
+        output::warn_of(&built.warnings);
+        if built.failures.is_empty() || self.keep_going {
+            let listings = Vec::from_iter(built.clusters.iter().map(|cluster| self.listing(cluster)));
+            self.cluster.print(&[match self.output {
+                Form::Table => tables(&listings),
+                Form::Yaml => yaml::to_yaml(&records(&listings)),
+                Form::Json => json::to_string(&records(&listings), Format::INDENTED) + "\n",
+                Form::Name => names(&listings),
+            }])?;
+        }
+        cluster::check(&built.failures)
     }
 
-    fn rows(&self, built: &Built) -> Vec<Row> {
-        let producers = built.build.producers.iter();
-        if self.what != Subject::Images {
-            return producers
-                .filter_map(|producer| producer_row(producer, self.what == Subject::All))
-                .collect();
+    fn listing<'a>(&self, cluster: &'a ClusterBuild) -> Listing<'a> {
+        let mut rows = Vec::new();
+        if self.what == Subject::Images {
+            for image in careen::review::images(cluster.build.objects().map(|object| &object.value)) {
+                let name = image.to_string();
+                rows.push(Row {
+                    table: Table::Images,
+                    cells: vec![name.clone()],
+                    name,
+                    record: image.into(),
+                });
+            }
+        } else {
+            rows.extend(cluster.build.producers.iter().filter_map(|producer| self.row(producer)));
         }
-        let images = careen::review::images(built.build.objects().map(|object| &object.value)).into_iter();
-        images
-            .map(|image| Row {
-                cells: vec![image.to_string()],
-                kind: None,
-                name: image.to_string(),
-                record: image.into(),
-            })
-            .collect()
+        Listing { cluster: cluster.name.as_deref(), rows }
     }
-}
 
-fn producer_row(producer: &Producer, with_kind: bool) -> Option<Row> {
-    let (key, spec) = (&producer.resource.key, &producer.resource.value["spec"]);
-    let name = if with_kind { format!("{}/{}", key.kind, key.name) } else { key.name.to_string() };
-    let identity = |key: &careen::flux::Key| {
-        Map::from_iter([("kind", key.kind.name()), ("name", &key.name), ("namespace", &key.namespace)])
-    };
-    let (mut cells, mut record) = (vec![key.namespace.to_string(), name.clone()], identity(key));
-    match (key.kind, &producer.release) {
-        (Kind::Kustomization, _) => {
-            let path = spec["path"].as_str().unwrap_or("./");
-            cells.push(path.to_owned());
-            record.extend([("path", path.into()), ("sourceRef", spec["sourceRef"].clone())]);
-        }
-        (Kind::HelmRelease, Some(release)) => {
-            cells.extend([
-                release.chart.clone(),
-                release.version.clone(),
-                format!("{}/{}", release.source.kind, release.source.name),
-            ]);
+    /// `None` for a kind that is not listed.
+    fn row(&self, producer: &Producer) -> Option<Row> {
+        let key = &producer.resource.key;
+        let name = if self.what == Subject::All {
+            format!("{}/{}", key.kind, key.name)
+        } else {
+            key.name.to_string()
+        };
+        let mut cells = vec![key.namespace.to_string(), name.clone()];
+        let mut record = identity(key);
+        let table = match key.kind {
+            Kind::Kustomization => {
+                let spec = &producer.resource.value["spec"];
+                let path = spec["path"].as_str().unwrap_or("./");
+                cells.push(path.to_owned());
+                record.extend([("path", path.into()), ("sourceRef", spec["sourceRef"].clone())]);
+                Table::Folders
+            }
+            plain::FOLDER => {
+                cells.push(key.name.to_string());
+                record.insert("path", key.name.clone());
+                Table::Folders
+            }
+            Kind::HelmRelease | plain::CHART => Table::Releases,
+            _ => return None,
+        };
+        if let Some(release) = &producer.release {
+            let source = format!("{}/{}", release.source.kind, release.source.name);
+            cells.extend([release.chart.clone(), release.version.clone(), source]);
             record.extend([
                 ("chart", &*release.chart),
                 ("version", &release.version),
@@ -127,59 +155,65 @@ fn producer_row(producer: &Producer, with_kind: bool) -> Option<Row> {
             ]);
             record.insert("sourceRef", identity(&release.source));
         }
-        (Kind::HelmRelease, None) => {}
-        _ => return None,
+        Some(Row { table, cells, name, record: record.into() })
     }
-    Some(Row { cells, kind: Some(key.kind), name, record: record.into() })
 }
 
-type Listed<'a> = [(Option<&'a str>, Vec<Row>)];
+fn identity(key: &Key) -> Map {
+    Map::from_iter([("kind", key.kind.name()), ("name", &key.name), ("namespace", &key.namespace)])
+}
 
-fn records(listed: &Listed<'_>) -> Value {
+fn names(listings: &[Listing<'_>]) -> String {
+    let rows = listings.iter().flat_map(|listing| &listing.rows);
+    rows.map(|row| format!("{}\n", row.name.escape_debug())).collect()
+}
+
+fn records(listings: &[Listing<'_>]) -> Value {
     let items = |rows: &[Row]| rows.iter().map(|row| row.record.clone()).collect::<Value>();
-    match listed {
-        [(None, rows)] => items(rows),
-        several => several
-            .iter()
-            .map(|(cluster, rows)| {
-                Map::from_iter([("cluster", cluster.unwrap_or_default().into()), ("items", items(rows))])
-                    .into()
-            })
-            .collect(),
+    if let [Listing { cluster: None, rows }] = listings {
+        return items(rows);
     }
+    let mut records = Vec::new();
+    for Listing { cluster, rows } in listings {
+        records.push(record([("cluster", cluster.unwrap_or_default().into()), ("items", items(rows))]));
+    }
+    records.into()
 }
 
-fn tables(listed: &Listed<'_>) -> String {
-    let table_of = |kind: Option<ResourceKind>| {
-        let mut lines = Vec::new();
-        for (cluster, rows) in listed {
-            let cells =
-                rows.iter().filter(|row| row.kind == kind).map(|row| row.cells.iter().map(String::as_str));
-            lines.extend(cells.map(|cells| {
-                cluster.iter().copied().chain(cells).map(|cell| cell.escape_debug().to_string()).collect()
-            }));
+fn tables(listings: &[Listing<'_>]) -> String {
+    let mut tables = Vec::new();
+    for table in [Table::Folders, Table::Releases, Table::Images] {
+        let mut headings = Vec::from_iter(table.headings().iter().map(|&heading| heading.to_owned()));
+        if listings.len() > 1 {
+            headings.insert(0, "CLUSTER".to_owned());
         }
-        let heading = (listed.len() > 1)
-            .then_some(&"CLUSTER")
-            .into_iter()
-            .chain(headings(kind))
-            .map(|&text| text.to_owned());
-        (!lines.is_empty()).then(|| aligned(&[vec![heading.collect()], lines].concat()))
-    };
-    [Some(Kind::Kustomization), Some(Kind::HelmRelease), None]
-        .into_iter()
-        .filter_map(table_of)
-        .collect::<Vec<_>>()
-        .join("\n")
+        let mut lines = vec![headings];
+        for listing in listings {
+            for row in listing.rows.iter().filter(|row| row.table == table) {
+                let cells = listing.cluster.into_iter().chain(row.cells.iter().map(String::as_str));
+                lines.push(cells.map(|cell| cell.escape_debug().to_string()).collect());
+            }
+        }
+        if lines.len() > 1 {
+            tables.push(aligned(&lines));
+        }
+    }
+    tables.join("\n")
 }
 
 fn aligned(lines: &[Vec<String>]) -> String {
-    let width = |column: usize| {
-        lines.iter().filter_map(|cells| cells.get(column)).map(|cell| cell.chars().count()).max()
-    };
-    let widths: Vec<usize> = (0..).map_while(width).collect();
-    let line = |cells: &Vec<String>| {
-        cells.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}   ")).collect::<String>()
-    };
-    lines.iter().map(|cells| line(cells).trim_end().to_owned() + "\n").collect()
+    let mut widths = vec![0; lines.iter().map(Vec::len).max().unwrap_or_default()];
+    for cells in lines {
+        for (cell, width) in cells.iter().zip(&mut widths) {
+            *width = cell.chars().count().max(*width);
+        }
+    }
+    let mut text = String::new();
+    for cells in lines {
+        let line: String =
+            cells.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}   ")).collect();
+        text += line.trim_end();
+        text.push('\n');
+    }
+    text
 }

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 use std::thread;
 
-use careen::limits::Setting;
+use careen::limits::{AlreadyInstalled, Setting};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::address_space;
@@ -29,9 +29,9 @@ pub(super) fn with_flag(program: Command) -> Command {
     })
 }
 
-pub(super) fn apply(matches: &ArgMatches) {
+pub(super) fn install(matches: &ArgMatches) -> Result<(), AlreadyInstalled> {
     let settings = matches.subcommand().and_then(|(_, own)| own.get_many::<Setting>(FLAG));
-    settings.into_iter().flatten().for_each(|setting| setting.apply());
+    careen::limits::install(settings.into_iter().flatten().copied())
 }
 
 /// Runs `work` on a stack that the limits on nesting cannot fill. Switching is quicker than starting a thread.

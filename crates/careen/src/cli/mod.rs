@@ -14,6 +14,7 @@ mod fetching;
 mod formats;
 mod generate;
 mod get;
+mod hints;
 mod kustomize;
 mod layer_flags;
 mod limits;
@@ -27,9 +28,9 @@ mod watch;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use self::cluster::Stop;
+use self::cluster::{Session, Stop};
 use self::output::Failure;
 
 /// Shows what a GitOps repository will put in a cluster, before the merge and without a cluster.
@@ -97,14 +98,14 @@ enum Standalone {
 }
 
 impl Command {
-    fn run(self) -> Result<(), Failure> {
+    fn run(self, session: &mut Session) -> Result<(), Failure> {
         match self {
-            Self::Build(command) => command.run(),
-            Self::Diff(command) => command.run(),
-            Self::Explain(command) => command.run(),
-            Self::Get(command) => command.run(),
-            Self::Test(command) => command.run(),
-            Self::Fetch(command) => command.run(),
+            Self::Build(command) => command.run(session),
+            Self::Diff(command) => command.run(session),
+            Self::Explain(command) => command.run(session),
+            Self::Get(command) => command.run(session),
+            Self::Test(command) => command.run(session),
+            Self::Fetch(command) => command.run(session),
             Self::Completion(command) => command.run(limits::with_flag(Cli::command())),
             Self::Generate(command) => command.run(limits::with_flag(Cli::command())),
             Self::Version => output::print(Cli::command().render_version().as_bytes()),
@@ -122,8 +123,20 @@ pub(crate) fn run() -> ExitCode {
     if signals::is_init() {
         signals::watch();
     }
-    match parse() {
-        Ok(cli) => limits::with_stack(|| cli.command.run().map_or_else(Failure::exit, |()| succeed())),
+    let mut session = Session::default();
+    let parsed = parse(&mut session).and_then(|mut matches| {
+        limits::install(&matches)?;
+        Cli::from_arg_matches_mut(&mut matches).map_err(Stop::Usage)
+    });
+    match parsed {
+        Ok(cli) => limits::with_stack(|| match cli.command.run(&mut session) {
+            Ok(()) => succeed(),
+            Err(failure) => {
+                // The process is about to end, and the baseline's files are many.
+                std::mem::forget(session);
+                failure.exit()
+            }
+        }),
         Err(Stop::Failed(failure)) => failure.exit(),
         Err(Stop::Usage(usage)) => {
             let _ = usage.print();
@@ -133,7 +146,7 @@ pub(crate) fn run() -> ExitCode {
     }
 }
 
-fn parse() -> Result<Cli, Stop> {
+fn parse(session: &mut Session) -> Result<ArgMatches, Stop> {
     let arguments: Vec<_> = std::env::args_os().collect();
     let program = match arguments.get(1).and_then(|word| word.to_str()) {
         Some(word) if Standalone::has_subcommand(word) => {
@@ -141,13 +154,13 @@ fn parse() -> Result<Cli, Stop> {
         }
         _ => Cli::command(),
     };
-    let mut matches = cluster::parse(limits::with_flag(program), arguments).inspect(limits::apply)?;
-    Cli::from_arg_matches_mut(&mut matches).map_err(Stop::Usage)
+    cluster::parse(limits::with_flag(program), arguments, session)
 }
 
 /// The running `diff`, with the defaults that careen.toml has now.
-fn diff_command_again() -> Result<diff::DiffCommand, Failure> {
-    match parse().map(|cli| cli.command) {
+fn diff_command_again(session: &mut Session) -> Result<diff::DiffCommand, Failure> {
+    let parsed = parse(session).and_then(|matches| Cli::from_arg_matches(&matches).map_err(Stop::Usage));
+    match parsed.map(|cli| cli.command) {
         Ok(Command::Diff(command)) => Ok(*command),
         Ok(_) => Err(Failure::new("only `diff` can be watched")),
         Err(Stop::Failed(failure)) => Err(failure),

@@ -6,6 +6,8 @@ use std::path::{Component, Path};
 use std::process::ExitCode;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::hints;
+
 const PIPE_BYTES: usize = 64 << 10;
 
 /// What has been printed during [`held_back`].
@@ -37,17 +39,30 @@ impl Failure {
         Self { text: format!("{}\nhint: {hint}", self.text), ..self }
     }
 
-    pub(crate) fn exit(self) -> ExitCode {
+    pub(crate) fn print(&self) {
         if !self.text.is_empty() {
             diagnose(&self.text);
         }
+    }
+
+    pub(crate) fn exit(self) -> ExitCode {
+        self.print();
         self.status.into()
     }
 }
 
-impl<E: std::error::Error> From<E> for Failure {
+impl<E: std::error::Error + 'static> From<E> for Failure {
     fn from(error: E) -> Self {
-        Self::new(error)
+        let error: &dyn std::error::Error = &error;
+        let mut text = String::new();
+        for warning in error.downcast_ref().map(careen::Error::warnings).unwrap_or_default() {
+            text += &format!("warning: {}\n", describe(warning));
+        }
+        let failure = Self::formatted(format!("{text}error: {error}"));
+        match hints::for_error(error) {
+            Some(hint) => failure.with_hint(&hint),
+            None => failure,
+        }
     }
 }
 
@@ -85,7 +100,9 @@ pub(crate) fn write_atomically(file: &Path, data: &[u8]) -> Result<(), Failure> 
         }
         let create = |path: &Path| std::fs::File::create_new(path);
         let mut draft = tempfile::Builder::new().make_in(file.parent().unwrap_or(file), create)?;
-        existing.map_or(Ok(()), |found| draft.as_file().set_permissions(found.permissions()))?;
+        if let Some(existing) = existing {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
         draft.write_all(data)?;
         draft.persist(file).map(drop).map_err(|failed| failed.error)
     };
@@ -110,6 +127,20 @@ pub(crate) fn write_inside(folder: &Path, name: &Path, data: &[u8]) -> Result<()
 
 pub(crate) fn warn(message: impl Display) {
     diagnose(format_args!("warning: {message}"));
+}
+
+/// Prints the library's warnings.
+pub(crate) fn warn_of(warnings: &[careen::Warning]) {
+    for warning in warnings {
+        warn(describe(warning));
+    }
+}
+
+fn describe(warning: &careen::Warning) -> String {
+    match hints::for_warning(warning) {
+        Some(hint) => format!("{warning}\nhint: {hint}"),
+        None => warning.to_string(),
+    }
 }
 
 pub(crate) fn diagnose(message: impl Display) {

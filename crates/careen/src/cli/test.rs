@@ -1,28 +1,26 @@
 //! `careen test`: whether Flux and the cluster will accept what the repository renders.
 
-use std::collections::BTreeSet;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use careen::files::Host;
-use careen::flux::{Cause, Depth, Selection};
-use careen::report::test::{ClusterTest, FORMATS, Report};
-use careen::review::check::{self, Code, Level, Levels};
+use careen::report::test::FORMATS;
+use careen::review::check::{Code, Level, Levels};
+use careen::{Project, TestOptions};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::cluster::{Built, ClusterFlags, Run, ShardFlag, Subject, with_hint};
+use super::cluster::{ClusterFlags, Session, ShardFlag, Subject, with_hint};
 use super::formats;
-use super::output::Failure;
+use super::output::{self, Failure};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   careen test
-  careen test --kube-version 1.34 --deny duplicate-object -o github")]
+  careen test --kube-version 1.34 --deny duplicate-object -o github
+  careen template web charts/web | careen test -")]
 pub(super) struct Test {
-    /// Whose output to test
-    #[arg(default_value = "all", value_parser = Subject::parser(false))]
+    /// Whose output to test, or `-` for the objects on standard input
+    #[arg(default_value = "all", value_parser = Subject::parser(&[Subject::StandardInput]))]
     what: Subject,
 
     /// Only the Kustomization or HelmRelease of this name
@@ -70,90 +68,33 @@ fn codes() -> impl TypedValueParser<Value = Codes> {
 }
 
 impl Test {
-    pub(super) fn run(self) -> Result<(), Failure> {
-        let settings = self.cluster.settings()?;
-        let folders = self.schemas.iter().map(|folder| folder.to_string_lossy().into_owned());
-        let schemas = settings.schemas().with_folders(Arc::new(Host), folders.collect())?;
-        let run = Run::new(&self.cluster, settings)?.in_shard(&self.shard);
-        let options = check::Options {
-            renderer: &run.renderer,
-            repository: &run.repository,
-            cluster: None,
-            schemas: &schemas,
-            levels: &self.levels(),
-            describe: &with_hint,
-        };
-        let selection = self.cluster.selection(self.what, self.name.as_deref());
-        let clusters = run.build_to_depth(&selection, Depth::Plan)?;
-        let is_empty = |Built { build, is_whole, .. }: &Built| {
-            *is_whole && build.producers.is_empty() && build.failures.is_empty()
-        };
-        if !clusters.is_empty() && clusters.iter().all(is_empty) {
-            return Err(Failure::new("there is nothing to test"));
-        }
-        let report = Report {
-            clusters: clusters
-                .iter()
-                .map(|built| test_cluster(built, &selection, options))
-                .collect::<Result<_, _>>()?,
-        };
-        run.print(formats::writer(FORMATS, &self.output)?(&report).as_bytes())?;
-        if report.has_failed() { Err(Failure::silent(1)) } else { Ok(()) }
+    pub(super) fn run(self, session: &mut Session) -> Result<(), Failure> {
+        let options = self.cluster.options(session)?;
+        let project = ManuallyDrop::new(if self.what == Subject::StandardInput {
+            Project::of_objects(session.standard_input()?, options)
+        } else {
+            Project::open(&self.cluster.path, options)?
+        });
+        let tested = project.test(&TestOptions {
+            selection: self.shard.part_of(self.cluster.selection(self.what, self.name.as_deref())),
+            schema_folders: self.schemas.clone(),
+            levels: self.levels(),
+            describe: with_hint,
+        })?;
+        output::warn_of(&tested.warnings);
+        self.cluster.print(&[formats::writer(FORMATS, &self.output)?(&tested.report)])?;
+        if tested.report.has_failed() { Err(Failure::silent(1)) } else { Ok(()) }
     }
 
     fn levels(&self) -> Levels {
-        let flags = [(&self.deny, Level::Deny), (&self.warn, Level::Warn), (&self.allow, Level::Allow)];
-        let changes = flags
-            .into_iter()
-            .flat_map(|(words, level)| words.iter().flat_map(|word| &word.0).map(move |code| (*code, level)));
-        changes.collect()
-    }
-}
-
-/// Tests the whole cluster and keeps what was selected, so that no verdict depends on the selection.
-fn test_cluster(
-    built: &Built,
-    selection: &Selection,
-    options: check::Options<'_>,
-) -> Result<ClusterTest, Cause> {
-    let build_whole =
-        || ManuallyDrop::new(options.renderer.build(options.repository, &built.entry, &Selection::default()));
-    let whole = (!built.is_whole).then(build_whole);
-    // Every render has been done, so this only follows references again.
-    let cluster = ManuallyDrop::new(
-        options.renderer.settle(options.repository, &built.entry, &Selection::default()).ok(),
-    );
-    let options = check::Options { cluster: cluster.as_ref(), ..options };
-    let mut test = options.renderer.pool()?.install(|| {
-        check::test_with_plan(whole.as_ref().unwrap_or(&built.build), built.plan.as_ref(), options)
-    });
-
-    // A failed Kustomization counts although it is not selected, as it could hide one that is.
-    let failed = built
-        .build
-        .failures
-        .iter()
-        .filter_map(|failure| failure.object.as_ref())
-        .filter(|key| built.shard.holds(key));
-    let mut selected = BTreeSet::from_iter(
-        built.build.producers.iter().map(|producer| &producer.resource.key).chain(failed),
-    );
-    // With a baseline, so does one that the change stops without touching it.
-    let stopped = built.plan.iter().flat_map(|plan| &plan.unready).filter(|unready| unready.is_new);
-    selected.extend(stopped.map(|unready| &unready.producer.key).filter(|key| built.shard.holds(key)));
-    let root = cluster.as_ref().and_then(|cluster| cluster.implied_root());
-    if let Some(root) = root
-        .as_ref()
-        .filter(|root| selection.includes(&root.resource) && built.shard.holds(&root.resource.key))
-    {
-        let has_failed =
-            |tested: &check::Tested| tested.key == root.resource.key && !tested.findings.is_empty();
-        // It is in no file, so it is listed only where there is something to say.
-        if test.producers.iter().any(has_failed) {
-            selected.insert(&root.resource.key);
+        let mut changes = Vec::new();
+        for (words, level) in
+            [(&self.deny, Level::Deny), (&self.warn, Level::Warn), (&self.allow, Level::Allow)]
+        {
+            for Codes(codes) in words {
+                changes.extend(codes.iter().map(|code| (*code, level)));
+            }
         }
+        Levels::from_iter(changes)
     }
-    test.producers.retain(|tested| selected.contains(&tested.key));
-    test.findings.retain(|finding| built.shard.is_first() || finding.code == Code::Render);
-    Ok(ClusterTest { name: built.cluster.clone(), test })
 }

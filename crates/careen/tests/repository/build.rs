@@ -121,7 +121,7 @@ fn other_tools_workflows_run_unchanged() {
     assert_eq!(
         data(
             folder.path(),
-            "--log-level INFO build all cluster --enable-helm -A --no-skip-secrets --sources flux-system"
+            "--log-level INFO build all ./cluster --enable-helm -A --no-skip-secrets --sources flux-system"
         ),
         all
     );

@@ -5,7 +5,7 @@ use careen::values::schema::{References, Schema};
 use super::{EXAMPLES, careen, data, refusal, repository, write};
 
 #[test]
-fn a_slip_in_a_name_is_answered_with_the_name() {
+fn a_typo_in_a_name_is_answered_with_the_name() {
     let cases = [
         ("build hr wbe", "did you mean HelmRelease shop/web?"),
         ("test hr apps", "did you mean Kustomization flux-system/apps?"),
@@ -23,9 +23,11 @@ fn a_slip_in_a_name_is_answered_with_the_name() {
 #[test]
 fn a_test_of_nothing_does_not_pass() {
     let folder = repository(&[]);
-    let errors = refusal(&folder.path().join("app"), "test");
+    write(folder.path(), "docs/readme.md", "");
+    let errors = refusal(&folder.path().join("docs"), "test");
     assert!(
-        errors.contains("`app` was taken for a cluster's entry folder") && errors.contains("nothing to test"),
+        errors.contains("`docs` was taken for a cluster's entry folder")
+            && errors.contains("nothing to test"),
         "{errors}"
     );
 }

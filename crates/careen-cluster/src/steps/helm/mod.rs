@@ -70,6 +70,9 @@ pub struct ReleaseSummary {
 impl front_end::Job for HelmJob {
     fn render(&self, render: &mut Render<'_>) -> Result<Output, Cause> {
         let mut chart = render.sources.chart(&self.chart)?;
+        if render.sources.renderer.caches.is_some() && stored::may_fetch_a_schema(&chart) {
+            render.sources.external.note_unrecorded();
+        }
         self.values.record_reads(&mut render.sources)?;
         if let Some(preserved) = &self.preserved {
             chart = chart.with_defaults(preserved.defaults.clone());
@@ -154,7 +157,7 @@ impl HelmJob {
 
     fn options(&self, render: &Render<'_>) -> Options {
         let (renderer, settings) = (render.sources.renderer, &render.sources.renderer.settings);
-        let (mut seed, mut now) = (renderer.seed_for(&self.key), renderer.started);
+        let (mut seed, mut now) = (renderer.seed_for(&self.key), renderer.chance.now);
         if self.draws_anew {
             seed = Sha256::digest(seed).into();
             now += A_WHILE;

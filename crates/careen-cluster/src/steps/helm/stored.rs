@@ -41,7 +41,7 @@ struct Particulars {
 impl<'a> Slot<'a> {
     pub(super) fn of(job: &HelmJob, render: &mut Render<'a>) -> Option<Self> {
         let renderer = render.sources.renderer;
-        let store = renderer.store.as_deref().filter(|_| !may_know_secrets(&renderer.settings))?;
+        let store = renderer.store.as_deref().filter(|_| !renderer.settings.may_know_secrets())?;
         // What was looked up or preserved may be secret.
         if !job.answers.is_empty() || job.preserved.is_some() || job.carries_secret(&renderer.secrets) {
             return None;
@@ -123,16 +123,8 @@ impl<'a> Slot<'a> {
     }
 }
 
-fn may_know_secrets(settings: &Settings) -> bool {
-    #[cfg(feature = "sops")]
-    if settings.age_keys.is_some() {
-        return true;
-    }
-    settings.supplied.iter().any(|object| object["kind"].as_str() == Some("Secret"))
-}
-
 /// A schema on the web can change its verdict while the chart stays the same.
-fn may_fetch_a_schema(chart: &Chart) -> bool {
+pub(super) fn may_fetch_a_schema(chart: &Chart) -> bool {
     let schema = chart.file("values.schema.json").ok().flatten().unwrap_or_default();
     let is_outside = |at: usize| {
         let mut target =

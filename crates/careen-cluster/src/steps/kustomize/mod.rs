@@ -95,7 +95,7 @@ impl Kustomize<'_> {
             Some(given) => careen_kustomize::build_with(self.files, self.folder, given, &options),
             None => careen_kustomize::build(self.files, self.folder, &options),
         };
-        render.sources.reads.extend(remote_bases.take_reads());
+        remote_bases.record_in(&mut render.sources);
         let built = built?;
         for warning in &built.warnings {
             if matches!(warning.concern, Concern::Utf16(_)) {

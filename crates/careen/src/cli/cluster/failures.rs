@@ -3,30 +3,52 @@
 use std::collections::HashMap;
 
 use careen::flux::{Cause, Failure, Kind, PlanError};
+use careen::{ClusterFailures, Failures, Refusal};
 
-use crate::cli::diagnostic;
+use crate::cli::{diagnostic, output};
 
 /// Objects named under one cause. Any others are counted.
 const MAX_NAMED: usize = 5;
 
-pub(super) fn heading(cluster: Option<&str>) -> String {
-    cluster.map(|name| format!("cluster {name}: ")).unwrap_or_default()
-}
-
-pub(super) fn describe(cluster: Option<&str>, failures: &[Failure]) -> Vec<String> {
-    let (mut groups, mut by_cause) = (Vec::<Vec<&Failure>>::new(), HashMap::new());
-    for failure in failures {
-        let index = *by_cause.entry(failure.cause.to_string()).or_insert_with(|| {
-            groups.push(Vec::new());
-            groups.len() - 1
-        });
-        groups[index].push(failure);
+/// Fails with each root cause, if there is any.
+pub(in crate::cli) fn check(failures: &Failures) -> Result<(), output::Failure> {
+    if failures.is_empty() {
+        return Ok(());
     }
-    let has_own_faults = failures.iter().any(|failure| failure.cause.missing().is_none());
-    groups.iter().map(|group| describe_group(&heading(cluster), group, has_own_faults)).collect()
+    let errors = Vec::from_iter(failures.clusters.iter().flat_map(describe));
+    Err(output::Failure::formatted(failures.mask(&errors.join("\n\n"))))
 }
 
-fn describe_group(heading: &str, group: &[&Failure], has_own_faults: bool) -> String {
+fn describe(cluster: &ClusterFailures) -> Vec<String> {
+    let heading = cluster.name.as_ref().map(|name| format!("cluster {name}: ")).unwrap_or_default();
+    let has_own_faults = cluster.renders.iter().any(|failure| failure.cause.missing().is_none());
+    let mut errors = Vec::new();
+    for group in by_cause(&cluster.renders) {
+        let cause = &group[0].cause;
+        let hint = if has_own_faults { hint_after_faults(cause) } else { hint(cause) };
+        errors.push(followed_by(describe_group(&heading, &group), hint));
+    }
+    for Refusal { producer, message } in &cluster.refusals {
+        errors.push(format!("error: {heading}{message}\n  in {producer}"));
+    }
+    errors
+}
+
+/// The failures that have the same message, in the order of each one's first.
+fn by_cause(failures: &[Failure]) -> Vec<Vec<&Failure>> {
+    let mut groups = Vec::new();
+    let mut positions = HashMap::new();
+    for failure in failures {
+        let position = *positions.entry(failure.cause.to_string()).or_insert(groups.len());
+        if position == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[position].push(failure);
+    }
+    groups
+}
+
+fn describe_group(heading: &str, group: &[&Failure]) -> String {
     let cause = &group[0].cause;
     let mut text = match cause {
         Cause::Helm(error) => diagnostic::helm(error).replacen("error: ", &format!("error: {heading}"), 1),
@@ -34,32 +56,49 @@ fn describe_group(heading: &str, group: &[&Failure], has_own_faults: bool) -> St
     };
     let role = if matches!(cause, Cause::Plan(PlanError::Missing(_))) { "required by" } else { "in" };
     for failure in group.iter().take(MAX_NAMED) {
-        text += &match (&failure.object, &failure.location) {
-            (Some(object), Some(location)) => format!("\n  {role} {object}, at {location}"),
-            (Some(object), None) => format!("\n  {role} {object}"),
-            (None, _) => String::new(),
-        };
+        let Some(object) = &failure.object else { continue };
+        text += &format!("\n  {role} {object}");
+        if let Some(location) = &failure.location {
+            text += &format!(", at {location}");
+        }
     }
     if group.len() > MAX_NAMED {
         text += &format!("\n  and {} more", group.len() - MAX_NAMED);
     }
-    text.extend(hint(cause, has_own_faults).map(|hint| format!("\nhint: {hint}")));
     text
 }
 
 /// One cause by itself, with what to do about it.
 pub(in crate::cli) fn with_hint(cause: &Cause) -> String {
-    format!("{cause}{}", hint(cause, false).map(|hint| format!("\nhint: {hint}")).unwrap_or_default())
+    followed_by(cause.to_string(), hint(cause))
 }
 
-fn hint(cause: &Cause, has_own_faults: bool) -> Option<String> {
-    match (cause, cause.missing().map(|key| key.kind)) {
-        (_, Some(kind @ (Kind::Secret | Kind::ConfigMap))) => Some(format!(
-            "{}if it exists only in the cluster, pass it with `--supply FILE`, or use `--allow-missing-kinds {kind}`",
-            if has_own_faults { "it may come from what failed above; " } else { "" }
-        )),
-        (_, Some(_)) if has_own_faults => Some("it may come from what failed above".to_owned()),
-        (Cause::Tool(error), _) => error.hint(),
-        _ => None,
+fn followed_by(text: String, hint: Option<String>) -> String {
+    match hint {
+        Some(hint) => format!("{text}\nhint: {hint}"),
+        None => text,
+    }
+}
+
+fn hint(cause: &Cause) -> Option<String> {
+    if let Cause::Tool(error) = cause {
+        return error.hint();
+    }
+    let kind = cause.missing()?.kind;
+    if !matches!(kind, Kind::Secret | Kind::ConfigMap) {
+        return None;
+    }
+    Some(format!(
+        "if it exists only in the cluster, pass it with `--supply FILE`, or use `--allow-missing-kinds {kind}`"
+    ))
+}
+
+/// The hint where something else has failed, which may be what would render a missing object.
+fn hint_after_faults(cause: &Cause) -> Option<String> {
+    const MAY_FOLLOW: &str = "it may come from what failed above";
+    match hint(cause) {
+        hint if cause.missing().is_none() => hint,
+        Some(hint) => Some(format!("{MAY_FOLLOW}; {hint}")),
+        None => Some(MAY_FOLLOW.to_owned()),
     }
 }

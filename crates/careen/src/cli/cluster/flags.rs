@@ -1,67 +1,27 @@
-//! The flags of every command that renders a Flux repository.
+//! The flags of every command on a project.
 
-use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 use careen::files::git::top_of;
-use careen::files::{Contents, Files, Host};
-use careen::flux::{
-    self, Capabilities, ChartSettings, Flux, FluxVersion, Kind, ResourceKind, Selection, Settings,
-};
+use careen::files::{Files, Host};
+use careen::flux::{self, Capabilities, ChartSettings, Flux, FluxVersion, Kind, Selection, Settings};
 use careen::helm::KubeVersion;
 use careen::yaml::{Text, Value};
-use careen::{Baseline, BaselineError, Config, ConfigError};
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use careen::{Baseline, BaselineError, Config, NamedSource, Options};
 use clap::{Args, ValueEnum};
 
-use super::baseline::BaselineFlags;
-use crate::cli::fetching::FetchFlags;
-use crate::cli::output::Failure;
+use super::plain_flags::PlainFlags;
+use super::session::BaselineRequest;
+use super::{Session, Subject, WithoutBaseFlag};
+use crate::cli::fetching::{FetchFlags, Network, Preferences};
+use crate::cli::output::{self, Failure};
 
-/// Each subject's name, then its other spellings.
-pub(super) const SUBJECTS: [&[&str]; 4] = [
-    &["all"],
-    &["ks", "kustomization", "kustomizations"],
-    &["hr", "helmrelease", "helmreleases"],
-    &["images"],
-];
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::cli) enum Subject {
-    All,
-    Kustomizations,
-    Releases,
-    Images,
-}
-
-impl Subject {
-    pub(in crate::cli) fn parser(with_images: bool) -> impl TypedValueParser<Value = Self> {
-        let offered = SUBJECTS.iter().take(if with_images { 4 } else { 3 });
-        let values = offered.map(|names| PossibleValue::new(names[0]).aliases(&names[1..]));
-        PossibleValuesParser::new(values).map(|word| {
-            match SUBJECTS.iter().position(|names| names.contains(&&*word)) {
-                Some(1) => Self::Kustomizations,
-                Some(2) => Self::Releases,
-                Some(3) => Self::Images,
-                _ => Self::All,
-            }
-        })
-    }
-
-    fn kind(self) -> Option<ResourceKind> {
-        match self {
-            Self::Kustomizations => Some(Kind::Kustomization),
-            Self::Releases => Some(Kind::HelmRelease),
-            Self::All | Self::Images => None,
-        }
-    }
-}
+const DEFAULT_RENDER_CACHE_MIB: usize = 256;
 
 #[derive(Args)]
 pub(in crate::cli) struct ClusterFlags {
-    /// A repository's root, in which every cluster is found, or one cluster's entry folder
+    /// A repository's root, in which every cluster is found, one cluster's entry folder, or a plain chart, overlay or folder of manifests
     #[arg(short, long, default_value = ".", value_name = "DIR")]
     pub path: PathBuf,
 
@@ -69,10 +29,15 @@ pub(in crate::cli) struct ClusterFlags {
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 
-    #[command(flatten)]
-    baseline: BaselineFlags,
+    /// Cover only what differs from this git revision [default for diff: the merge base with the default branch]
+    #[arg(long, value_name = "REV", conflicts_with = "path_orig")]
+    base: Option<String>,
 
-    /// Only Kustomizations and HelmReleases in this namespace
+    /// Cover only what differs from this copy of --path
+    #[arg(short = 'P', long, value_name = "DIR")]
+    path_orig: Option<PathBuf>,
+
+    /// Only Kustomizations and HelmReleases in this namespace. For a plain chart or folder, the namespace that it goes to
     #[arg(short, long)]
     namespace: Option<String>,
 
@@ -84,13 +49,13 @@ pub(in crate::cli) struct ClusterFlags {
     #[arg(long, value_name = "N")]
     concurrency: Option<usize>,
 
-    /// Memory for earlier renders, which later clusters reuse; 0 keeps none [default: 256]
+    /// Memory for earlier renders, which later clusters and a watch reuse; 0 keeps none [default: 256]
     #[arg(long, value_name = "MIB")]
     render_cache_mb: Option<usize>,
 
     /// Disk space for the output of releases, which later runs reuse; 0 keeps none
     #[arg(long, default_value_t = 1024, value_name = "MIB")]
-    pub(super) disk_cache_mb: u64,
+    disk_cache_mb: u64,
 
     /// Write the result to this file
     #[arg(long, value_name = "FILE")]
@@ -101,6 +66,9 @@ pub(in crate::cli) struct ClusterFlags {
 
     #[command(flatten, next_help_heading = "Charts")]
     charts: ChartFlags,
+
+    #[command(flatten, next_help_heading = "A plain chart")]
+    plain: PlainFlags,
 
     #[command(flatten)]
     pub fetching: FetchFlags,
@@ -207,28 +175,88 @@ fn label(text: &str) -> Result<(Text, Text), &'static str> {
         .ok_or("expected KEY=VALUE")
 }
 
-pub(super) fn config_for(
-    named: Option<&Path>,
-    path: &Path,
-    baseline: Option<&Baseline>,
-) -> Result<Option<Config>, ConfigError> {
-    named.map_or_else(|| Config::find(path, baseline), |file| Config::read(file).map(Some))
-}
-
 impl ClusterFlags {
-    pub(super) fn baseline(&self, is_required: bool) -> Result<Option<Baseline>, BaselineError> {
-        let is_a_commit = self.baseline.path_orig.is_none() && (is_required || self.baseline.base.is_some());
-        let changed = is_a_commit.then(|| self.mapped_checkout_here()).flatten();
-        self.baseline.open(changed.as_deref().unwrap_or(&self.path), is_required, self.fetching.offline)
+    /// The library's options for a process that ends after one call.
+    pub(in crate::cli) fn options(&self, session: &mut Session) -> Result<Options, Failure> {
+        let options = self.options_without_network(session, WithoutBaseFlag::Nothing)?;
+        let network = self.network(&options);
+        Ok(self.with_network(options, &network))
+    }
+
+    /// As [`Self::options`], for a command that needs the network for itself too.
+    pub(in crate::cli) fn options_without_network(
+        &self,
+        session: &mut Session,
+        otherwise: WithoutBaseFlag,
+    ) -> Result<Options, Failure> {
+        let settings = self.settings(session)?;
+        let baseline = self.baseline(session, otherwise)?;
+        let config = match &self.config {
+            Some(file) => Some(Config::read(file)?),
+            None => Config::find(&self.path, baseline.as_ref())?,
+        };
+        Ok(Options {
+            config,
+            baseline,
+            named_sources: self.named_sources(),
+            settings,
+            flux: self.flux(),
+            plain: self.plain.options(self.namespace(), session)?,
+            skips_freeing: true,
+            ..Options::default()
+        })
+    }
+
+    /// A network with the mirrors that `options` have.
+    pub(in crate::cli) fn network(&self, options: &Options) -> Network {
+        self.fetching.network(Preferences {
+            config: options.config.as_ref(),
+            as_flux: true,
+            ..Preferences::default()
+        })
+    }
+
+    pub(in crate::cli) fn with_network(&self, options: Options, network: &Network) -> Options {
+        Options { resolver: Some(network.resolver()), store: network.renders(self.disk_cache_mb), ..options }
+    }
+
+    pub(in crate::cli) fn render_cache_bytes(&self) -> usize {
+        self.render_cache_mb.unwrap_or(DEFAULT_RENDER_CACHE_MIB).saturating_mul(1 << 20)
+    }
+
+    /// Prints the pieces of a command's data, or writes them to --output-file.
+    pub(in crate::cli) fn print(&self, pieces: &[String]) -> Result<(), Failure> {
+        match &self.output_file {
+            Some(file) => output::write_atomically(file, pieces.concat().as_bytes()),
+            None => output::print_pieces(pieces),
+        }
+    }
+
+    fn baseline(
+        &self,
+        session: &mut Session,
+        otherwise: WithoutBaseFlag,
+    ) -> Result<Option<Baseline>, BaselineError> {
+        let is_a_commit =
+            self.path_orig.is_none() && (self.base.is_some() || otherwise == WithoutBaseFlag::MergeBase);
+        let changed = if is_a_commit { self.mapped_checkout_here() } else { None };
+        session.baseline(&BaselineRequest {
+            path: changed.as_deref().unwrap_or(&self.path),
+            base: self.base.as_deref(),
+            path_orig: self.path_orig.as_deref(),
+            otherwise,
+            is_offline: self.fetching.offline,
+        })
     }
 
     /// The checkout that careen runs in, if --path is in another and --config maps a source to this one.
     /// The change is then a tenant's, and so is the revision that --base names.
     fn mapped_checkout_here(&self) -> Option<PathBuf> {
         let config = Config::read(self.config.as_deref()?).ok()?;
-        let [here, path] = [Path::new("."), &self.path].map(|folder| folder.canonicalize().ok());
-        let top = top_of(here.as_deref()?).filter(|top| config.maps(top))?;
-        (top_of(path.as_deref()?) != Some(top)).then(|| top.to_owned())
+        let here = Path::new(".").canonicalize().ok()?;
+        let path = self.path.canonicalize().ok()?;
+        let top = top_of(&here)?;
+        if config.maps(top) && top_of(&path) != Some(top) { Some(top.to_owned()) } else { None }
     }
 
     /// The files that the flags name and that are read.
@@ -236,35 +264,38 @@ impl ClusterFlags {
         self.config.iter().chain(&self.cluster.supply).map(PathBuf::as_path).filter(|file| *file != "-")
     }
 
-    pub(super) fn config(&self, baseline: Option<&Baseline>) -> Result<Option<Config>, ConfigError> {
-        config_for(self.config.as_deref(), &self.path, baseline)
+    fn namespace(&self) -> Option<&str> {
+        self.namespace.as_deref().filter(|namespace| !namespace.is_empty())
     }
 
     pub(in crate::cli) fn selection(&self, subject: Subject, name: Option<&str>) -> Selection {
         Selection {
             kind: subject.kind(),
             name: name.map(Text::new),
-            namespace: self.namespace.as_deref().filter(|namespace| !namespace.is_empty()).map(Text::new),
+            namespace: self.namespace().map(Text::new),
             labels: self.selector.clone(),
             ..Selection::default()
         }
     }
 
-    pub(super) fn named_sources(&self) -> impl Iterator<Item = (String, String)> {
-        self.cluster.sources.iter().map(|source| {
+    fn named_sources(&self) -> Vec<NamedSource> {
+        let mut sources = Vec::new();
+        for source in &self.cluster.sources {
             let (name, folder) = source.split_once('=').unwrap_or((source, "."));
-            (name.rsplit('/').next().unwrap_or(name).to_owned(), folder.to_owned())
-        })
+            let name = name.rsplit('/').next().unwrap_or(name);
+            sources.push(NamedSource { name: name.to_owned(), folder: folder.to_owned() });
+        }
+        sources
     }
 
-    pub(super) fn flux(&self) -> Flux {
+    fn flux(&self) -> Flux {
         let Description { flux_version, strict_substitutions, disable_chart_digest_tracking, .. } =
             self.cluster;
         Flux { version: flux_version, strict_substitutions, disable_chart_digest_tracking }
     }
 
-    pub(in crate::cli) fn settings(&self) -> Result<Settings, Failure> {
-        let (cluster, charts) = (&self.cluster, &self.charts);
+    fn settings(&self, session: &mut Session) -> Result<Settings, Failure> {
+        let Self { cluster, charts, .. } = self;
         let allow_missing = cluster.allow_missing_kinds.iter().filter_map(|kind| match kind {
             MissingKind::Secret => Some(Kind::Secret),
             MissingKind::ConfigMap => Some(Kind::ConfigMap),
@@ -277,7 +308,7 @@ impl ClusterFlags {
             },
             kube_version: cluster.kube_version.clone().unwrap_or_default(),
             api_versions: cluster.api_versions.iter().filter(|api| !api.is_empty()).map(Text::new).collect(),
-            supplied: supplied(&cluster.supply)?,
+            supplied: supplied(&cluster.supply, session)?,
             allow_missing: allow_missing.collect(),
             self_contained: cluster.self_contained,
             #[cfg(feature = "sops")]
@@ -299,10 +330,10 @@ impl ClusterFlags {
     }
 }
 
-fn supplied(files: &[PathBuf]) -> Result<Vec<Value>, Failure> {
+fn supplied(files: &[PathBuf], session: &mut Session) -> Result<Vec<Value>, Failure> {
     let mut objects = Vec::new();
     for file in files.iter().map(|file| file.to_string_lossy()) {
-        let contents = if file == "-" { standard_input()? } else { Host.read(&file)? };
+        let contents = if file == "-" { session.standard_input()? } else { Host.read(&file)? };
         for object in flux::read_objects(&file, &contents)? {
             let lacks = |field: &str| object.value["metadata"][field].as_str().is_none();
             // References find these by their namespace. Any other kind may be cluster-scoped.
@@ -318,16 +349,6 @@ fn supplied(files: &[PathBuf]) -> Result<Vec<Value>, Failure> {
         }
     }
     Ok(objects)
-}
-
-/// It can be read only once, and `--watch` asks for each draw.
-fn standard_input() -> std::io::Result<Contents> {
-    static READ: OnceLock<Contents> = OnceLock::new();
-    let mut contents = Vec::new();
-    if READ.get().is_none() {
-        std::io::stdin().read_to_end(&mut contents)?;
-    }
-    Ok(READ.get_or_init(|| contents.into()).clone())
 }
 
 /// So far past the newest schemas, the number is more likely a typo than a release.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use careen::KindFilter;
 use careen::review::spelling::nearest;
 use clap::Args;
 
@@ -28,38 +29,53 @@ pub(in crate::cli) struct KindFlags {
     only_kinds: Vec<String>,
 }
 
+/// What a command does with Secrets and CRDs where no flag speaks of them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::cli) enum Usually {
+    Shown,
+    Skipped,
+}
+
 impl KindFlags {
-    /// Whether `kind` is left out as a Secret or a CRD. `by_default` is for flags that are not given.
-    pub(in crate::cli) fn skips_as_usual(&self, kind: &str, by_default: bool) -> bool {
-        let flag = match kind {
-            "Secret" => self.skip_secrets,
-            CRD => self.skip_crds,
-            _ => Some(false),
-        };
-        flag.unwrap_or(by_default && self.skip_kinds.is_none()) && self.only_kinds.is_empty()
+    /// All that the flags leave out.
+    pub(in crate::cli) fn filter(&self, usually: Usually) -> KindFilter {
+        let mut skipped = self.skip_kinds.clone().unwrap_or_default();
+        skipped.extend(self.skipped_by_switch(usually).into_iter().map(str::to_owned));
+        KindFilter { skipped, only: self.only_kinds.clone() }
     }
 
-    /// Kinds are matched exactly, so a typo would filter by nothing without a word.
-    pub(in crate::cli) fn warn_of_slips<'k>(&self, rendered: impl Iterator<Item = &'k str>) {
+    /// Those of Secret and CustomResourceDefinition that are left out without being named.
+    pub(in crate::cli) fn skipped_by_switch(&self, usually: Usually) -> Vec<&'static str> {
+        let mut skipped = Vec::new();
+        if !self.only_kinds.is_empty() {
+            return skipped;
+        }
+        let by_default = usually == Usually::Skipped && self.skip_kinds.is_none();
+        if self.skip_crds.unwrap_or(by_default) {
+            skipped.push(CRD);
+        }
+        if self.skip_secrets.unwrap_or(by_default) {
+            skipped.push("Secret");
+        }
+        skipped
+    }
+
+    /// Warns of a named kind that is nearly a rendered one. Kinds are matched exactly, so a typo would match nothing.
+    pub(in crate::cli) fn warn_of_typos<'k>(&self, rendered: impl Iterator<Item = &'k str>) {
         let named = Vec::from_iter(self.skip_kinds.iter().flatten().chain(&self.only_kinds));
         if named.is_empty() {
             return;
         }
         let rendered = BTreeSet::from_iter(rendered);
         for kind in named {
-            if let Some(meant) = nearest(kind, rendered.iter().copied()).filter(|meant| meant != kind) {
+            if let Some(meant) = nearest(kind, rendered.iter().copied())
+                && meant != kind
+            {
                 output::warn(format_args!(
                     "no object is of the kind `{kind}`; did you mean `{}`?",
                     meant.escape_debug()
                 ));
             }
         }
-    }
-
-    pub(in crate::cli) fn shows(&self, kind: &str, skips_by_default: bool) -> bool {
-        let is_among = |kinds: &[String]| kinds.iter().any(|named| named == kind);
-        !self.skips_as_usual(kind, skips_by_default)
-            && !is_among(self.skip_kinds.as_deref().unwrap_or_default())
-            && (self.only_kinds.is_empty() || is_among(&self.only_kinds))
     }
 }

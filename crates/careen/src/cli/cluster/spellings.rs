@@ -5,6 +5,7 @@
 use std::path::Path;
 
 use self::Meaning::{Becomes, Needless, NeedlessWithValue, Refused, Renamed};
+use super::Subject;
 use crate::cli::output::Failure;
 
 enum Meaning {
@@ -60,7 +61,8 @@ const SPELLINGS: &[(&str, Meaning)] = &[
 
 /// Rewrites flags to careen's own spelling.
 pub(super) fn translate(arguments: Vec<String>) -> Result<Vec<String>, Failure> {
-    let (mut own, mut arguments) = (Vec::new(), arguments.into_iter());
+    let mut own = Vec::new();
+    let mut arguments = arguments.into_iter();
     while let Some(argument) = arguments.next() {
         let (flag, value) =
             argument.split_once('=').map_or((&*argument, None), |(flag, value)| (flag, Some(value)));
@@ -74,7 +76,9 @@ pub(super) fn translate(arguments: Vec<String>) -> Result<Vec<String>, Failure> 
             Some(Becomes(_) | Refused(_)) if matches!(value, Some("false" | "0" | "")) => {}
             Some(Becomes(other)) => own.push((*other).to_owned()),
             Some(Renamed(name)) => own.push(argument.replacen(flag, name, 1)),
-            Some(NeedlessWithValue) if value.is_none() => _ = arguments.next(),
+            Some(NeedlessWithValue) if value.is_none() => {
+                arguments.next();
+            }
             Some(Needless | NeedlessWithValue) => {}
             Some(Refused(reason)) => {
                 return Err(Failure::new(format_args!("careen has no `{flag}`: {reason}")));
@@ -84,21 +88,28 @@ pub(super) fn translate(arguments: Vec<String>) -> Result<Vec<String>, Failure> 
     Ok(own)
 }
 
-/// flux-local takes the folder as a word where careen takes a name, and lists images under `get cluster`.
-pub(super) fn translate_words(arguments: &mut [String], only_images: bool) {
+/// Rewrites a whole command line. flux-local takes the folder as a word where careen takes a name, and lists images
+/// under `get cluster`.
+pub(super) fn translate_line(arguments: Vec<String>) -> Result<Vec<String>, Failure> {
+    let only_images = arguments.iter().any(|argument| argument == "--only-images");
+    let mut arguments = translate(arguments)?;
     let has_path = arguments.iter().any(|argument| argument.starts_with("--path") || argument == "-p");
-    let is_folder = |word: &str| {
-        !word.starts_with('-') && (word.contains('/') || (!has_path && Path::new(word).is_dir()))
-    };
-    let is_subject = |word: &str| super::flags::SUBJECTS.iter().any(|names| names.contains(&word));
-    match arguments {
+    // A word that is no subject cannot be anything else than a folder.
+    let is_folder = |word: &str| Subject::of(word).is_none() && !has_path && Path::new(word).is_dir();
+    match &mut arguments[..] {
         // Its first word is KIND/NAME.
         [_, verb, ..] if verb == "explain" => {}
         [_, verb, what, ..] if verb == "get" && what == "cluster" => {
-            *what = if only_images { "images" } else { "all" }.into()
+            *what = if only_images { "images" } else { "all" }.into();
         }
-        [_, _, what, word, ..] if what == "all" && is_folder(word) => word.insert_str(0, "--path="),
-        [_, _, word, ..] if !is_subject(word) && is_folder(word) => word.insert_str(0, "--path="),
+        [_, _, what, word, ..] if what == "all" && is_spelt_as_path(word) => word.insert_str(0, "--path="),
+        [_, _, word, ..] if is_spelt_as_path(word) || is_folder(word) => word.insert_str(0, "--path="),
         _ => {}
     }
+    Ok(arguments)
+}
+
+/// Whether `word` is a path by its spelling alone, since no object can have such a name.
+fn is_spelt_as_path(word: &str) -> bool {
+    !word.starts_with('-') && (word.contains('/') || word == "." || word == "..")
 }

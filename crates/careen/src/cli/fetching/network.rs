@@ -15,7 +15,6 @@ use super::{FetchFlags, Preferences};
 pub(crate) struct Network {
     fetcher: Arc<Fetcher>,
     progress: Arc<Progress>,
-    mirrors: Mirrors,
     cache_dir: Option<PathBuf>,
 }
 
@@ -32,7 +31,7 @@ impl Network {
             cache_dir: cache_dir.clone(),
             offline: flags.offline,
             restrict_egress: flags.restrict_egress,
-            mirrors: mirrors.clone(),
+            mirrors,
             registry_config: flags.registry_config.clone(),
             repository_config: preferences.repository_config.map(ToOwned::to_owned),
             skip_tls_verification: preferences.skip_tls_verification,
@@ -40,15 +39,11 @@ impl Network {
             retries: Retries { count: flags.retries, ..Retries::default() },
         }));
         let progress = Arc::new(Progress::new(fetcher.clone(), !flags.no_progress && !flags.offline));
-        Self { fetcher, progress, mirrors, cache_dir }
+        Self { fetcher, progress, cache_dir }
     }
 
     pub(crate) fn resolver(&self) -> Arc<dyn Resolver> {
         self.progress.clone()
-    }
-
-    pub(crate) fn has_used_mirror(&self, prefix: &str) -> bool {
-        self.mirrors.has_used(prefix)
     }
 
     pub(crate) fn uncached(&self) -> Arc<dyn Resolver> {

@@ -20,10 +20,6 @@ impl Network {
         Arc::new(Self)
     }
 
-    pub(crate) fn has_used_mirror(&self, _: &str) -> bool {
-        false
-    }
-
     pub(crate) fn uncached(&self) -> Arc<dyn Resolver> {
         Arc::new(Self)
     }

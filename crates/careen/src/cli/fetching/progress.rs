@@ -41,7 +41,8 @@ impl Progress {
         if !self.is_wanted || !std::io::stderr().is_terminal() {
             return;
         }
-        let (done, all) = (tally.fetched.len(), tally.fetched.len() + tally.waiting.len());
+        let done = tally.fetched.len();
+        let all = done + tally.waiting.len();
         let line = tally.waiting.first().map(|source| format!("fetching {done}/{all} {source}"));
         let line = line.unwrap_or_default().replace(char::is_control, " ");
         let _ = write!(std::io::stderr(), "\r{line:MAX_COLUMNS$.MAX_COLUMNS$}\r");
@@ -57,12 +58,18 @@ impl Resolver for Progress {
         let result = self.inner.resolve(request);
         self.update(|tally| {
             tally.waiting.retain(|source| *source != request.source);
-            tally.fetched.extend(result.is_ok().then(|| request.source.clone()));
+            if result.is_ok() {
+                tally.fetched.insert(request.source.clone());
+            }
         });
         result
     }
 
     fn verify(&self, request: &Request, keys: &[String]) -> Signature {
         self.inner.verify(request, keys)
+    }
+
+    fn has_unused_mirror(&self, prefix: &str) -> bool {
+        self.inner.has_unused_mirror(prefix)
     }
 }

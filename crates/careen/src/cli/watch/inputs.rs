@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use careen::Project;
 use careen::files::git::{GitFolder, Tracking, WorkingTree, top_of};
 use careen::files::{Files, Kind};
 
-use crate::cli::cluster::{ClusterFlags, Run};
+use crate::cli::cluster::ClusterFlags;
 use crate::cli::output::Written;
 
 /// What in `.git` says where the base is.
@@ -41,13 +42,13 @@ pub(super) struct Changes {
 }
 
 impl Inputs {
-    pub(super) fn of(flags: &ClusterFlags, run: &Run) -> Self {
+    pub(super) fn of(flags: &ClusterFlags, project: &Project) -> Self {
         let mut inputs = Self {
             output_file: flags.output_file.as_deref().and_then(real),
             cache: flags.fetching.cache.required().ok().as_deref().and_then(real),
             ..Self::default()
         };
-        let places = run.checkout.places();
+        let places = project.places();
         for place in places.iter().map(PathBuf::as_path).chain(flags.input_files()).filter_map(real) {
             if place.is_dir() { inputs.add_folder(place) } else { inputs.files.push(place) }
         }

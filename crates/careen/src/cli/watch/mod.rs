@@ -1,27 +1,46 @@
 //! `diff --watch`: the whole command again, whenever something that it reads changes.
 //!
-//! Flags, careen.toml and files are read anew for each draw, so it prints what a new run would. Only the
-//! fetched sources and the base's commit are kept, and all else is freed.
+//! Flags, careen.toml and files are read anew for each draw, so it prints what a new run would. The fetched
+//! sources, the base's commit and the library's caches are kept, and all else is freed.
 
 mod inputs;
 mod watcher;
 
 use std::io::{ErrorKind, IsTerminal};
 
+use careen::{Caches, Config, Options, Project};
+
 use self::inputs::Inputs;
 use self::watcher::Watcher;
-use super::cluster::{Kept, Run, forget_baseline};
+use super::cluster::Session;
 use super::diff::DiffCommand;
+use super::fetching::Network;
 use super::output::{self, Failure, Written};
 
 const CLEAR_SCREEN: &[u8] = b"\x1b[H\x1b[2J\x1b[3J";
 
+/// What each draw takes over from the last.
+struct Kept {
+    caches: Caches,
+    /// The configuration that `network` has its mirrors from.
+    config: Option<Config>,
+    /// It asks about each source once, so a save waits for no server.
+    network: Option<Network>,
+}
+
+/// One draw, ready to run.
+struct Draw {
+    command: DiffCommand,
+    project: Project,
+}
+
 /// Runs until it is interrupted, or until nothing reads its output.
-pub(super) fn watch(command: DiffCommand) -> Result<(), Failure> {
-    let run = command.start(None)?;
-    let mut kept = run.kept();
-    let mut watcher = Watcher::new(Inputs::of(&command.cluster, &run))?;
-    let mut shown = draw(Ok((command, run)));
+pub(super) fn watch(command: DiffCommand, session: &mut Session) -> Result<(), Failure> {
+    let caches = Caches::with_fixed_seed_and_clock(command.cluster.render_cache_bytes());
+    let mut kept = Kept { caches, config: None, network: None };
+    let first = kept.prepare(command, session)?;
+    let mut watcher = Watcher::new(first.inputs())?;
+    let mut shown = draw(Ok(first));
     let mut is_news = true;
     loop {
         if is_news && !show(&shown)? {
@@ -30,21 +49,41 @@ pub(super) fn watch(command: DiffCommand) -> Result<(), Failure> {
         return_free_memory();
         let Some(changes) = watcher.wait(&shown)? else { return Ok(()) };
         if changes.moves_references {
-            forget_baseline();
+            session.forget_baseline();
         }
-        let started = start_again(&kept);
-        if let Ok((_, run)) = &started {
-            kept = run.kept();
-        }
-        watcher.follow(
-            started.as_ref().ok().map(|(command, run)| Inputs::of(&command.cluster, run)),
-            &changes,
-        )?;
+        let next = super::diff_command_again(session).and_then(|command| kept.prepare(command, session));
+        watcher.follow(next.as_ref().ok().map(Draw::inputs), &changes)?;
         return_free_memory();
-        let drawn = draw(started);
-        // Output can come back through a pipe as an edit of some file. Silence ends that circle.
+        let drawn = draw(next);
+        // Output can come back through a pipe as an edit of some file. Silence ends that cycle.
         is_news = changes.has_save || drawn != shown;
         shown = drawn;
+    }
+}
+
+impl Kept {
+    fn prepare(&mut self, command: DiffCommand, session: &mut Session) -> Result<Draw, Failure> {
+        let flags = &command.cluster;
+        let options = command.options_without_network(session)?;
+        if self.config != options.config {
+            self.config.clone_from(&options.config);
+            self.network = None;
+        }
+        let network = self.network.get_or_insert_with(|| flags.network(&options));
+        let options = Options { caches: Some(self.caches.clone()), skips_freeing: false, ..options };
+        let project = Project::open(&flags.path, flags.with_network(options, network))?;
+        Ok(Draw { command, project })
+    }
+}
+
+impl Draw {
+    fn inputs(&self) -> Inputs {
+        Inputs::of(&self.command.cluster, &self.project)
+    }
+
+    fn run(self) -> Result<(), Failure> {
+        let diffed = self.project.diff(&self.command.diff_options())?;
+        self.command.print(&diffed)
     }
 }
 
@@ -53,29 +92,23 @@ fn return_free_memory() {
     mimalloc::collect(true);
 }
 
-fn start_again(kept: &Kept) -> Result<(DiffCommand, Run), Failure> {
-    let command = super::diff_command_again()?;
-    let run = command.start(Some(kept))?;
-    Ok((command, run))
-}
-
-fn draw(started: Result<(DiffCommand, Run), Failure>) -> Vec<Written> {
+fn draw(prepared: Result<Draw, Failure>) -> Vec<Written> {
     output::held_back(|| {
-        let outcome = started.and_then(|(command, run)| {
-            let outcome = command.once(&run);
-            run.free();
-            outcome
-        });
-        outcome.unwrap_or_else(|failure| _ = failure.exit());
+        if let Err(failure) = prepared.and_then(Draw::run) {
+            failure.print();
+        }
     })
 }
 
-/// False if the reader has gone.
+/// Prints what was drawn. False if the reader has gone.
 fn show(drawn: &[Written]) -> Result<bool, Failure> {
     let clear = std::io::stdout().is_terminal().then(|| Written::Data(CLEAR_SCREEN.to_vec()));
-    match clear.iter().chain(drawn).try_for_each(Written::release) {
-        Ok(()) => Ok(true),
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
-        Err(error) => Err(Failure::new(format_args!("cannot write the result: {error}"))),
+    for piece in clear.iter().chain(drawn) {
+        match piece.release() {
+            Ok(()) => {}
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => return Ok(false),
+            Err(error) => return Err(Failure::new(format_args!("cannot write the result: {error}"))),
+        }
     }
+    Ok(true)
 }

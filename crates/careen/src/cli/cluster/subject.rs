@@ -1,0 +1,48 @@
+//! The word after a command, which says what it is about.
+
+use careen::flux::{Kind, ResourceKind};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+/// What a command is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::cli) enum Subject {
+    All,
+    Kustomizations,
+    Releases,
+    Images,
+    StandardInput,
+}
+
+impl Subject {
+    const ALL: [Self; 5] =
+        [Self::All, Self::Kustomizations, Self::Releases, Self::Images, Self::StandardInput];
+
+    /// A parser of the three that every command has, and of `others`.
+    pub(in crate::cli) fn parser(others: &[Self]) -> impl TypedValueParser<Value = Self> + use<> {
+        let offered =
+            [Self::All, Self::Kustomizations, Self::Releases].into_iter().chain(others.iter().copied());
+        PossibleValuesParser::new(offered.map(Self::value)).map(|word| Self::of(&word).unwrap_or(Self::All))
+    }
+
+    pub(super) fn of(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|subject| subject.value().get_name_and_aliases().any(|name| name == word))
+    }
+
+    pub(super) fn kind(self) -> Option<ResourceKind> {
+        match self {
+            Self::Kustomizations => Some(Kind::Kustomization),
+            Self::Releases => Some(Kind::HelmRelease),
+            Self::All | Self::Images | Self::StandardInput => None,
+        }
+    }
+
+    fn value(self) -> PossibleValue {
+        match self {
+            Self::All => PossibleValue::new("all"),
+            Self::Kustomizations => PossibleValue::new("ks").aliases(["kustomization", "kustomizations"]),
+            Self::Releases => PossibleValue::new("hr").aliases(["helmrelease", "helmreleases"]),
+            Self::Images => PossibleValue::new("images"),
+            Self::StandardInput => PossibleValue::new("-"),
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! [`Project::diff`].
+
+use std::collections::HashMap;
+
+use careen_cluster::{Depth, Selection};
+use careen_report::diff::{ClusterDiff, Report};
+use careen_review::diff::{self, Diff, Noise, Status};
+
+use super::run::{Compared, Run, Scope};
+use super::{CRD, ClusterFailures, Error, Failures, Project, Refusal, Warning};
+use crate::Config;
+
+/// What a diff covers, and what it hides.
+#[derive(Debug, Clone)]
+pub struct DiffOptions {
+    /// Whose objects are compared.
+    pub selection: Selection,
+    /// The labels, annotations and fields to hide. By default, those that change with every version of a chart.
+    pub noise: Noise,
+    /// Which kinds of object are compared.
+    pub kinds: KindFilter,
+    /// Whether only the images that come and go are wanted, which needs no plan.
+    pub only_images: bool,
+}
+
+impl Default for DiffOptions {
+    fn default() -> Self {
+        let noise =
+            Noise { attributes: Noise::DEFAULT_ATTRIBUTES.map(String::from).into(), fields: Vec::new() };
+        Self { selection: Selection::default(), noise, kinds: KindFilter::default(), only_images: false }
+    }
+}
+
+/// A choice among kinds of object, by their exact names. The default has them all.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct KindFilter {
+    /// The kinds to leave out.
+    pub skipped: Vec<String>,
+    /// If there are any, all other kinds are left out.
+    pub only: Vec<String>,
+}
+
+impl KindFilter {
+    /// Whether objects of `kind` pass.
+    pub fn shows(&self, kind: &str) -> bool {
+        let is_among = |kinds: &[String]| kinds.iter().any(|named| named == kind);
+        !is_among(&self.skipped) && (self.only.is_empty() || is_among(&self.only))
+    }
+}
+
+/// What a change does.
+pub struct Diffed {
+    /// The plan for each cluster, which [`report::diff`](crate::report::diff) writes in any format. It holds no
+    /// secret text, unless the settings have `shows_secrets`.
+    pub report: Report,
+    /// The failures in `report` that the change brings about, with their causes as data.
+    pub failures: Failures,
+    /// What else the user should know.
+    pub warnings: Vec<Warning>,
+}
+
+impl Project {
+    /// Plans the change from the baseline, as `careen diff` does.
+    pub fn diff(&self, options: &DiffOptions) -> Result<Diffed, Error> {
+        let mut settings = self.options.settings.clone();
+        settings.charts.skip_crds = options.only_images || !options.kinds.shows(CRD);
+        let scope = Scope { settings, selection: &options.selection, uses_baseline: true };
+        self.run(scope, |run| run.diff(options))
+    }
+
+    /// What a reader of a diff should know about its baseline.
+    fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        let Some(checkout) = self.checkout() else { return notes };
+        let config = &self.options.config;
+        if config.as_ref().is_none_or(|config| !config.is_trusted) {
+            let own = Config::find(&checkout.root.join(&checkout.folder), self.options.head.as_ref());
+            if !own.is_ok_and(|own| own == *config) {
+                notes.push("careen.toml was edited; both sides use the base's copy".to_owned());
+            }
+        }
+        for top in checkout.compared_with_head() {
+            notes.push(format!(
+                "{} has no merge base, so only its uncommitted changes count; fetch its default branch",
+                top.display()
+            ));
+        }
+        notes
+    }
+}
+
+impl Run<'_> {
+    fn diff(&self, options: &DiffOptions) -> Result<Diffed, Error> {
+        let base = self.base.as_ref().ok_or(Error::NoBaseline)?;
+        let depth = if options.only_images { Depth::Renders } else { Depth::Plan };
+        let compared = self.compare(base, depth);
+        let warnings = self.review(compared.iter().map(Compared::rendered))?;
+
+        let mut report = Report { clusters: Vec::new(), notes: self.project.notes() };
+        let mut failures = Vec::new();
+        for cluster in &compared {
+            let cluster_diff = self.diff_cluster(cluster, options);
+            failures.push(self.new_failures(cluster, &cluster_diff.diff));
+            report.clusters.push(cluster_diff);
+        }
+        self.project.dispose(compared);
+        Ok(Diffed { report, failures: self.failures(failures), warnings })
+    }
+
+    fn diff_cluster(&self, compared: &Compared<'_>, options: &DiffOptions) -> ClusterDiff {
+        let Compared { share, comparison, sides } = compared;
+        let secrets =
+            if self.renderer.settings().shows_secrets { None } else { Some(self.renderer.secrets()) };
+        let shows_kind = |kind: &str| options.kinds.shows(kind);
+        let mut diff =
+            Diff::of(comparison, diff::Options { noise: &options.noise, shows_kind: &shows_kind, secrets });
+        if let Some(sides) = sides
+            && !options.only_images
+        {
+            diff.trace(comparison, sides);
+        }
+        let status = if share.cluster.before.is_none() {
+            Status::Added
+        } else if share.cluster.after.is_none() {
+            Status::Removed
+        } else {
+            Status::Changed
+        };
+        ClusterDiff { name: share.cluster.name.clone(), status, diff: diff.in_shard(share.shard) }
+    }
+
+    /// What the change breaks. A failure to render is found again among the build's, which have their causes.
+    fn new_failures(&self, compared: &Compared<'_>, diff: &Diff) -> ClusterFailures {
+        let mut of_build = HashMap::new();
+        for failure in &compared.comparison.after.failures {
+            of_build.insert((failure.object.as_ref(), self.mask(&failure.cause.to_string())), failure);
+        }
+        let mut failures = ClusterFailures::of_renders(compared.share.cluster.name.clone(), Vec::new());
+        for failure in diff.failures.iter().filter(|failure| failure.counts()) {
+            let producer = &failure.parent.key;
+            let find = |object| of_build.get(&(object, failure.message.clone()));
+            match find(Some(producer)).or_else(|| find(None)) {
+                Some(&found) => failures.renders.push(found.clone()),
+                None => failures
+                    .refusals
+                    .push(Refusal { producer: producer.clone(), message: failure.message.clone() }),
+            }
+        }
+        failures
+    }
+}

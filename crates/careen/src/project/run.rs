@@ -1,0 +1,213 @@
+//! One call of a project: its renderer, the states that it reads, and its share of the clusters.
+
+use std::sync::Arc;
+
+use careen_cluster::front_end::FrontEnd;
+use careen_cluster::{
+    Build, Comparison, Depth, Renderer, Repository, Selection, Settings, Settled, Shard, State,
+};
+
+use super::front_end::{Layout, States};
+use super::{ClusterFailures, Error, Failures, Project, Warning, unmatched, unused_sources};
+use crate::{Checkout, ClusterPair};
+
+pub(super) struct Run<'p> {
+    pub project: &'p Project,
+    pub renderer: Renderer,
+    pub head: Repository,
+    /// The baseline, if only what differs from it is covered.
+    pub base: Option<Repository>,
+    pub clusters: Vec<ClusterPair>,
+    pub is_plain: bool,
+    /// The selection, without its shard.
+    pub selection: Selection,
+    /// This run's part of all the clusters.
+    pub shard: Shard,
+}
+
+/// What a run is asked to cover.
+pub(super) struct Scope<'a> {
+    pub settings: Settings,
+    pub selection: &'a Selection,
+    /// Whether the project's baseline counts, if it has one.
+    pub uses_baseline: bool,
+}
+
+/// A cluster that a run has a part of.
+#[derive(Clone, Copy)]
+pub(super) struct Share<'r> {
+    pub cluster: &'r ClusterPair,
+    /// The part of its producers.
+    pub shard: Shard,
+}
+
+/// The two sides of one cluster.
+pub(super) struct Compared<'r> {
+    pub share: Share<'r>,
+    pub comparison: Comparison,
+    /// Before and after, if both settled.
+    pub sides: Option<[Settled<'r>; 2]>,
+}
+
+/// What one cluster has rendered, for [`Run::review`].
+pub(super) struct Rendered<'a> {
+    pub cluster: &'a Option<String>,
+    pub build: &'a Build,
+    /// Whether the selection matches any of its producers.
+    pub has_selected: bool,
+}
+
+impl Project {
+    /// Does `work` in a new run. Whatever it gives counts only if the run was not cancelled.
+    pub(super) fn run<T>(
+        &self,
+        scope: Scope<'_>,
+        work: impl FnOnce(&Run<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let result = Run::start(self, scope).and_then(|run| {
+            let result = work(&run);
+            run.renderer.keep_renders();
+            self.dispose(run);
+            result
+        });
+        if self.options.cancel.as_ref().is_some_and(|cancel| cancel.is_cancelled()) {
+            return Err(Error::Cancelled);
+        }
+        result
+    }
+
+    /// Frees `value`, unless the process is about to end. Freeing a run's trees takes as long as printing them.
+    pub(super) fn dispose<T>(&self, value: T) {
+        if self.options.skips_freeing {
+            std::mem::forget(value);
+        }
+    }
+
+    fn renderer(&self, front_end: Arc<dyn FrontEnd>, settings: Settings) -> Result<Renderer, Error> {
+        let options = &self.options;
+        let mut renderer = Renderer::new(front_end, settings).map_err(Error::system)?;
+        renderer = renderer.with_store(options.store.clone());
+        if let Some(cancel) = &options.cancel {
+            renderer = renderer.with_cancel(cancel.clone());
+        }
+        if let Some(resolver) = &options.resolver {
+            renderer = renderer.with_resolver(Arc::clone(resolver));
+        }
+        if let Some(caches) = &options.caches {
+            let root = self.checkout().map(|checkout| checkout.root.to_string_lossy()).unwrap_or_default();
+            renderer = renderer.with_caches(caches, &format!("{root}/{}", self.folder()));
+        }
+        Ok(renderer)
+    }
+}
+
+impl<'p> Run<'p> {
+    fn start(project: &'p Project, scope: Scope<'_>) -> Result<Self, Error> {
+        let head = project.head();
+        let base = if scope.uses_baseline { project.checkout().and_then(Checkout::base) } else { None };
+        let states = States { base: base.as_ref(), head: &head };
+        let mut renderer = project.renderer(Arc::new(project.options.flux), scope.settings)?;
+        let layout = match project.checkout() {
+            Some(checkout) => Layout::of(checkout, states, &renderer)?,
+            None => Layout::Folder,
+        };
+
+        let is_plain = !matches!(layout, Layout::Flux(_));
+        let plain = &project.options.plain;
+        if !matches!(layout, Layout::Chart) && (plain.release_name.is_some() || !plain.values.is_empty()) {
+            return Err(Error::NotAChart { folder: project.folder().to_owned(), is_flux: !is_plain });
+        }
+        let mut selection = Selection { shard: Shard::default(), ..scope.selection.clone() };
+        let clusters = match layout {
+            Layout::Flux(clusters) => clusters,
+            Layout::Chart | Layout::Folder => {
+                renderer = project.renderer(Arc::new(project.plain(&head)?), renderer.settings().clone())?;
+                // A namespace says where a plain folder goes, and has nothing to choose among.
+                selection.namespace = None;
+                vec![states.plain_cluster(project.folder())]
+            }
+        };
+        Ok(Self {
+            project,
+            renderer,
+            head,
+            base,
+            clusters,
+            is_plain,
+            selection,
+            shard: scope.selection.shard,
+        })
+    }
+
+    pub(super) fn shares(&self) -> Vec<Share<'_>> {
+        let mut shares = Vec::new();
+        for (position, cluster) in self.clusters.iter().enumerate() {
+            if let Some(shard) = self.shard.of_cluster(position, self.clusters.len()) {
+                shares.push(Share { cluster, shard });
+            }
+        }
+        shares
+    }
+
+    /// Compares each of this run's clusters with its state in `base`.
+    pub(super) fn compare<'r>(&'r self, base: &'r Repository, depth: Depth) -> Vec<Compared<'r>> {
+        let mut compared = Vec::new();
+        for share in self.shares() {
+            let before = share.cluster.before.as_deref().map(|entry| State { repository: base, entry });
+            let after = share.cluster.after.as_deref().map(|entry| State { repository: &self.head, entry });
+            let (comparison, sides) = self.renderer.compare_to_depth(before, after, &self.selection, depth);
+            compared.push(Compared { share, comparison, sides });
+        }
+        compared
+    }
+
+    /// The warnings about what was rendered. It fails if the selection has a name that nothing has.
+    pub(super) fn review<'a>(
+        &self,
+        clusters: impl Iterator<Item = Rendered<'a>>,
+    ) -> Result<Vec<Warning>, Error> {
+        let mut warnings = Vec::new();
+        let mut has_failures = false;
+        let mut has_selected = false;
+        for rendered in clusters {
+            for warning in &rendered.build.warnings {
+                let message = self.mask(&warning.to_string());
+                warnings.push(Warning::Render { cluster: rendered.cluster.clone(), message });
+            }
+            has_failures |= !rendered.build.failures.is_empty();
+            has_selected |= rendered.has_selected;
+        }
+        // What is missed may lie under a failed producer, or in another shard.
+        let has_seen_all = !has_failures && self.shard == Shard::default();
+        if self.renderer.has_failed_to_fetch() || (has_seen_all && unused_sources::covers_everything(self)) {
+            warnings.extend(unused_sources::find(self));
+        }
+        if has_selected || !has_seen_all {
+            return Ok(warnings);
+        }
+        // Only a name is an error, as a workflow may loop over namespaces.
+        let unmatched = unmatched::find(self);
+        if self.selection.name.is_some() {
+            return Err(Error::NoSuchProducer { unmatched: Box::new(unmatched), warnings });
+        }
+        if unmatched.suggestion.is_some() || !self.selection.labels.is_empty() {
+            warnings.push(Warning::NothingSelected(unmatched));
+        }
+        Ok(warnings)
+    }
+
+    pub(super) fn failures(&self, clusters: Vec<ClusterFailures>) -> Failures {
+        Failures::new(clusters, &self.renderer.secrets)
+    }
+
+    pub(super) fn mask(&self, text: &str) -> String {
+        self.renderer.secrets().mask(text)
+    }
+}
+
+impl Compared<'_> {
+    pub(super) fn rendered(&self) -> Rendered<'_> {
+        let Comparison { after, has_selected, .. } = &self.comparison;
+        Rendered { cluster: &self.share.cluster.name, build: after, has_selected: *has_selected }
+    }
+}

@@ -1,0 +1,148 @@
+//! [`Project::test`].
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use careen_cluster::{Cause, Depth, Key, Selection, Settled};
+use careen_files::Host;
+use careen_report::test::{ClusterTest, Report};
+use careen_review::check::{self, Code, Levels, Schemas, Test};
+
+use super::run::{Run, Scope};
+use super::{ClusterBuild, Error, Project, Warning};
+
+/// What a test covers, and what it fails on.
+#[derive(Debug, Clone)]
+pub struct TestOptions {
+    /// Whose verdicts are given. No verdict depends on it.
+    pub selection: Selection,
+    /// Folders of JSON schemas in kubeconform's layout, for kinds whose CRDs the repository lacks.
+    pub schema_folders: Vec<PathBuf>,
+    /// The codes that are denied, warned of or allowed otherwise than by default.
+    pub levels: Levels,
+    /// Puts a failure to render into words. The default is its message.
+    pub describe: fn(&Cause) -> String,
+}
+
+impl Default for TestOptions {
+    fn default() -> Self {
+        Self {
+            selection: Selection::default(),
+            schema_folders: Vec::new(),
+            levels: Levels::default(),
+            describe: Cause::to_string,
+        }
+    }
+}
+
+/// What the cluster will say of a project.
+#[derive(Debug)]
+pub struct Tested {
+    /// The verdict on each producer, which [`report::test`](crate::report::test) writes in any format. It holds no
+    /// secret text.
+    pub report: Report,
+    /// What else the user should know.
+    pub warnings: Vec<Warning>,
+}
+
+impl Project {
+    /// Says which producers will fail or be blocked, as `careen test` does. With a baseline, it gives only those that
+    /// the change touches or stops.
+    pub fn test(&self, options: &TestOptions) -> Result<Tested, Error> {
+        let mut settings = self.options.settings.clone();
+        settings.charts.skip_crds = false;
+        settings.shows_secrets = false;
+        let folders = options.schema_folders.iter().map(|folder| folder.to_string_lossy().into_owned());
+        let schemas = settings.schemas().with_folders(Arc::new(Host), folders.collect())?;
+        let scope = Scope { settings, selection: &options.selection, uses_baseline: true };
+        let tested = self.run(scope, |run| run.test(options, &schemas));
+        self.dispose(schemas);
+        tested
+    }
+}
+
+impl Run<'_> {
+    fn test(&self, options: &TestOptions, schemas: &Schemas) -> Result<Tested, Error> {
+        let mut built = self.build(Depth::Plan)?;
+        let warnings = std::mem::take(&mut built.warnings);
+        if !built.clusters.is_empty() && built.clusters.iter().all(|cluster| self.is_empty(cluster)) {
+            return Err(Error::NothingToTest { warnings });
+        }
+        let check_options = check::Options {
+            renderer: &self.renderer,
+            repository: &self.head,
+            cluster: None,
+            schemas,
+            levels: &options.levels,
+            describe: &options.describe,
+        };
+        let mut report = Report::default();
+        for cluster in &built.clusters {
+            let test = self.test_cluster(cluster, check_options)?;
+            report.clusters.push(ClusterTest { name: cluster.name.clone(), test });
+        }
+        self.project.dispose(built);
+        Ok(Tested { report, warnings })
+    }
+
+    fn is_empty(&self, ClusterBuild { build, is_whole, .. }: &ClusterBuild) -> bool {
+        if !build.failures.is_empty() {
+            false
+        } else if self.is_plain && !build.producers.is_empty() {
+            self.base.is_none() && build.objects().next().is_none()
+        } else {
+            *is_whole && build.producers.is_empty()
+        }
+    }
+
+    /// Tests the whole cluster and keeps what was selected, so that no verdict depends on the selection.
+    fn test_cluster(&self, cluster: &ClusterBuild, options: check::Options<'_>) -> Result<Test, Error> {
+        let everything = Selection::default();
+        let mut whole = None;
+        if !cluster.is_whole {
+            whole = Some(self.renderer.build(&self.head, &cluster.entry, &everything));
+        }
+        // Every render has been done, so this only follows references again.
+        let settled = self.renderer.settle(&self.head, &cluster.entry, &everything).ok();
+        let options = check::Options { cluster: settled.as_ref(), ..options };
+        let build = whole.as_ref().unwrap_or(&cluster.build);
+        let pool = self.renderer.pool().map_err(Error::system)?;
+        let mut test = pool.install(|| check::test_with_plan(build, cluster.plan.as_ref(), options));
+
+        let listed = self.listed(cluster, settled.as_ref(), &test);
+        test.producers.retain(|tested| listed.contains(&tested.key));
+        test.findings.retain(|finding| cluster.shard.is_first() || finding.code == Code::Render);
+        self.project.dispose(settled);
+        self.project.dispose(whole);
+        Ok(test)
+    }
+
+    /// The producers whose verdicts are this run's to give.
+    fn listed(&self, cluster: &ClusterBuild, settled: Option<&Settled<'_>>, test: &Test) -> BTreeSet<Key> {
+        let mut listed = BTreeSet::new();
+        // A failed Kustomization counts although it is not selected, as it could hide one that is.
+        for failure in &cluster.build.failures {
+            listed.extend(failure.object.clone());
+        }
+        // With a baseline, so does one that the change stops without touching it.
+        for unready in cluster.plan.iter().flat_map(|plan| &plan.unready) {
+            if unready.is_new {
+                listed.insert(unready.producer.key.clone());
+            }
+        }
+        // The implied root is in no file, so it is listed only where there is something to say.
+        if let Some(root) = settled.and_then(Settled::implied_root)
+            && self.selection.includes(&root.resource)
+            && test
+                .producers
+                .iter()
+                .any(|tested| tested.key == root.resource.key && !tested.findings.is_empty())
+        {
+            listed.insert(root.resource.key.clone());
+        }
+        listed.retain(|key| cluster.shard.holds(key));
+        listed.extend(cluster.build.producers.iter().map(|producer| producer.resource.key.clone()));
+        listed
+    }
+}
