@@ -12,7 +12,7 @@ use crate::history::is_commit_id;
 /// Where the default branch may be, most telling first.
 const DEFAULT_BRANCHES: [&str; 5] = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
 
-/// The state of a repository that a change is compared with.
+/// One state of a repository, such as the one that a change is compared with: a git revision, or another folder.
 #[derive(Clone)]
 pub struct Baseline(Place);
 
@@ -74,39 +74,45 @@ fn root_of(path: &Path) -> Result<PathBuf, BaselineError> {
 }
 
 impl Baseline {
-    /// `revision` of the repository that holds `path`, or else origin's branch of that name, which
-    /// is fetched if `may_fetch`.
+    /// The baseline at `revision` of the repository that holds `path`, or else at origin's branch of that name,
+    /// which is fetched if `may_fetch`.
     pub fn of_revision(path: &Path, revision: &str, may_fetch: bool) -> Result<Self, BaselineError> {
         let root = root_of(path)?;
-        let asked = || Choice::Asked(revision.to_owned());
-        let fetched = |unknown| {
-            // With a colon or a plus it would be an order to change a local branch.
-            if !may_fetch || revision.starts_with('-') || revision.contains([':', '+', '*']) {
-                return Err(unknown);
-            }
-            let depth =
-                GitFolder::of(&root).filter(|git| git.common().join("shallow").exists()).map(|_| "--depth=1");
-            let name = revision.strip_prefix("origin/").unwrap_or(revision);
-            git::run(
-                git::command(&root)
-                    .args(["fetch", "--quiet", "--no-tags"])
-                    .args(depth)
-                    .args(["--", "origin", name]),
-            )?;
-            let branch = name.strip_prefix("refs/heads/").unwrap_or(name);
-            let is_branch = !is_commit_id(branch) && !branch.starts_with("refs/");
-            let branch = OnceLock::from(is_branch.then(|| branch.to_owned()));
-            Self::of_commit(&root, Revision { name: "FETCH_HEAD".to_owned(), choice: asked(), branch })
+        let at_hand =
+            |name: &str| Self::of_commit(&root, Revision::named(name, Choice::Asked(revision.to_owned())));
+        let mut refusal = match at_hand(revision) {
+            Ok(baseline) => return Ok(baseline),
+            Err(refusal) => refusal,
         };
-        let at_hand = |name: &str| Self::of_commit(&root, Revision::named(name, asked()));
-        at_hand(revision)
-            .or_else(|unknown| at_hand(&format!("origin/{revision}")).map_err(|_| unknown))
-            .or_else(fetched)
-            .map_err(|error| match git::run(git::command(&root).args(["rev-parse", "--git-dir"])) {
-                Ok(_) => BaselineError::UnknownRevision(revision.to_owned(), error),
-                // git refuses the repository itself, as it does one that another user owns.
-                Err(refusal) => refusal.into(),
-            })
+        if let Ok(baseline) = at_hand(&format!("origin/{revision}")) {
+            return Ok(baseline);
+        }
+        // With a colon or a plus it would be an order to change a local branch.
+        if may_fetch && !revision.starts_with('-') && !revision.contains([':', '+', '*']) {
+            match Self::fetch(&root, revision) {
+                Ok(baseline) => return Ok(baseline),
+                Err(error) => refusal = error,
+            }
+        }
+        // git may refuse the repository itself, as it does one that another user owns.
+        git::run(git::command(&root).args(["rev-parse", "--git-dir"]))?;
+        Err(BaselineError::UnknownRevision(revision.to_owned(), refusal))
+    }
+
+    fn fetch(root: &Path, revision: &str) -> Result<Self, git::Error> {
+        let name = revision.strip_prefix("origin/").unwrap_or(revision);
+        let mut fetch = git::command(root);
+        fetch.args(["fetch", "--quiet", "--no-tags"]);
+        if GitFolder::of(root).is_some_and(|git| git.common().join("shallow").exists()) {
+            fetch.arg("--depth=1");
+        }
+        git::run(fetch.args(["--", "origin", name]))?;
+
+        let branch = name.strip_prefix("refs/heads/").unwrap_or(name);
+        let is_branch = !is_commit_id(branch) && !branch.starts_with("refs/");
+        let branch = OnceLock::from(if is_branch { Some(branch.to_owned()) } else { None });
+        let choice = Choice::Asked(revision.to_owned());
+        Self::of_commit(root, Revision { name: "FETCH_HEAD".to_owned(), choice, branch })
     }
 
     fn of_commit(root: &Path, revision: Revision) -> Result<Self, git::Error> {
@@ -115,7 +121,7 @@ impl Baseline {
         Ok(Self(Place::Commit { root: root.to_owned(), files, revision: Arc::new(revision) }))
     }
 
-    /// Where HEAD left the default branch.
+    /// The baseline at the commit where `HEAD` left the default branch.
     pub fn of_merge_base(path: &Path) -> Result<Self, BaselineError> {
         let root = root_of(path)?;
         let first_line = |arguments: &[&str]| {
@@ -134,9 +140,10 @@ impl Baseline {
         }
     }
 
-    /// `original` is another copy of the folder `path`, or the root of another copy of its repository.
+    /// The baseline in `original`, which is another copy of the folder `path`, or the root of another copy of its repository.
     pub fn of_folder(path: &Path, original: &Path) -> Result<Self, BaselineError> {
-        let (path, original) = (real(path)?, real(original)?);
+        let path = real(path)?;
+        let original = real(original)?;
         let has_path = |above: &&Path| {
             path.strip_prefix(above)
                 .is_ok_and(|rest| !original.ends_with(rest) && original.join(rest).is_dir())
@@ -147,13 +154,17 @@ impl Baseline {
 
     /// The files that stood where the working tree has `folder`, which is absolute.
     pub fn files_at(&self, folder: &Path) -> Arc<dyn Files> {
-        let found: Option<Arc<dyn Files>> = match &self.0 {
-            Place::Commit { root, files, .. } if folder == root => Some(Arc::clone(files)),
-            Place::Commit { root, files, .. } => relative(folder, root)
-                .map(|inside| Arc::new(Overlay::default().with(Arc::clone(files), &inside, ".")) as _),
-            Place::Folder { .. } => self.copy_of(folder).map(|copy| files_in(&copy)),
-        };
-        found.unwrap_or_else(|| Arc::new(Overlay::default()))
+        match &self.0 {
+            Place::Commit { root, files, .. } if folder == root => Arc::clone(files),
+            Place::Commit { root, files, .. } => match relative(folder, root) {
+                Some(inside) => Arc::new(Overlay::default().with(Arc::clone(files), &inside, ".")),
+                None => Arc::new(Overlay::default()),
+            },
+            Place::Folder { .. } => match self.copy_of(folder) {
+                Some(copy) => files_in(&copy),
+                None => Arc::new(Overlay::default()),
+            },
+        }
     }
 
     /// Where the copy has `folder`, if this baseline is a copy.
@@ -208,7 +219,7 @@ impl Baseline {
         branch.as_deref()
     }
 
-    /// `None` for a folder.
+    /// The id of its commit. `None` for a folder.
     pub(crate) fn commit_id(&self) -> Option<String> {
         let Place::Commit { root, revision, .. } = &self.0 else { return None };
         commit_of(root, &revision.name)

@@ -17,7 +17,7 @@ use crate::{Baseline, Config, ConfigError, SourceTarget};
 /// A repository on this machine, and the folder of it that was asked for.
 #[derive(Clone)]
 pub struct Checkout {
-    /// What the `path` of a Kustomization starts at.
+    /// The repository's root, at which the `path` of a Kustomization starts.
     pub root: PathBuf,
     /// The folder that was asked for, from `root`.
     pub folder: String,
@@ -56,17 +56,17 @@ pub enum CheckoutError {
 }
 
 impl Checkout {
-    /// `path` is a cluster's entry folder, or the root of a repository. The root above an entry
+    /// Opens the repository that holds `path`, which is a cluster's entry folder or the root. The root above an entry
     /// folder is the deepest one under `[sources]` that holds it, or else that of its git repository.
     pub fn open(path: &Path, config: Option<&Config>) -> Result<Self, CheckoutError> {
         let path = real(path)?;
-        let sources = config.iter().flat_map(|config| &config.sources);
-        let local: Vec<_> = sources
-            .filter_map(
-                |(url, target)| if let SourceTarget::Path(to) = target { Some((url, to)) } else { None },
-            )
-            .collect();
-        let mapped = local.iter().map(|(_, to)| to.as_path()).filter(|to| path.starts_with(to)).max();
+        let mut local = BTreeMap::new();
+        for (url, target) in config.iter().flat_map(|config| &config.sources) {
+            if let SourceTarget::Path(folder) = target {
+                local.insert(url, folder.as_path());
+            }
+        }
+        let mapped = local.values().copied().filter(|folder| path.starts_with(folder)).max();
         let root = match mapped.or_else(|| top_of(&path)) {
             Some(root) => root,
             None => root_by_paths(&path)?,
@@ -83,23 +83,21 @@ impl Checkout {
         };
         let files = LazyCell::new(|| checkout.files());
         let mut stand_ins = Vec::new();
-        for (url, to) in local {
-            stand_ins.push((
-                url.clone(),
-                match (relative(to, root), config) {
-                    (Some(inside), _) => checkout.stand_in(inside, &**files),
-                    (None, Some(config)) if !config.is_trusted => {
-                        return Err(config.outside(&to.to_string_lossy()).into());
-                    }
-                    (None, _) => outside(to.clone()),
-                },
-            ));
+        for (url, folder) in local {
+            let stand_in = if let Some(inside) = relative(folder, root) {
+                checkout.stand_in(inside, &**files)
+            } else if let Some(config) = config.filter(|config| !config.is_trusted) {
+                return Err(config.outside(&folder.to_string_lossy()).into());
+            } else {
+                outside(folder.to_owned())
+            };
+            stand_ins.push((url.clone(), stand_in));
         }
         checkout.stand_ins = stand_ins;
         Ok(checkout)
     }
 
-    /// Sources of these names are these folders of the repository, whatever they say.
+    /// Makes the sources of these names these folders of the repository, whatever they say.
     #[must_use]
     pub fn with_named_sources(mut self, folders_by_name: impl IntoIterator<Item = (String, String)>) -> Self {
         for (name, folder) in folders_by_name {
@@ -117,14 +115,16 @@ impl Checkout {
 
     /// The files as a commit would hold them now. Call it again to see later edits.
     pub fn working_tree(&self) -> Repository {
-        let (checkout, files) = (self.clone(), self.files());
+        let checkout = self.clone();
+        let files = self.files();
         self.with_files(Arc::clone(&files)).with_revision(move || checkout.revision_of(&*files))
     }
 
     /// The repository as the baseline has it, if there is one. So are the sources that are mapped to other checkouts.
     pub fn base(&self) -> Option<Repository> {
         self.baseline.as_ref()?;
-        let (checkout, baseline) = (self.clone(), self.own_baseline());
+        let checkout = self.clone();
+        let baseline = self.own_baseline();
         let files = baseline.as_ref().map_or_else(|| self.files(), |baseline| baseline.files_at(&self.root));
         let others = self
             .other_checkouts()
@@ -133,7 +133,8 @@ impl Checkout {
         Some(self.with_files(Arc::clone(&files)).with_checkouts(others).with_revision(move || {
             baseline.and_then(|baseline| baseline.commit_id()).unwrap_or_else(|| {
                 // A copy that has the working tree's files is at its revision.
-                let (own, working) = (digest_of(&*files), checkout.files());
+                let own = digest_of(&*files);
+                let working = checkout.files();
                 if own == digest_of(&*working) { checkout.revision_of(&*working) } else { own }
             })
         }))
@@ -218,7 +219,7 @@ impl Checkout {
         files
     }
 
-    /// Who asks for a folder that git ignores means it to be read.
+    /// The working tree's files, with those that git ignores if the folder that was asked for is one of them.
     fn files(&self) -> Arc<dyn Files> {
         let files = files_in(&self.root);
         if files.kind(&self.folder) == Ok(None) { Arc::new(Disk::new(&self.root)) } else { files }
@@ -255,20 +256,26 @@ impl Checkout {
 
 /// What stands at `place`, which is not among the repository's files.
 fn outside(place: PathBuf) -> StandIn {
-    let top = place.is_dir().then(|| top_of(&place)).flatten().filter(|top| !is_ignored(&place, top));
-    match top.and_then(|top| Some((top, relative(&place, top)?))) {
-        Some((top, folder)) => StandIn::InCheckout { top: top.to_owned(), folder },
-        None => StandIn::Outside(place),
+    if place.is_dir()
+        && let Some(top) = top_of(&place)
+        && !is_ignored(&place, top)
+        && let Some(folder) = relative(&place, top)
+    {
+        return StandIn::InCheckout { top: top.to_owned(), folder };
     }
+    StandIn::Outside(place)
 }
 
 /// The files under `folder`, as a commit would hold them. Outside a checkout, and where `folder` itself is
 /// ignored, they are as they lie on disk.
 pub(crate) fn files_in(folder: &Path) -> Arc<dyn Files> {
     let Some(top) = top_of(folder) else { return Arc::new(Disk::new(folder)) };
-    let (whole, inside) = (Arc::new(WorkingTree::new(top)), relative(folder, top).unwrap_or_default());
+    let whole = Arc::new(WorkingTree::new(top));
+    if top == folder {
+        return whole;
+    }
+    let inside = relative(folder, top).unwrap_or_default();
     match whole.kind(&inside) {
-        _ if top == folder => whole,
         Ok(Some(_)) => Arc::new(Overlay::default().with(whole, &inside, ".")),
         _ => Arc::new(Disk::new(folder)),
     }
@@ -285,13 +292,15 @@ pub(crate) fn relative(path: &Path, root: &Path) -> Option<String> {
 
 /// The one spelling of an existing path. Unlike [`Files::real_path`], it keeps a name that is not UTF-8.
 pub(crate) fn real(path: &Path) -> Result<PathBuf, careen_files::Error> {
-    match cfg!(unix).then(|| path.canonicalize()) {
-        Some(Ok(real)) => Ok(real),
-        _ => Host.real_path(&path.to_string_lossy()).map(PathBuf::from),
+    if cfg!(unix)
+        && let Ok(real) = path.canonicalize()
+    {
+        return Ok(real);
     }
+    Host.real_path(&path.to_string_lossy()).map(PathBuf::from)
 }
 
-/// Without git, the root is the nearest folder from which the Kustomizations' paths lead somewhere.
+/// The root of a repository that is not in git: the nearest folder from which the Kustomizations' paths lead somewhere.
 /// It is never above the working folder, so that the paths in a stranger's
 /// manifests cannot pull it up to the rest of the machine.
 fn root_by_paths(path: &Path) -> Result<&Path, careen_files::Error> {

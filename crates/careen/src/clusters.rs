@@ -13,7 +13,7 @@ use crate::{Checkout, CheckoutError};
 /// One cluster of a repository.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Cluster {
-    /// `None` if it is the only one.
+    /// Its name, unless it is the only one.
     pub name: Option<String>,
     /// The folder that Flux syncs, from the repository's root.
     pub entry: String,
@@ -22,7 +22,7 @@ pub struct Cluster {
 /// One cluster on both sides of a change.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ClusterPair {
-    /// `None` if it is the only one.
+    /// Its name, unless it is the only one.
     pub name: Option<String>,
     /// Its entry folder in the base, unless it is new.
     pub before: Option<String>,
@@ -57,7 +57,7 @@ impl Checkout {
         };
         // A cluster is gone only if its folder is. One that is merely not recognised is still rendered.
         let kept_in = |side: &Repository, entry: &String| {
-            (side.files().kind(entry) == Ok(Some(Kind::Folder))).then(|| entry.clone())
+            if side.files().kind(entry) == Ok(Some(Kind::Folder)) { Some(entry.clone()) } else { None }
         };
         // A lone cluster is the same one wherever its folder has gone.
         if let ([old], [new]) = (&old[..], &new[..])
@@ -90,16 +90,22 @@ impl Checkout {
             }
             folder => Survey::of(files, folder)?.stated_entries(files, folder),
         };
-        match found.is_empty() {
-            true if self.folder == "." => Err(CheckoutError::NoCluster(self.root.clone())),
-            true => Ok(vec![self.folder.clone()]),
-            false => Ok(found),
+        if !found.is_empty() {
+            Ok(found)
+        } else if self.folder == "." {
+            Err(CheckoutError::NoCluster(self.root.clone()))
+        } else {
+            Ok(vec![self.folder.clone()])
         }
     }
 }
 
 /// The entry folder's name, or its whole path where two have one name.
 fn name_of(entry: &str, entries: &[String]) -> Option<String> {
+    if entries.len() < 2 {
+        return None;
+    }
     let namesakes = entries.iter().filter(|other| path::base(other) == path::base(entry)).count();
-    (entries.len() > 1).then(|| if namesakes == 1 { path::base(entry) } else { entry }.to_owned())
+    let name = if namesakes == 1 { path::base(entry) } else { entry };
+    Some(name.to_owned())
 }

@@ -13,7 +13,7 @@ const FILE_NAME: &str = "careen.toml";
 /// The contents of a `careen.toml`.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Config {
-    /// An absolute path.
+    /// The file that it was read from, as an absolute path.
     pub file: PathBuf,
     /// Whether the user named this file. One that was found is part of what is under review.
     pub is_trusted: bool,
@@ -28,7 +28,7 @@ pub struct Config {
 pub enum SourceTarget {
     /// A folder or archive, as an absolute path.
     Path(PathBuf),
-    /// Stands for the start of any URL that begins with the key.
+    /// A URL that replaces the key at the start of any other.
     Mirror(String),
 }
 
@@ -68,11 +68,12 @@ impl Config {
         "self-contained",
     ];
 
-    /// The user's own file, which may set anything.
+    /// Reads the user's own file, which may set anything.
     pub fn read(file: &Path) -> Result<Self, ConfigError> {
         let path = file.to_string_lossy();
         let folder = real(Path::new(&*careen_go::path::dir(&path)))?;
-        Self::parse(&folder.join(file.file_name().unwrap_or_default()), &Host.read(&path)?, true)
+        let file = folder.join(file.file_name().unwrap_or_default());
+        Self { file, is_trusted: true, ..Self::default() }.parse(&Host.read(&path)?)
     }
 
     /// The nearest file at or above `folder`, and never above the root of its git repository.
@@ -81,10 +82,13 @@ impl Config {
         let folder = real(folder)?;
         for above in folder.ancestors() {
             // Through `Disk`, so that a link cannot make some other file the configuration.
-            let files = baseline
-                .map_or_else(|| Arc::new(Disk::new(above)) as Arc<dyn Files>, |base| base.files_at(above));
+            let files: Arc<dyn Files> = match baseline {
+                Some(baseline) => baseline.files_at(above),
+                None => Arc::new(Disk::new(above)),
+            };
             if files.kind(FILE_NAME) == Ok(Some(Kind::File)) {
-                return Self::parse(&above.join(FILE_NAME), &files.read(FILE_NAME)?, false).map(Some);
+                let empty = Self { file: above.join(FILE_NAME), is_trusted: false, ..Self::default() };
+                return empty.parse(&files.read(FILE_NAME)?).map(Some);
             }
             if above.join(".git").exists() {
                 break;
@@ -93,34 +97,38 @@ impl Config {
         Ok(None)
     }
 
-    /// `file` is absolute, and paths in `contents` start at its folder.
-    fn parse(file: &Path, contents: &[u8], is_trusted: bool) -> Result<Self, ConfigError> {
-        let mut config = Self { file: file.to_owned(), is_trusted, ..Self::default() };
-        let text = careen_yaml::to_text(contents).map_err(|error| config.invalid(error.problem))?;
-        for (key, value) in
-            text.parse::<toml::Table>().map_err(|error| config.invalid(error.to_string().trim_end()))?
-        {
+    /// Adds what `contents` has. Paths in it start at the file's folder.
+    fn parse(mut self, contents: &[u8]) -> Result<Self, ConfigError> {
+        let text = careen_yaml::to_text(contents).map_err(|error| self.invalid(error.problem))?;
+        let table: toml::Table =
+            text.parse().map_err(|error: toml::de::Error| self.invalid(error.to_string().trim_end()))?;
+        for (key, value) in table {
             match value {
-                toml::Value::Table(sources) if key == "sources" => {
-                    for (url, target) in sources {
-                        let target = target.as_str().ok_or_else(|| {
-                            config.invalid(format!("the source `{url}` needs a path or a URL"))
-                        })?;
-                        config.sources.push((url, config.source_target(target)?));
-                    }
-                }
-                _ if !is_trusted && !Self::REVIEWED_KEYS.contains(&&*key) => {
-                    return Err(config.refusal_of(&key));
+                toml::Value::Table(sources) if key == "sources" => self.add_sources(sources)?,
+                _ if !self.is_trusted && !Self::REVIEWED_KEYS.contains(&&*key) => {
+                    return Err(self.refusal_of(&key));
                 }
                 value => {
-                    let items = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
-                    let texts =
-                        items.iter().map(|item| config.flag_text(&key, item)).collect::<Result<_, _>>()?;
-                    config.defaults.push((key, texts));
+                    let mut texts = Vec::new();
+                    for item in value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice) {
+                        texts.push(self.flag_text(&key, item)?);
+                    }
+                    self.defaults.push((key, texts));
                 }
             }
         }
-        Ok(config)
+        Ok(self)
+    }
+
+    fn add_sources(&mut self, sources: toml::Table) -> Result<(), ConfigError> {
+        for (url, target) in sources {
+            let Some(target) = target.as_str() else {
+                return Err(self.invalid(format!("the source `{url}` needs a path or a URL")));
+            };
+            let target = self.source_target(target)?;
+            self.sources.push((url, target));
+        }
+        Ok(())
     }
 
     fn flag_text(&self, key: &str, value: &toml::Value) -> Result<String, ConfigError> {
@@ -134,7 +142,7 @@ impl Config {
         }
     }
 
-    /// A typo in a key that is allowed must not read as a matter of trust.
+    /// The error for a key that a file under review may not have. A typo in an allowed one must not read as a matter of trust.
     fn refusal_of(&self, key: &str) -> ConfigError {
         match nearest(key, Self::REVIEWED_KEYS.into_iter().chain(["sources"])).filter(|meant| *meant != key) {
             Some(meant) => self.invalid(format!("unknown key `{key}`; did you mean `{meant}`?")),
@@ -143,10 +151,12 @@ impl Config {
     }
 
     fn source_target(&self, text: &str) -> Result<SourceTarget, ConfigError> {
-        match text.contains("://") {
-            true if self.is_trusted => Ok(SourceTarget::Mirror(text.to_owned())),
-            true => Err(self.untrusted("a mirror".to_owned())),
-            false => self.path(text).map(SourceTarget::Path),
+        if !text.contains("://") {
+            self.path(text).map(SourceTarget::Path)
+        } else if self.is_trusted {
+            Ok(SourceTarget::Mirror(text.to_owned()))
+        } else {
+            Err(self.untrusted("a mirror".to_owned()))
         }
     }
 

@@ -14,7 +14,7 @@ use crate::Baseline;
 /// The usual names of a default branch, the likelier first.
 const USUAL_BRANCHES: [&str; 2] = ["main", "master"];
 
-/// git is asked only about a source that does not plainly follow the change.
+/// A checkout's [`History`]. git is asked only about a source that does not plainly follow the change.
 pub(crate) struct Branches {
     root: PathBuf,
     checked_out: Option<String>,
@@ -26,7 +26,7 @@ pub(crate) struct Branches {
 
 #[derive(Default)]
 struct References {
-    /// By full name.
+    /// The commit of each reference, by its full name.
     commits: HashMap<String, String>,
     /// The branch that `origin/HEAD` points to.
     default_branch: Option<String>,
@@ -55,9 +55,8 @@ impl Branches {
                     references.default_branch =
                         target.strip_prefix("refs/remotes/origin/").map(str::to_owned);
                 } else {
-                    references
-                        .commits
-                        .insert(name.to_owned(), if tagged.is_empty() { id } else { tagged }.to_owned());
+                    let commit = if tagged.is_empty() { id } else { tagged };
+                    references.commits.insert(name.to_owned(), commit.to_owned());
                 }
             }
             references
@@ -112,7 +111,7 @@ impl History for Branches {
             _ => return None,
         };
         let needs_other_repositories = with_submodules && self.has_object(&format!("{id}:.gitmodules"));
-        (!needs_other_repositories).then_some(id)
+        if needs_other_repositories { None } else { Some(id) }
     }
 
     fn files(&self, commit: &str) -> Result<Arc<dyn Files>, careen_files::Error> {

@@ -1,6 +1,42 @@
 //! Shows what a GitOps repository will do to a cluster, before the merge and without a cluster.
 //!
-//! This renders every cluster of a Flux repository:
+//! A [`Project`] does what the commands do. This renders and tests every cluster of a Flux repository:
+//!
+//! ```
+//! use careen::{Options, Project, Selection, TestOptions};
+//!
+//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))?;
+//! let project = Project::open("examples", Options::default())?;
+//! let built = project.build(&Selection::default())?;
+//! assert!(built.failures.is_empty());
+//! assert_eq!((built.clusters.len(), built.objects().count()), (2, 12));
+//! assert!(!project.test(&TestOptions::default())?.report.has_failed());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Where to start
+//!
+//! | To | Use |
+//! |---|---|
+//! | Render a Flux repository, a chart or an overlay | [`Project::build`] |
+//! | Plan a change | [`Project::diff`] with a [`Baseline`], then [`report::diff`] |
+//! | Learn which producers will fail | [`Project::test`], then [`report::test`] |
+//! | Trace a field | [`Project::explain`], then [`report::explain`] |
+//! | Share work between runs, or end one | [`Caches`], [`Cancel`] |
+//! | Render one HelmRelease or Kustomization that you hold | [`flux::Renderer::prepare`] |
+//! | Render a chart | [`helm::Chart::load`], [`helm::render`] |
+//! | Build a Kustomize tree | [`kustomize::build`] |
+//! | Check one object as the API server would | [`review::check::Schemas::validate`] |
+//! | Merge or edit values | [`values::Layers`], [`values::Path`] |
+//! | Raise a limit on input | [`limits::install`] |
+//! | Give files from memory or an archive | [`files::Files`] |
+//!
+//! Every object is a [`yaml::Value`]. Errors are data, and nothing here prints or exits. No connection is opened
+//! without a resolver: see [`Options::resolver`].
+//!
+//! # Below a project
+//!
+//! A [`Checkout`] finds the clusters, and a [`flux::Renderer`] renders one:
 //!
 //! ```
 //! use careen::Checkout;
@@ -18,26 +54,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! # Where to start
-//!
-//! | To | Use |
-//! |---|---|
-//! | Open a repository on this machine | [`Checkout`], with its [`Config`] |
-//! | Render a cluster, or some of its releases | [`flux::Renderer::build`] |
-//! | Render one HelmRelease or Kustomization that you hold | [`flux::Renderer::prepare`] |
-//! | Render a chart | [`helm::Chart::load`], [`helm::render`] |
-//! | Build a Kustomize tree | [`kustomize::build`] |
-//! | Plan a change | [`Baseline`], [`flux::Renderer::compare`], [`review::diff::Diff::of`], [`report::diff`] |
-//! | Check one object as the API server would | [`review::check::Schemas::validate`] |
-//! | Learn which producers will fail | [`review::check::test`] |
-//! | Trace a field | [`flux::Renderer::settle`], [`review::explain::Tracer`] |
-//! | Merge or edit values | [`values::Layers`], [`values::Path`] |
-//! | Raise a limit on input | [`limits::Limit::set`] |
-//! | Give files from memory or an archive | [`files::Files`] |
-//!
-//! Every object is a [`yaml::Value`]. Errors are data, and nothing here prints or exits. A renderer
-//! opens no connection until it is given a resolver: see [`flux::Renderer::with_resolver`].
-//!
 //! # Features
 //!
 //! All are on by default, and the library needs none.
@@ -49,39 +65,29 @@
 //! | `cel` | Nothing: CEL is always evaluated |
 //! | `cli` | The program |
 
+#![warn(missing_docs)]
+
 mod baseline;
 mod checkout;
 mod clusters;
 mod config;
-pub mod flux;
 mod history;
+mod modules;
 mod project;
 mod ssh_aliases;
 
 pub use baseline::{Baseline, BaselineError};
 pub use careen_cluster::{Caches, Cancel, Reused, Selection, Settings};
-pub use careen_files as files;
-pub use careen_helm as helm;
-pub use careen_kustomize as kustomize;
-pub use careen_limits as limits;
-pub use careen_report as report;
-pub use careen_review as review;
-#[cfg(feature = "network")]
-pub use careen_source as source;
-pub use careen_values as values;
-pub use careen_yaml as yaml;
 pub use checkout::{Checkout, CheckoutError};
 pub use clusters::{Cluster, ClusterPair};
 pub use config::{Config, ConfigError, SourceTarget};
+#[cfg(feature = "network")]
+pub use modules::source;
+pub use modules::{files, flux, helm, kustomize, limits, plain, report, review, values, yaml};
 pub use project::{
     Built, ClusterBuild, ClusterFailures, DiffOptions, Diffed, Error, Failures, KindFilter, NamedSource,
     Options, PlainOptions, Project, Refusal, Suggestion, TestOptions, Tested, Unmatched, Values, Warning,
 };
-
-/// The kinds that reports give to a chart, an overlay or a folder of manifests that no GitOps tool applies.
-pub mod plain {
-    pub use careen_plain::{CHART, FOLDER};
-}
 
 /// Compiles and runs the examples of that page.
 #[cfg(all(doctest, feature = "network"))]

@@ -2,7 +2,7 @@
 //!
 //! `ssh -G` would say, but it takes longer than a small run, and runs the commands of `Match exec`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use careen_files::Address;
 use careen_go::path::Pattern;
@@ -21,7 +21,10 @@ pub(crate) fn unaliased(url: &str) -> Option<String> {
 
 /// The first `HostName` that holds for `alias`.
 fn host_name(alias: &str, file: &Path, ssh_folder: &Path, depth: usize) -> Option<String> {
-    let text = std::fs::read_to_string(file).ok().filter(|_| depth < MAX_INCLUDE_DEPTH)?;
+    if depth >= MAX_INCLUDE_DEPTH {
+        return None;
+    }
+    let text = std::fs::read_to_string(file).ok()?;
     let mut applies = true;
     for line in text.lines() {
         let words = line.split([' ', '\t', '=']).map(|word| word.trim_matches('"'));
@@ -47,13 +50,19 @@ fn host_name(alias: &str, file: &Path, ssh_folder: &Path, depth: usize) -> Optio
 }
 
 /// The files that `pattern` names, which may have wildcards in its last step.
-fn included(pattern: &str, ssh_folder: &Path) -> Vec<std::path::PathBuf> {
-    let pattern =
-        ssh_folder.join(pattern.strip_prefix("~/").map_or(pattern.into(), |rest| format!("../{rest}")));
+fn included(pattern: &str, ssh_folder: &Path) -> Vec<PathBuf> {
+    let pattern = match pattern.strip_prefix("~/") {
+        Some(in_home) => ssh_folder.join("..").join(in_home),
+        None => ssh_folder.join(pattern),
+    };
     let name = pattern.file_name().unwrap_or_default().to_string_lossy();
-    let entries = pattern.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
-    let named = entries.filter(|entry| matches(&name, &entry.file_name().to_string_lossy()));
-    let mut files = Vec::from_iter(named.map(|entry| entry.path()));
+    let Some(Ok(entries)) = pattern.parent().map(Path::read_dir) else { return Vec::new() };
+    let mut files = Vec::new();
+    for entry in entries.flatten() {
+        if matches(&name, &entry.file_name().to_string_lossy()) {
+            files.push(entry.path());
+        }
+    }
     files.sort();
     files
 }

@@ -2,10 +2,10 @@
 
 use std::mem::ManuallyDrop;
 
-use careen::report::counted;
 use careen::yaml::json::{self, Format};
 use careen::yaml::{self, Value};
 use careen::{Built, ClusterBuild, KindFilter, Project};
+use careen_report::counted;
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 

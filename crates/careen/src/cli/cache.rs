@@ -3,8 +3,8 @@
 use std::io;
 use std::time::Duration;
 
-use careen::report::counted;
 use careen::source::{self, Usage};
+use careen_report::counted;
 
 use super::fetching::CacheDir;
 use super::output::{self, Failure};
@@ -45,7 +45,8 @@ impl Cache {
         let (Action::Dir(folder) | Action::Size(folder) | Action::Gc { folder, .. } | Action::Clean(folder)) =
             &self.action;
         let folder = folder.required()?;
-        let (sources, renders) = (source::Cache::new(&folder), source::Cache::of_renders(&folder));
+        let sources = source::Cache::new(&folder);
+        let renders = source::Cache::of_renders(&folder);
         let count = |age| io::Result::Ok(describe(sources.unused_for(age)? + renders.unused_for(age)?));
         let prune =
             |age| io::Result::Ok(format!("removed {}", describe(sources.prune(age)? + renders.prune(age)?)));

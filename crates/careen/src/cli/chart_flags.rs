@@ -42,7 +42,7 @@ pub(crate) fn load_chart(path: &str) -> Result<Chart, Failure> {
     Chart::load(Arc::new(Host), path).map_err(|error| chart_failure(&error, &SecretTexts::default()))
 }
 
-/// With secrets about, no source text is quoted.
+/// A chart's error, ready to print. With secrets about, no source text is quoted.
 pub(crate) fn chart_failure(error: &helm::Error, secrets: &SecretTexts) -> Failure {
     if secrets.is_empty() {
         Failure::formatted(diagnostic::helm(error))

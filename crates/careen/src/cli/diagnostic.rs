@@ -1,6 +1,5 @@
 //! Errors with their place: the source line, a caret, and the calls that led there.
 
-use std::fmt::Write;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
@@ -54,7 +53,8 @@ pub(crate) fn in_file(headline: &str, path: &str, contents: &[u8], (line, column
     let lines: Vec<_> =
         contents.trim_ascii_end().split_inclusive(|&byte| byte == b'\n').take(index + 1).collect();
     let Some((text, above)) = lines.split_last() else { return plain(headline) };
-    let (start, text) = (above.iter().map(|line| line.len()).sum::<usize>(), text.trim_ascii_end());
+    let start: usize = above.iter().map(|line| line.len()).sum();
+    let text = text.trim_ascii_end();
     let span = match (column as usize)
         .checked_sub(1)
         .filter(|&offset| offset < text.len() && above.len() == index)
@@ -102,10 +102,8 @@ fn chain(mut callers: &[Frame]) -> String {
             };
             callers.chunks_exact(period).take_while(is_first).count()
         };
-        let (period, count) = (1..=MAX_PERIOD)
-            .map(|period| (period, repeats(period)))
-            .find(|&(_, count)| count > 1)
-            .unwrap_or((1, 1));
+        let period = (1..=MAX_PERIOD).find(|&period| repeats(period) > 1).unwrap_or(1);
+        let count = repeats(period);
         lines.extend(callers[..period].iter().map(call));
         match (period, count) {
             (_, 1) => {}
@@ -118,10 +116,7 @@ fn chain(mut callers: &[Frame]) -> String {
         let middle = MAX_CHAIN / 2..lines.len() - MAX_CHAIN / 2;
         lines.splice(middle.clone(), [format!("({} more)", middle.len())]);
     }
-    lines.iter().fold(String::new(), |mut chain, line| {
-        let _ = write!(chain, "\n  {line}");
-        chain
-    })
+    lines.iter().map(|line| format!("\n  {line}")).collect()
 }
 
 fn call(frame: &Frame) -> String {

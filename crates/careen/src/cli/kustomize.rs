@@ -101,7 +101,8 @@ enum Reorder {
 impl Kustomize {
     pub(super) fn run(self) -> Result<(), Failure> {
         if let Some(target) = self.explain.target()? {
-            let (files, here): (Arc<dyn Files>, _) = (Arc::new(Host), Host.real_path(".")? + "/");
+            let files: Arc<dyn Files> = Arc::new(Host);
+            let here = Host.real_path(".")? + "/";
             let shown = |path: &str| path.strip_prefix(&here).unwrap_or(path).to_owned();
             return self.explain.print(&explain::of_overlay(
                 &target,
@@ -113,7 +114,9 @@ impl Kustomize {
         }
         careen_threads::volunteer();
         let built = kustomize::build(&Host, self.folder()?, &self.options())?;
-        built.warnings.iter().for_each(output::warn);
+        for warning in &built.warnings {
+            output::warn(warning);
+        }
         match &self.output {
             None => output::print_pieces(&built.yaml_pieces())?,
             Some(folder) if folder.is_dir() => write_each(&built, folder)?,
@@ -159,8 +162,8 @@ impl Kustomize {
 }
 
 fn write_each(built: &Build, folder: &Path) -> Result<(), Failure> {
-    let mut files = built.by_file_name()?.into_iter();
-    files.try_for_each(|(name, object)| {
-        output::write_inside(folder, name.as_ref(), careen::yaml::to_yaml(&object.value).as_bytes())
-    })
+    for (name, object) in built.by_file_name()? {
+        output::write_inside(folder, name.as_ref(), careen::yaml::to_yaml(&object.value).as_bytes())?;
+    }
+    Ok(())
 }

@@ -168,7 +168,7 @@ fn diff_command_again(session: &mut Session) -> Result<diff::DiffCommand, Failur
     }
 }
 
-/// All output is flushed by now, so the C libraries' exit handlers would only take time.
+/// Ends the process at once. All output is flushed by now, so the C libraries' exit handlers would only take time.
 fn succeed() -> ExitCode {
     #[cfg(unix)]
     signal_hook::low_level::exit(0);

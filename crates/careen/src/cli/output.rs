@@ -78,7 +78,13 @@ pub(crate) fn print_pieces(pieces: &[impl AsRef<[u8]>]) -> Result<(), Failure> {
         return Ok(());
     }
     let mut stdout = BufWriter::with_capacity(PIPE_BYTES, std::io::stdout().lock());
-    match pieces.iter().try_for_each(|piece| stdout.write_all(piece.as_ref())).and_then(|()| stdout.flush()) {
+    let mut write = || {
+        for piece in pieces {
+            stdout.write_all(piece.as_ref())?;
+        }
+        stdout.flush()
+    };
+    match write() {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Failure::new(format_args!("cannot write to standard output: {error}")))
         }

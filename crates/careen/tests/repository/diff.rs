@@ -4,8 +4,8 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use careen::files::git;
 use careen::yaml::{Dialect, Value, json};
+use careen_files::git;
 use tempfile::TempDir;
 
 use crate::{careen, data, refusal, repository, sync, write};

@@ -7,6 +7,7 @@ mod diff;
 mod explain;
 mod git;
 mod limits;
+mod plain;
 #[cfg(unix)]
 mod safety;
 mod saved;

@@ -94,3 +94,10 @@ fn a_pipe_gets_colour_only_if_it_is_forced_and_not_forbidden() {
 fn explain_takes_a_short_kind_and_a_path_without_its_dot() {
     assert!(data(repository(&[]).path(), "explain cm/plain data.k").contains("app/all.yaml:1"));
 }
+
+#[test]
+fn a_name_is_not_taken_for_a_folder_that_has_it() {
+    let folder = repository(&[]);
+    assert_eq!(data(folder.path(), "get all app -o name"), "Kustomization/app\n");
+    assert_eq!(data(folder.path(), "get all ./app -o name"), "Folder/app\n");
+}

@@ -136,6 +136,26 @@ fn its_own_output_does_not_start_it_again() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn it_follows_a_plain_chart_and_its_values_from_elsewhere() {
+    let template = config_map("'{{ .Values.name }}'");
+    let chart = "{apiVersion: v2, name: web, version: 1.0.0}";
+    let folder = checkout(&[("web/Chart.yaml", chart), ("web/templates/a.yaml", &template)]);
+    let elsewhere = tempfile::tempdir().unwrap();
+    write(elsewhere.path(), "values.yaml", "name: first");
+    let values = elsewhere.path().join("values.yaml");
+    let watch = Watch::start(folder.path(), &["-p", "web", "-f", values.to_str().unwrap()], Stdio::null());
+    watch.waits_for(UNCHANGED);
+    write(
+        folder.path(),
+        "web/templates/a.yaml",
+        &format!("{template}\n---\n{{{{ if eq .Values.name \"second\" }}}}{}{{{{ end }}}}", config_map("b")),
+    );
+    watch.waits_for(UNCHANGED);
+    write(elsewhere.path(), "values.yaml", "name: second");
+    watch.waits_for(" 1 to create");
+}
+
+#[test]
 fn it_ends_with_its_pipe() {
     let folder = checkout(&[]);
     let mut watch = Watch::start(folder.path(), &[], Stdio::piped());

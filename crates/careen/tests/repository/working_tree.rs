@@ -5,8 +5,8 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use careen::files::git::{Commit, WorkingTree};
 use careen::files::{Disk, Files};
+use careen_files::git::{Commit, WorkingTree};
 use fastrand::Rng;
 use tempfile::TempDir;
 

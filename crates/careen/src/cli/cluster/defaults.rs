@@ -8,8 +8,8 @@ use std::error::Error;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use careen::review::spelling::nearest;
 use careen::{Config, ConfigError};
+use careen_review::spelling::nearest;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint};
 
@@ -131,8 +131,9 @@ impl Line<'_> {
     fn add_config(&mut self, config: &Config) -> Result<(), ConfigError> {
         let mut added = Vec::new();
         for (name, values) in &config.defaults {
-            let known = VERBS.iter().find_map(|verb| self.flag(verb, name));
-            let Some(known) = known.filter(|_| name != "config") else {
+            let known =
+                if name == "config" { None } else { VERBS.iter().find_map(|verb| self.flag(verb, name)) };
+            let Some(known) = known else {
                 return Err(config.invalid(self.unknown_key(name)));
             };
             let mut values = values.clone();

@@ -3,12 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use careen::files::git::top_of;
 use careen::files::{Files, Host};
 use careen::flux::{self, Capabilities, ChartSettings, Flux, FluxVersion, Kind, Selection, Settings};
 use careen::helm::KubeVersion;
 use careen::yaml::{Text, Value};
 use careen::{Baseline, BaselineError, Config, NamedSource, Options};
+use careen_files::git::top_of;
 use clap::{Args, ValueEnum};
 
 use super::plain_flags::PlainFlags;
@@ -312,7 +312,7 @@ impl ClusterFlags {
             allow_missing: allow_missing.collect(),
             self_contained: cluster.self_contained,
             #[cfg(feature = "sops")]
-            age_keys: cluster.decrypt.then(super::age_keys::find).transpose()?,
+            age_keys: if cluster.decrypt { Some(super::age_keys::find()?) } else { None },
             shows_secrets: false,
             charts: ChartSettings {
                 no_hooks: charts.no_hooks,
@@ -351,7 +351,7 @@ fn supplied(files: &[PathBuf], session: &mut Session) -> Result<Vec<Value>, Fail
     Ok(objects)
 }
 
-/// So far past the newest schemas, the number is more likely a typo than a release.
+/// Reads --kube-version. So far past the newest schemas, the number is more likely a typo than a release.
 fn kube_version(text: &str) -> Result<KubeVersion, String> {
     const MAX_MINORS_AHEAD: u64 = 3;
     let version = KubeVersion::parse(text).map_err(|error| error.to_string())?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use careen::KindFilter;
-use careen::review::spelling::nearest;
+use careen_review::spelling::nearest;
 use clap::Args;
 
 use crate::cli::output;

@@ -4,8 +4,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use careen::files::Contents;
-use careen::files::git::{stay_offline, top_of};
 use careen::{Baseline, BaselineError};
+use careen_files::git::{stay_offline, top_of};
 
 /// The baseline's commit, and standard input.
 #[derive(Default)]

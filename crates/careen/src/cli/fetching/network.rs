@@ -7,7 +7,8 @@ use careen::SourceTarget;
 use careen::files::Store;
 use careen::files::source::{ResolveError, Resolver};
 use careen::limits::Limit;
-use careen::source::{Fetcher, Mirrors, RenderStore, Retries, Settings, Uncached};
+use careen::source::{Fetcher, Mirrors, RenderStore, Retries, Settings};
+use careen_source::Uncached;
 
 use super::progress::Progress;
 use super::{FetchFlags, Preferences};
@@ -51,7 +52,10 @@ impl Network {
     }
 
     pub(crate) fn renders(&self, mebibytes: u64) -> Option<Arc<dyn Store>> {
-        let cache_dir = self.cache_dir.as_ref().filter(|_| mebibytes > 0)?;
+        if mebibytes == 0 {
+            return None;
+        }
+        let cache_dir = self.cache_dir.as_ref()?;
         // Two builds from source can share a version, but not the size and time of their file.
         let program = std::env::current_exe().and_then(std::fs::metadata).ok()?;
         let limits = Vec::from_iter(Limit::all().map(Limit::get));

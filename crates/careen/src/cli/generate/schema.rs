@@ -28,9 +28,10 @@ pub(super) fn of(program: &Command) -> Value {
     ])
 }
 
-/// `flags` are those of this name, one for each command that has it.
+/// The schema of one key. `flags` are those of its name, one for each command that has it.
 fn property(name: &str, flags: &[&Arg]) -> Value {
-    let (one, help) = (one_value(flags), flags[0].get_help().map(ToString::to_string).unwrap_or_default());
+    let one = one_value(flags);
+    let help = flags[0].get_help().map(ToString::to_string).unwrap_or_default();
     let list = record([("type", "array".into()), ("items", one.clone())]);
     let any_of = |forms: Vec<Value>| record([("anyOf", forms.into())]);
     let mut schema = match flags[0].get_action() {

@@ -9,12 +9,13 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use careen::files::source::Resolver;
-use careen::files::{self, Contents, without_credentials};
+use careen::files::{self, Contents};
 use careen::helm::{Cache, Chart, Mode, Release, Resolved};
 use careen::values::{
     Assignments, Evaluator, FileError, FileFault, Layers, Mapping, SecretTexts, SetFlag, Sources,
 };
 use careen::yaml::{Text, json};
+use careen_files::without_credentials;
 
 use self::ordered::{OrderedFlag, OrderedFlags};
 use super::chart_flags::chart_failure;
@@ -76,14 +77,26 @@ pub(crate) struct Extras<'a> {
     pub(crate) mappings: &'a [String],
 }
 
+/// The layers that the flags describe.
+pub(crate) struct Filled {
+    pub(crate) layers: Layers,
+    pub(crate) mappings: Vec<TriedMapping>,
+}
+
+pub(crate) struct TriedMapping {
+    pub(crate) mapping: Mapping,
+    /// Whether its source was there.
+    pub(crate) has_applied: bool,
+}
+
 impl LayerFlags {
-    /// Fills `layers`. Also gives each mapping, with whether it applied.
+    /// Fills `layers` from the flags.
     pub(crate) fn read(
         &self,
         mut layers: Layers,
         release: &Release,
         extras: &Extras,
-    ) -> Result<(Layers, Vec<(Mapping, bool)>), Failure> {
+    ) -> Result<Filled, Failure> {
         let sources = Sources { base_dir: extras.base_dir.clone(), resolver: self.resolver_for_values() };
         for name in &self.inputs {
             with_file(&sources, name, |name, file| layers.add_inputs(name, file))?;
@@ -116,7 +129,11 @@ impl LayerFlags {
         for name in &self.service_values {
             with_file(&sources, name, |name, file| layers.add_service_values(name, file))?;
         }
-        Ok((layers, mappings.into_iter().zip(applied).collect()))
+        let mappings = mappings.into_iter().zip(applied);
+        Ok(Filled {
+            layers,
+            mappings: mappings.map(|(mapping, has_applied)| TriedMapping { mapping, has_applied }).collect(),
+        })
     }
 
     fn add_set_flags(&self, layers: &mut Layers) -> Result<(), Failure> {
@@ -143,7 +160,7 @@ impl LayerFlags {
         Ok(())
     }
 
-    /// Only flags that helm refuses turn layered mode on, so no helm command line changes its meaning.
+    /// Does `work` in the mode that the flags ask for. Only flags that helm refuses turn layered mode on, so no helm command line changes its meaning.
     pub(crate) fn with_mode<T>(
         &self,
         work: impl FnOnce(Mode) -> Result<T, careen::helm::Error>,
@@ -167,7 +184,7 @@ impl LayerFlags {
     }
 
     pub(crate) fn resolver_for_values(&self) -> Option<Arc<dyn Resolver>> {
-        (!self.fetching.offline).then(|| self.network().uncached())
+        if self.fetching.offline { None } else { Some(self.network().uncached()) }
     }
 
     fn network(&self) -> &Network {

@@ -1,5 +1,7 @@
 //! Flags whose order among each other matters, which clap's derive does not keep.
 
+use std::collections::BTreeMap;
+
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -10,32 +12,47 @@ pub(super) enum OrderedFlag {
     Mappings,
 }
 
-const FLAGS: [(OrderedFlag, &str, Option<char>, &str, &str); 4] = [
-    (
-        OrderedFlag::Values,
-        "values",
-        Some('f'),
-        "FILE",
-        "Read values from a file, a URL, or standard input for `-`",
-    ),
-    (
-        OrderedFlag::TemplatedValues,
-        "templated-values",
-        Some('t'),
-        "FILE",
-        "Like -f, but run the templates in its keys and strings",
-    ),
-    (OrderedFlag::Map, "map", None, "SOURCE=TARGET", "Copy the value at one path to another, if it is there"),
-    (
-        OrderedFlag::Mappings,
-        "mappings",
-        None,
-        "FILE",
-        "Read mappings from a list of {sourcePath, targetPath}",
-    ),
+/// How a flag is spelt and described.
+struct Declaration {
+    flag: OrderedFlag,
+    name: &'static str,
+    short: Option<char>,
+    value_name: &'static str,
+    help: &'static str,
+}
+
+const FLAGS: [Declaration; 4] = [
+    Declaration {
+        flag: OrderedFlag::Values,
+        name: "values",
+        short: Some('f'),
+        value_name: "FILE",
+        help: "Read values from a file, a URL, or standard input for `-`",
+    },
+    Declaration {
+        flag: OrderedFlag::TemplatedValues,
+        name: "templated-values",
+        short: Some('t'),
+        value_name: "FILE",
+        help: "Like -f, but run the templates in its keys and strings",
+    },
+    Declaration {
+        flag: OrderedFlag::Map,
+        name: "map",
+        short: None,
+        value_name: "SOURCE=TARGET",
+        help: "Copy the value at one path to another, if it is there",
+    },
+    Declaration {
+        flag: OrderedFlag::Mappings,
+        name: "mappings",
+        short: None,
+        value_name: "FILE",
+        help: "Read mappings from a list of {sourcePath, targetPath}",
+    },
 ];
 
-/// In command-line order.
+/// The flags that were given, each with its value, in the order of the command line.
 pub(super) struct OrderedFlags(Vec<(OrderedFlag, String)>);
 
 impl OrderedFlags {
@@ -46,13 +63,13 @@ impl OrderedFlags {
 
 impl clap::Args for OrderedFlags {
     fn augment_args(command: Command) -> Command {
-        command.args(FLAGS.map(|(flag, name, short, value, help)| {
+        command.args(FLAGS.map(|Declaration { flag, name, short, value_name, help }| {
             // Helm splits -f at commas.
             let delimiter = (flag == OrderedFlag::Values).then_some(',');
             Arg::new(name)
                 .long(name)
                 .short(short)
-                .value_name(value)
+                .value_name(value_name)
                 .help(help)
                 .action(ArgAction::Append)
                 .value_delimiter(delimiter)
@@ -66,20 +83,15 @@ impl clap::Args for OrderedFlags {
 
 impl clap::FromArgMatches for OrderedFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut given = Vec::new();
-        for (flag, name, ..) in FLAGS {
+        let mut by_position = BTreeMap::new();
+        for Declaration { flag, name, .. } in FLAGS {
+            let positions = matches.indices_of(name).into_iter().flatten();
             let texts = matches.get_many::<String>(name).into_iter().flatten();
-            given.extend(
-                matches
-                    .indices_of(name)
-                    .into_iter()
-                    .flatten()
-                    .zip(texts)
-                    .map(|(index, text)| (index, flag, text)),
-            );
+            for (position, text) in positions.zip(texts) {
+                by_position.insert(position, (flag, text.clone()));
+            }
         }
-        given.sort_by_key(|&(index, ..)| index);
-        Ok(Self(given.into_iter().map(|(_, flag, text)| (flag, text.clone())).collect()))
+        Ok(Self(by_position.into_values().collect()))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

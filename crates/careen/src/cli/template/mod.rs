@@ -112,7 +112,7 @@ impl Args {
         let target = self.explain.target()?;
         let layers =
             if target.is_some() || self.warn_unused { Layers::with_origins() } else { Layers::default() };
-        let (layers, _) = self.layers.read(layers, &options.release, &Extras::default())?;
+        let layers = self.layers.read(layers, &options.release, &Extras::default())?.layers;
         let chart = self
             .origin
             .load(path, &self.layers.fetching, |path| helper.load(Arc::new(Host), path, &cache))?;

@@ -25,8 +25,8 @@ pub(crate) struct Check {
 impl Check {
     pub(super) fn run(self) -> Result<(), Failure> {
         let schema = self.schema.as_ref().map(|path| Schema::load(&Host, path)).transpose()?;
-        let (layers, _) =
-            self.common.read_layers(&Subject { with_origins: true, ..Subject::default() }, &[])?;
+        let subject = Subject { with_origins: true, ..Subject::default() };
+        let layers = self.common.read_layers(&subject, &[])?.layers;
         match &self.chart {
             Some(chart) => {
                 let cache = self.common.layers.cache();
@@ -46,13 +46,17 @@ impl Check {
     }
 }
 
-/// A violation, and the place of the values that its path starts from.
-type Problem = (Path, Violation);
+/// One way in which the values fail a schema.
+struct Problem {
+    /// The place of the values that the violation's path starts from.
+    place: Path,
+    violation: Violation,
+}
 
 fn problems(schema: Option<&Schema>, values: &Map, secrets: &SecretTexts) -> Vec<Problem> {
     let Some(Err(mut violations)) = schema.map(|schema| schema.validate(values)) else { return Vec::new() };
     violations.mask(secrets);
-    violations.0.into_iter().map(|violation| (Path::default(), violation)).collect()
+    violations.0.into_iter().map(|violation| Problem { place: Path::default(), violation }).collect()
 }
 
 fn check_chart(resolved: &Resolved, schema: Option<&Schema>, cache: &Cache) -> Result<(), Failure> {
@@ -60,7 +64,9 @@ fn check_chart(resolved: &Resolved, schema: Option<&Schema>, cache: &Cache) -> R
     for failure in resolved.schema_failures(cache) {
         match failure.problem {
             SchemaProblem::Values(found) => {
-                problems.extend(found.0.into_iter().map(|violation| (failure.path.clone(), violation)))
+                for violation in found.0 {
+                    problems.push(Problem { place: failure.path.clone(), violation });
+                }
             }
             SchemaProblem::Schema(error) => {
                 return Err(Failure::new(format_args!("{}: {error}", failure.chart)));
@@ -74,7 +80,7 @@ fn verdict(problems: Vec<Problem>, origins: &Origins) -> Result<(), Failure> {
     if problems.is_empty() {
         return Ok(());
     }
-    let line = |(place, violation): &Problem| {
+    let line = |Problem { place, violation }: &Problem| {
         let path = place.join(&violation.path.0);
         let written = match origins.get(&path.before_index()).map(|origin| &origin.place) {
             Some(Place::File { name, line }) => format!(" ({name}:{line})"),
@@ -91,14 +97,19 @@ fn verdict(problems: Vec<Problem>, origins: &Origins) -> Result<(), Failure> {
     Err(Failure::new(format_args!("the values do not meet the schema:{lines}")))
 }
 
-/// On one line, with why each alternative failed.
+/// What is wrong, on one line, with why each alternative failed.
 fn reason(violation: &Violation, place: &Path) -> String {
-    let cause = |cause: &Violation| match cause.path == violation.path {
-        true => reason(cause, place),
-        false => format!("{}: {}", place.join(&cause.path.0), reason(cause, place)),
-    };
-    match violation.causes.iter().map(cause).collect::<Vec<_>>().join("; ") {
-        causes if causes.is_empty() => violation.reason().to_string(),
-        causes => format!("{} [{causes}]", violation.reason()),
+    let mut causes = Vec::new();
+    for cause in &violation.causes {
+        if cause.path == violation.path {
+            causes.push(reason(cause, place));
+        } else {
+            causes.push(format!("{}: {}", place.join(&cause.path.0), reason(cause, place)));
+        }
+    }
+    if causes.is_empty() {
+        violation.reason().to_string()
+    } else {
+        format!("{} [{}]", violation.reason(), causes.join("; "))
     }
 }

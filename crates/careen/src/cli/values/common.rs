@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use careen::helm::{Release, Resolved, Stored};
-use careen::values::{self, Layers, Mapping, Origins, SecretTexts};
+use careen::values::{self, Layers, Origins, SecretTexts};
 use careen::yaml::{Map, Value, json};
 
 use crate::cli::chart_flags::{TargetFlags, load_chart};
-use crate::cli::layer_flags::{Extras, LayerFlags};
+use crate::cli::layer_flags::{Extras, Filled, LayerFlags};
 use crate::cli::output::{self, Failure};
 use crate::cli::switches::go_style;
 
@@ -65,11 +65,7 @@ impl Common {
         Release { name: self.release.clone(), namespace, is_upgrade: false }
     }
 
-    pub(super) fn read_layers(
-        &self,
-        subject: &Subject,
-        mappings: &[String],
-    ) -> Result<(Layers, Vec<(Mapping, bool)>), Failure> {
+    pub(super) fn read_layers(&self, subject: &Subject, mappings: &[String]) -> Result<Filled, Failure> {
         let empty = if subject.with_origins { Layers::with_origins() } else { Layers::default() };
         self.layers.read(
             empty,
@@ -81,12 +77,14 @@ impl Common {
     /// Resolves a chart, and prints the warnings.
     pub(super) fn resolve(&self, chart: &str, layers: &Layers) -> Result<Resolved, Failure> {
         let resolved = self.layers.resolve(&load_chart(chart)?, layers)?;
-        resolved.warnings.iter().for_each(output::warn);
+        for warning in &resolved.warnings {
+            output::warn(warning);
+        }
         Ok(resolved)
     }
 
     pub(super) fn tree(&self, subject: &Subject) -> Result<Tree, Failure> {
-        let (layers, _) = self.read_layers(subject, &[])?;
+        let layers = self.read_layers(subject, &[])?.layers;
         match (subject.chart, subject.stored) {
             (None, _) => Tree::merged(&layers),
             (Some(chart), None) => {
@@ -101,7 +99,7 @@ impl Common {
         }
     }
 
-    /// In YAML, a string is printed as it is, for scripts.
+    /// Prints `result`. In YAML, a string is printed as it is, for scripts.
     pub(super) fn print(&self, result: impl Into<Value>) -> Result<(), Failure> {
         let mut text = match (self.output, result.into()) {
             (Format::Yaml, Value::String(text)) => text.to_string(),

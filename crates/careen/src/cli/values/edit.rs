@@ -6,6 +6,7 @@ use careen::yaml::{Dialect, Value, json};
 use super::common::{Common, Subject};
 use crate::cli::chart_flags::chart_failure;
 use crate::cli::formats::record;
+use crate::cli::layer_flags::{Filled, TriedMapping};
 use crate::cli::output::Failure;
 
 #[derive(clap::Args)]
@@ -62,10 +63,12 @@ impl Set {
         for assignment in &self.assignments {
             let (path, text) = Path::parse_before_equals(assignment)?;
             let not_json = |error| Failure::new(format_args!("the value for `{path}` is not JSON: {error}"));
-            let value = match (self.json, self.string) {
-                (true, _) => json::read(text.as_bytes(), Dialect::Kubernetes).map_err(not_json)?,
-                (_, true) => text.into(),
-                _ => typed(text),
+            let value = if self.json {
+                json::read(text.as_bytes(), Dialect::Kubernetes).map_err(not_json)?
+            } else if self.string {
+                text.into()
+            } else {
+                typed(text)
             };
             path.set(&mut values, value)?;
         }
@@ -75,14 +78,14 @@ impl Set {
 
 impl Map {
     pub(super) fn run(self) -> Result<(), Failure> {
-        let (layers, mappings) = self.common.read_layers(&Subject::default(), &self.pairs)?;
+        let Filled { layers, mappings } = self.common.read_layers(&Subject::default(), &self.pairs)?;
         let values = layers.merged()?;
         if !self.report {
             return self.common.print(values);
         }
-        let rows = mappings.into_iter().map(|(mapping, applied)| {
+        let rows = mappings.into_iter().map(|TriedMapping { mapping, has_applied }| {
             let [source, target] = [mapping.source, mapping.target].map(|path| path.to_string().into());
-            record([("sourcePath", source), ("targetPath", target), ("applied", applied.into())])
+            record([("sourcePath", source), ("targetPath", target), ("applied", has_applied.into())])
         });
         self.common.print(rows.collect::<Value>())
     }
@@ -91,19 +94,20 @@ impl Map {
 impl Eval {
     pub(super) fn run(self) -> Result<(), Failure> {
         let tree = self.common.tree(&Subject { chart: self.chart.as_deref(), ..Subject::default() })?;
-        let files = match self.file_functions {
-            true => Some(FileFunctions {
+        let mut files = None;
+        if self.file_functions {
+            files = Some(FileFunctions {
                 cache_dir: self.common.layers.fetching.cache.required()?,
                 resolver: self.common.layers.resolver_for_values(),
                 cancelled: Default::default(),
-            }),
-            false => None,
-        };
+            });
+        }
         let release = self.common.release();
         let evaluator = Evaluator::new(&release.name, &release.namespace, files);
-        let result = match self.raw {
-            true => evaluator.render(&self.text, &tree.values).map(Value::String),
-            false => evaluator.evaluate(&self.text, &tree.values),
+        let result = if self.raw {
+            evaluator.render(&self.text, &tree.values).map(Value::String)
+        } else {
+            evaluator.evaluate(&self.text, &tree.values)
         };
         self.common.print(result.map_err(|error| evaluation_failure(error, &tree.secrets))?)
     }

@@ -84,7 +84,8 @@ impl Show {
 
 impl Get {
     pub(super) fn run(self) -> Result<(), Failure> {
-        let (path, subject) = (Path::parse(&self.path)?, self.view.subject(self.chart.as_deref()));
+        let path = Path::parse(&self.path)?;
+        let subject = self.view.subject(self.chart.as_deref());
         if self.exists {
             return self.common.print(path.get(&self.common.tree(&subject)?.values).is_some());
         }

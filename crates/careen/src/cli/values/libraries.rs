@@ -1,9 +1,9 @@
 //! `libraries`: a chart's libraries prepared, merged, or as a table of their rules.
 
 use careen::helm::{Library, Options};
-use careen::report::escape;
 use careen::values::merge;
 use careen::yaml::{Map, Text, Value};
+use careen_report::escape;
 
 use super::common::{Common, Format, Subject};
 use crate::cli::chart_flags::chart_failure;
@@ -30,7 +30,7 @@ pub(crate) struct Libraries {
 impl Libraries {
     pub(super) fn run(self) -> Result<(), Failure> {
         let common = &self.common;
-        let resolved = common.resolve(&self.chart, &common.read_layers(&Subject::default(), &[])?.0)?;
+        let resolved = common.resolve(&self.chart, &common.read_layers(&Subject::default(), &[])?.layers)?;
         let options = Options {
             release: common.release(),
             capabilities: common.cluster.capabilities()?,
@@ -47,7 +47,9 @@ impl Libraries {
             common.print(libraries.iter().map(row).collect::<Value>())
         } else if self.merged {
             let mut merged = Map::new();
-            enabled.for_each(|(_, config)| merge(&mut merged, config));
+            for (_, config) in enabled {
+                merge(&mut merged, config);
+            }
             common.print(merged)
         } else {
             let separate = enabled.map(|(name, config)| {

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use careen::Project;
-use careen::files::git::{GitFolder, Tracking, WorkingTree, top_of};
 use careen::files::{Files, Kind};
+use careen_files::git::{GitFolder, Tracking, WorkingTree, top_of};
 
 use crate::cli::cluster::ClusterFlags;
 use crate::cli::output::Written;
@@ -14,7 +14,7 @@ const REFERENCES: [&str; 4] = ["HEAD", "packed-refs", "refs", "reftable"];
 /// What in `.git` says what a commit would hold.
 const RULES: [&str; 4] = ["index", "config", "config.worktree", "info"];
 
-/// All paths are absolute, and have no links in them.
+/// What a diff reads. All paths are absolute, and have no links in them.
 #[derive(Default, PartialEq)]
 pub(super) struct Inputs {
     pub folders: Vec<Folder>,
@@ -143,7 +143,7 @@ impl Judge<'_> {
         matters
     }
 
-    /// As after `| tee FILE`.
+    /// Whether `file` ends with what was last printed, as after `| tee FILE`.
     fn holds_our_output(&self, file: &Path) -> bool {
         let contents = careen::files::Host.read(&file.to_string_lossy()).unwrap_or_default();
         let mut pieces = self.shown.iter().map(|written| written.bytes().trim_ascii_end());
@@ -151,7 +151,7 @@ impl Judge<'_> {
     }
 }
 
-/// The file itself need not exist.
+/// The one spelling of `path`, whose last step need not exist.
 fn real(path: &Path) -> Option<PathBuf> {
     path.canonicalize().ok().or_else(|| {
         let path = std::path::absolute(path).ok()?;
@@ -161,7 +161,7 @@ fn real(path: &Path) -> Option<PathBuf> {
 
 fn relative(path: &Path, top: &Path) -> String {
     let steps = path.strip_prefix(top).unwrap_or(path).iter().map(|step| step.to_string_lossy());
-    careen::files::inside(&Vec::from_iter(steps).join("/"))
+    careen_files::inside(&Vec::from_iter(steps).join("/"))
 }
 
 /// Whether standard output or standard error goes to this file.

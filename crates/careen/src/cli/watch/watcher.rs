@@ -9,9 +9,9 @@ use notify::{Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as
 use super::inputs::{Changes, Inputs};
 use crate::cli::output::{Failure, Written};
 
-/// An editor's save is several events, and a checkout is many.
+/// How long nothing must change before a draw. An editor's save is several events, and a checkout is many.
 const QUIET: Duration = Duration::from_millis(40);
-/// A file that is written all the time must not put the draw off for ever.
+/// The longest that a draw waits. A file that is written all the time must not put the draw off for ever.
 const PATIENCE: Duration = Duration::from_millis(500);
 
 enum Signal {
@@ -24,7 +24,7 @@ pub(super) struct Watcher {
     inputs: Inputs,
     sender: Sender<Signal>,
     signals: Receiver<Signal>,
-    /// It watches for as long as it lives.
+    /// The system's watches, which last for as long as it does.
     system: RecommendedWatcher,
 }
 
@@ -47,14 +47,20 @@ impl Watcher {
         Ok(())
     }
 
-    /// `None` once nothing reads the output.
+    fn signal_before(&self, deadline: Instant) -> Option<Signal> {
+        self.signals.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok()
+    }
+
+    /// Waits for changes that matter. `None` once nothing reads the output.
     pub(super) fn wait(&self, shown: &[Written]) -> Result<Option<Changes>, Failure> {
-        let (judge, mut changes) = (self.inputs.judge(shown), Changes::default());
-        let (mut first_change, mut deadline) = (None, None::<Instant>);
+        let judge = self.inputs.judge(shown);
+        let mut changes = Changes::default();
+        let mut first_change = None;
+        let mut deadline: Option<Instant> = None;
         loop {
-            let signal = match deadline.map(|deadline| deadline.checked_duration_since(Instant::now())) {
+            let signal = match deadline {
                 None => self.signals.recv()?,
-                Some(left) => match left.and_then(|left| self.signals.recv_timeout(left).ok()) {
+                Some(deadline) => match self.signal_before(deadline) {
                     Some(signal) => signal,
                     None => return Ok(Some(changes)),
                 },
@@ -64,10 +70,16 @@ impl Watcher {
             match event {
                 Ok(event) if event.kind.is_access() => {}
                 Ok(event) if !event.need_rescan() => {
-                    event.paths.iter().for_each(|path| matters |= judge.note(path, &mut changes));
+                    for path in &event.paths {
+                        matters |= judge.note(path, &mut changes);
+                    }
                 }
                 // Events were lost, so anything may have changed.
-                _ => (matters, changes.moves_references, changes.moves_folders) = (true, true, true),
+                _ => {
+                    matters = true;
+                    changes.moves_references = true;
+                    changes.moves_folders = true;
+                }
             }
             if matters {
                 let now = Instant::now();
@@ -79,7 +91,7 @@ impl Watcher {
 
 fn subscribe(inputs: &Inputs, sender: Sender<Signal>) -> Result<RecommendedWatcher, Failure> {
     let config = notify::Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
-    let mut system = RecommendedWatcher::new(move |event| _ = sender.send(Signal::Changed(event)), config)?;
+    let mut system = RecommendedWatcher::new(move |event| drop(sender.send(Signal::Changed(event))), config)?;
     let mut watch = |folder: &Path, mode| match system.watch(folder, mode) {
         // What is gone or cannot be read is in no commit.
         Err(error) if folder.read_dir().is_ok() => {
@@ -112,14 +124,15 @@ fn subscribe(inputs: &Inputs, sender: Sender<Signal>) -> Result<RecommendedWatch
     Ok(system)
 }
 
-/// A draw may print nothing to standard output, so a failed write would not tell in time.
+/// Tells of a closed pipe. A draw may print nothing to standard output, so a failed write would not tell in time.
 #[cfg(unix)]
 fn signal_when_reader_goes(sender: Sender<Signal>) -> std::io::Result<()> {
     use rustix::event::{PollFd, PollFlags, poll};
     let wait = move || {
         let stdout = std::io::stdout();
         // These two are reported without being asked for.
-        let (mut asked, gone) = ([PollFd::new(&stdout, PollFlags::empty())], PollFlags::ERR | PollFlags::HUP);
+        let gone = PollFlags::ERR | PollFlags::HUP;
+        let mut asked = [PollFd::new(&stdout, PollFlags::empty())];
         if rustix::io::retry_on_intr(|| poll(&mut asked, None)).is_ok() && asked[0].revents().intersects(gone)
         {
             let _ = sender.send(Signal::ReaderGone);
