@@ -13,6 +13,8 @@
 //!
 //! This crate opens no connection: the caller hands in a resolver.
 
+#![warn(missing_docs, clippy::needless_for_each, clippy::match_bool)]
+
 pub mod apply;
 mod caches;
 mod cancel;

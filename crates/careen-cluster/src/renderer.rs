@@ -24,6 +24,7 @@ const RENDER_CACHE_MIB: usize = 256;
 /// where their inputs do. A source is resolved once in its life: make another to see a branch move,
 /// and give both the same [`Caches`].
 pub struct Renderer {
+    /// What the caller says about the cluster, and about the run.
     pub settings: Settings,
     front_end: Arc<dyn FrontEnd>,
     pub(crate) chance: Chance,
@@ -34,6 +35,7 @@ pub struct Renderer {
     pub values_documents: Memo<(Key, Text, Text), Result<Map, Cause>>,
     pub(crate) outcomes: RenderCache,
     pub(crate) store: Option<Arc<dyn Store>>,
+    /// The secret text that has been supplied or decrypted so far.
     pub secrets: Arc<Secrets>,
     pool: Pool,
     cancel: Option<Cancel>,
@@ -151,6 +153,7 @@ impl Renderer {
         self.settings.supplied.iter().filter_map(|object| self.front_end.resource(object, ""))
     }
 
+    /// The settings that it was made with.
     pub fn settings(&self) -> &Settings {
         &self.settings
     }

@@ -1,4 +1,4 @@
-//! Earlier outcomes, by producer. One stands wherever its record still holds: in a later round, in
+//! Earlier outcomes, by producer. One stands wherever its record is still valid: in a later round, in
 //! another cluster, or on the other side of a diff.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -24,11 +24,15 @@ struct Entries {
 }
 
 impl RenderCache {
-    /// The first outcome of `producer` that `holds`.
-    pub(crate) fn find(&self, producer: &Key, holds: impl Fn(&Arc<Outcome>) -> bool) -> Option<Arc<Outcome>> {
-        // `holds` reads files, so it runs without the lock.
+    /// The first outcome of `producer` that `is_valid`.
+    pub(crate) fn find(
+        &self,
+        producer: &Key,
+        is_valid: impl Fn(&Arc<Outcome>) -> bool,
+    ) -> Option<Arc<Outcome>> {
+        // `is_valid` reads files, so it runs without the lock.
         let earlier = self.lock().by_producer.get(producer)?.clone();
-        let found = earlier.into_iter().find(holds)?;
+        let found = earlier.into_iter().find(is_valid)?;
         self.lock().sizes.get(&found.serial);
         Some(found)
     }

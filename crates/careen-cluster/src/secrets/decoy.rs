@@ -19,10 +19,12 @@ use crate::objects::text_of;
 pub struct Public(HashSet<String>);
 
 impl Public {
+    /// Adds each key, string and number of `value`.
     pub fn add(&mut self, value: &Value) {
         each_text(value, true, &mut |text| self.add_text(text));
     }
 
+    /// Adds one text.
     pub fn add_text(&mut self, text: &str) {
         self.0.insert(text.to_owned());
     }
@@ -84,6 +86,7 @@ impl<'a> Decoys<'a> {
         real.to_string().lines().all(|line| is_public(line) || is_public(&self.text(line)))
     }
 
+    /// `value` with a decoy for each secret in it.
     pub fn value(&self, value: &Value) -> Value {
         let digits = || self.text(&text_of(value));
         match value {
@@ -96,10 +99,12 @@ impl<'a> Decoys<'a> {
         }
     }
 
+    /// `map` with a decoy for each secret in its keys and values.
     pub fn map(&self, map: &Map) -> Map {
         map.iter().map(|(key, value)| (Text::from(self.text(key)), self.value(value))).collect()
     }
 
+    /// `text` with a decoy for each secret in it.
     pub fn text(&self, text: &str) -> String {
         let Known { given, derived, plain, .. } = &*self.secrets.read();
         let mut places = given.places_in(text);

@@ -100,6 +100,7 @@ impl Secrets {
         }
     }
 
+    /// Notes each string and number of `values`, which a Secret's value was parsed into.
     pub fn add_plain_scalars(&self, values: &Value) {
         each_text(values, false, &mut |value| self.add_plain(value));
     }
@@ -112,6 +113,7 @@ impl Secrets {
         }
     }
 
+    /// Notes that a Secret's value has reached `objects`.
     pub fn add_carriers<'v>(&self, objects: impl IntoIterator<Item = &'v Value>) {
         self.write().plain.carriers.extend(objects.into_iter().map(kind_and_name));
     }

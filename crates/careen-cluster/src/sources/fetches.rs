@@ -19,6 +19,7 @@ impl Fetches {
         Self { resolver: Some(resolver), results: Memo::default() }
     }
 
+    /// The artifact of `request`, which is fetched the first time that anything asks.
     pub fn get(&self, request: &Request) -> Result<Artifact, ResolveError> {
         self.results.get_or_make(request, || match &self.resolver {
             Some(resolver) => {

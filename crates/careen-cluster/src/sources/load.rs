@@ -17,6 +17,7 @@ use super::{Origin, Tree, absence};
 use crate::Cause;
 
 impl Opener<'_> {
+    /// The chart that `plan` describes, with its dependencies, values files and version suffix.
     pub fn chart(&mut self, plan: &ChartPlan) -> Result<Chart, Cause> {
         let charts = &self.kept_for(plan.tree()).charts;
         let loaded = charts.get_or_make(&plan.package, || self.load_or_reuse(&plan.package));
@@ -70,7 +71,8 @@ impl Opener<'_> {
 
     /// A digest of the files at the chart's path.
     pub fn fingerprint(&mut self, plan: &ChartPlan) -> Result<String, Cause> {
-        let (files, path) = (self.shared(plan.tree())?, inside(plan.package.path.as_deref().unwrap_or(".")));
+        let files = self.shared(plan.tree())?;
+        let path = inside(plan.package.path.as_deref().unwrap_or("."));
         let members =
             if files.kind(&path)? == Some(FileKind::Folder) { files.files_under(&path)? } else { vec![path] };
         let mut digest = Sha256::new();
@@ -167,7 +169,7 @@ impl Opener<'_> {
     }
 }
 
-/// Flux holds a dependency from the same source to its range, even one that is switched off.
+/// Checks that a dependency from the same source is in its range, as it must be even if it is switched off.
 fn check_local_version(dependency: &Dependency, chart: &Chart) -> Result<(), Cause> {
     let (name, range, found) = (&dependency.name, &dependency.version, &chart.metadata().version);
     let reason = match (Constraints::parse(range), Version::parse(found)) {
@@ -213,7 +215,7 @@ fn with_values_files(chart: Chart, plan: &ChartPlan, root: Option<&dyn Files>) -
     Ok(chart.with_defaults(defaults))
 }
 
-/// A document of values, as Flux reads one: the first of its file, and a map unless it is empty.
+/// A document of values, as a controller reads one: the first of its file, and a map unless it is empty.
 pub fn read_map(what: &str, bytes: &[u8]) -> Result<Map, Cause> {
     let read = careen_yaml::to_text(bytes).and_then(|text| careen_yaml::read(&text, Dialect::Helm));
     match read.map_err(|error| Cause::Yaml { what: what.to_owned(), error })? {

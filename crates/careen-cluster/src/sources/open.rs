@@ -13,14 +13,18 @@ use crate::{Cause, Renderer, Repository, StandIn};
 
 /// Opens sources for one render, and notes what that render read.
 pub struct Opener<'a> {
+    /// The renderer of the run.
     pub renderer: &'a Renderer,
     pub(super) repository: &'a Repository,
+    /// What has been read of each tree so far.
     pub reads: Vec<Read>,
     pub(crate) external: ExternalReads,
+    /// What the render has warned of so far.
     pub warnings: Vec<String>,
 }
 
 impl<'a> Opener<'a> {
+    /// An opener that has read nothing yet, where the repository under review has the state `repository`.
     pub fn new(renderer: &'a Renderer, repository: &'a Repository) -> Self {
         Self {
             renderer,
@@ -31,6 +35,7 @@ impl<'a> Opener<'a> {
         }
     }
 
+    /// The files of `tree`. Whatever is asked of them is recorded.
     pub fn open(&mut self, tree: &Tree) -> Result<Arc<dyn Files>, Cause> {
         let files = self.shared(tree)?;
         // A record that outlives the run must not see a later save.
@@ -73,7 +78,7 @@ impl<'a> Opener<'a> {
         Ok(artifact)
     }
 
-    /// What source-controller calls this state of the source. A digest of its files stands in where it has no commit.
+    /// The revision of the source. A digest of its files stands in where it has no commit.
     pub(super) fn revision(&mut self, tree: &Tree) -> Result<Revision, Cause> {
         let digest = match &tree.origin {
             Origin::Remote(request) => return Ok(self.fetch(request)?.revision),
@@ -82,8 +87,8 @@ impl<'a> Opener<'a> {
                 return self.revision(source);
             }
             Origin::Local(StandIn::Inside(folder)) if folder == "." => {
-                let (record, revision) =
-                    (Recorded::new(self.shared(tree)?), self.repository.revision().to_owned());
+                let record = Recorded::new(self.shared(tree)?);
+                let revision = self.repository.revision().to_owned();
                 self.reads.push(Read {
                     tree: tree.clone(),
                     record: record.into(),

@@ -100,7 +100,9 @@ impl Controllers {
         settings: &Settings,
     ) -> Self {
         let mut stated = Stated::default();
-        resources.for_each(|resource| stated.read(resource));
+        for resource in resources {
+            stated.read(resource);
+        }
         let mut supplied = Stated::default();
         for resource in settings.supplied.iter().filter_map(|object| resource_of(object, "")) {
             supplied.read(&resource);
@@ -124,7 +126,7 @@ impl Controllers {
         }
     }
 
-    /// Every producer does but a release, which may still use Helm 3's three-way merge.
+    /// Whether `producer` applies server-side. All do but a release, which may still use Helm 3's three-way merge.
     pub(crate) fn apply_server_side(&self, producer: &Resource) -> bool {
         let asked = producer.value["spec"]["install"]["serverSideApply"].as_bool();
         producer.key.kind != Kind::HelmRelease

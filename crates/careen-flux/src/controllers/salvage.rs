@@ -38,7 +38,8 @@ fn salvage(flux: &InstalledFlux, cluster: &Cluster<'_>) -> Vec<Resource> {
     let has_failed = |producer: &&Resource| cluster.has_failed(&producer.key);
     let producers = cluster.store.producers().map(|producer| &**producer);
     let mut pending = Vec::from_iter(producers.filter(has_failed).cloned());
-    let (mut found, mut visited) = (Vec::new(), HashSet::default());
+    let mut found = Vec::new();
+    let mut visited = HashSet::default();
     while let Some(resource) = pending.pop() {
         if describes_controllers(&resource) {
             found.push(resource);
@@ -68,7 +69,7 @@ fn own_tree_of(flux: &InstalledFlux, cluster: &Cluster<'_>, resource: &Resource)
     }
     let source: Reference = careen_yaml::from_value(&resource.value["spec"]["sourceRef"]).ok()?;
     let tree = Planner::new(flux, cluster.plan_context()).tree(&source.seen_from(&resource.key)).ok()?;
-    tree.is_under_review().then_some(tree)
+    if tree.is_under_review() { Some(tree) } else { None }
 }
 
 /// What a folder's kustomization lists. A folder with none that can be read stands for all that is in it.

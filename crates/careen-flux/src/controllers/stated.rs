@@ -32,14 +32,20 @@ pub(super) struct Arguments {
 
 impl Stated {
     pub(super) fn read(&mut self, resource: &Resource) {
-        let (key, spec) = (&resource.key, &resource.value["spec"]);
-        match key.kind {
-            _ if !key.cluster.is_empty() => return,
-            Kind::FluxInstance => self.read_instance(spec),
-            Kind::Deployment if is_controller(&key.name) => self.read_deployment(&key.name, &resource.value),
+        let key = &resource.key;
+        let spec = &resource.value["spec"];
+        if !key.cluster.is_empty() {
+            return;
+        }
+        if key.kind == Kind::FluxInstance {
+            self.read_instance(spec);
+        } else if key.kind == Kind::Deployment && is_controller(&key.name) {
+            self.read_deployment(&key.name, &resource.value);
+        } else if installs_flux_instance(resource) {
             // Its values count even where its chart cannot be had.
-            _ if installs_flux_instance(resource) => self.read_instance(&spec["values"]["instance"]),
-            _ => return,
+            self.read_instance(&spec["values"]["instance"]);
+        } else {
+            return;
         }
         let namespace = spec["targetNamespace"].as_str().unwrap_or(&key.namespace);
         if !namespace.is_empty() {

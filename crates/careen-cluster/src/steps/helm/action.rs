@@ -26,12 +26,12 @@ impl HelmJob {
         self.skip_schema = skip_schema;
         self.preserved = preserved;
         self.post_render.crds = true;
-        self.with_hooks(false)
+        self.with_hooks(Hooks::Usual)
     }
 
     /// With the hooks of every event in its output. Disabling them for one action leaves those of the others.
-    pub fn with_hooks(mut self, with_tests: bool) -> Self {
-        self.post_render.hooks = if with_tests { Hooks::WithTests } else { Hooks::Usual };
+    pub fn with_hooks(mut self, hooks: Hooks) -> Self {
+        self.post_render.hooks = hooks;
         self
     }
 

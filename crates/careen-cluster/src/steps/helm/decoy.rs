@@ -77,7 +77,8 @@ impl HelmJob {
         let chart_texts = LazyCell::new(|| texts_of(chart, &values, renderer));
         let is_setting = |word: &str| chart_texts.mentions(word);
         let decoys = if is_carrier { secrets.decoys().with_plain(&is_setting) } else { secrets.decoys() };
-        let (decoy_values, decoy_answers) = (decoys.map(&values), self.decoy_answers(&decoys));
+        let decoy_values = decoys.map(&values);
+        let decoy_answers = self.decoy_answers(&decoys);
         if decoy_values == values && decoy_answers == self.answers {
             return made;
         }
@@ -92,7 +93,11 @@ impl HelmJob {
         match made {
             Ok(made) => {
                 let mut public = self.ingredients(chart, &decoy_values, renderer);
-                of_decoys.iter().flat_map(|made| self.printed(made)).for_each(|object| public.add(&object));
+                if let Ok(of_decoys) = &of_decoys {
+                    for object in self.printed(of_decoys) {
+                        public.add(&object);
+                    }
+                }
                 decoys.learn(&self.printed(&made), &public, has_given);
                 Ok(made)
             }
@@ -112,15 +117,20 @@ impl HelmJob {
 
     /// The objects that templates printed. `explain` also shows them as they were before a post-renderer.
     fn printed(&self, (rendered, output): &Made) -> Vec<Value> {
-        let manifests = rendered.manifests.iter().chain(&rendered.hooks);
-        let earlier = manifests.filter(|_| !self.post_render.steps.is_empty()).flat_map(|manifest| {
-            read_objects(&manifest.source, manifest.text().as_bytes()).unwrap_or_default()
-        });
-        let templated = output
-            .objects
-            .iter()
-            .filter(|object| !is_crd(&object.value) || object.source.file.contains("/templates/"));
-        templated.map(|object| object.value.clone()).chain(earlier.map(|object| object.value)).collect()
+        let mut printed = Vec::new();
+        for object in &output.objects {
+            if !is_crd(&object.value) || object.source.file.contains("/templates/") {
+                printed.push(object.value.clone());
+            }
+        }
+        if !self.post_render.steps.is_empty() {
+            for manifest in rendered.manifests.iter().chain(&rendered.hooks) {
+                for object in read_objects(&manifest.source, manifest.text().as_bytes()).unwrap_or_default() {
+                    printed.push(object.value);
+                }
+            }
+        }
+        printed
     }
 
     /// What the chart could print without a secret.
@@ -129,7 +139,8 @@ impl HelmJob {
         let mut labelled = Value::from(Map::new());
         self.post_render.origin.apply(&mut labelled);
         public.add(&labelled);
-        [&self.name, &self.namespace].into_iter().for_each(|name| public.add_text(name));
+        public.add_text(&self.name);
+        public.add_text(&self.namespace);
         if let Ok(resolved) = Resolved::new(chart, decoys) {
             public.add(&resolved.values.clone().into());
         }

@@ -9,12 +9,15 @@ use crate::sources::ChartPlan;
 use crate::steps::helm::HelmJob;
 use crate::{Cause, Key};
 
+/// All that a release hands to Helm.
 pub struct ReleaseInputs {
+    /// The chart, with its dependencies and values files.
     pub chart: Chart,
     /// The layers, merged.
     pub values: Map,
     /// From the lowest to the highest.
     pub layers: Vec<(ValuesSource, Map)>,
+    /// The release's name and namespace, and what the chart sees of the cluster.
     pub options: Options,
     plan: ChartPlan,
 }
@@ -23,13 +26,32 @@ pub struct ReleaseInputs {
 #[derive(Debug, Clone, PartialEq)]
 pub enum ValuesSource {
     /// A document under one key of a ConfigMap or Secret.
-    Document { object: Key, key: Text, text: Text },
+    Document {
+        /// The ConfigMap or Secret.
+        object: Key,
+        /// The key of its data.
+        key: Text,
+        /// The document.
+        text: Text,
+    },
     /// One value that was set at a `targetPath`.
-    Scalar { object: Key, key: Text, text: Text },
+    Scalar {
+        /// The ConfigMap or Secret that has it.
+        object: Key,
+        /// The key of its data.
+        key: Text,
+        /// The value, as it is written there.
+        text: Text,
+    },
     /// The values at this path of the release's own object, such as `spec.values`.
     Inline(&'static str),
     /// A file of the repository.
-    File { name: String, contents: Contents },
+    File {
+        /// Its path.
+        name: String,
+        /// What it holds.
+        contents: Contents,
+    },
     /// A flag such as `--set`.
     Flag(&'static str),
 }

@@ -27,8 +27,9 @@ use crate::sources::ChartPlan;
 use crate::sources::ChartReference;
 use crate::{Cause, ChartVersion, Key, Object, Output};
 
-/// The annotations by which Helm knows a release's objects.
+/// The annotation in which Helm gives an object its release's name.
 pub const RELEASE_NAME: &str = "meta.helm.sh/release-name";
+/// The annotation in which Helm gives an object its release's namespace.
 pub const RELEASE_NAMESPACE: &str = "meta.helm.sh/release-namespace";
 
 /// From an install to its upgrade. It changes the day, the hour, the minute and the second.
@@ -43,11 +44,17 @@ pub struct HelmJob {
     key: Key,
     /// The cluster that it is installed in.
     pub cluster: Text,
+    /// The release's name.
     pub name: String,
+    /// The namespace that it is installed in.
     pub namespace: String,
+    /// Which chart it has.
     pub chart: ChartPlan,
+    /// Where its values come from.
     pub values: Comparable<dyn ValuesPlan>,
+    /// Whether its values go unchecked by the chart's schema.
     pub skip_schema: bool,
+    /// What the controller does to the chart's output.
     pub post_render: PostRender,
     is_upgrade: bool,
     preserved: Option<Preserved>,
@@ -59,11 +66,15 @@ pub struct HelmJob {
 /// What a release installs, as its spec and its source say.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ReleaseSummary {
+    /// The release's name.
     pub name: String,
+    /// The namespace that it is installed in.
     pub namespace: String,
+    /// The chart's name, or its path in the source.
     pub chart: String,
     /// A version or a range. It is empty where only the chart itself can say.
     pub version: String,
+    /// The source that has the chart.
     pub source: Key,
 }
 
@@ -130,7 +141,8 @@ impl HelmJob {
 
     /// Leaves out the origin labels and `commonMetadata`.
     pub fn unlabelled(&mut self) {
-        (self.post_render.common, self.post_render.origin) = Default::default();
+        self.post_render.common = Default::default();
+        self.post_render.origin = Default::default();
     }
 
     fn output_of(&self, chart: &Chart, render: &mut Render<'_>) -> Result<Output, Cause> {
@@ -144,7 +156,9 @@ impl HelmJob {
         let (rendered, output) = self
             .follow_secrets(made, chart, render)
             .map_err(|cause| self.blame_placeholders(cause, chart, render))?;
-        if let Some(slot) = slot.filter(|_| !rendered.consulted.any()) {
+        if let Some(slot) = slot
+            && !rendered.consulted.any()
+        {
             slot.keep(chart, &output, &render.sources.warnings[earlier_warnings..], render);
         }
         Ok(Output { is_unrepeatable: rendered.consulted.randomness || rendered.consulted.clock, ..output })
@@ -184,6 +198,7 @@ impl HelmJob {
         }
     }
 
+    /// Renders `chart` with the release's values, before any post-rendering.
     pub fn run_helm(&self, chart: &Chart, render: &mut Render<'_>) -> Result<Rendered, Cause> {
         let renderer = render.sources.renderer;
         let merged = self.merged_values(renderer)?;

@@ -14,33 +14,43 @@ use super::tally::Tally;
 use crate::front_end::Render;
 use crate::{Capabilities, Cause, ChartSettings, Metadata, Object, Output, read_objects};
 
+/// How hooks pass through the post-renderers.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum HookStrategy {
     /// Hooks are post-rendered in one stream with the rest.
     Combined,
+    /// Hooks are post-rendered in a stream of their own.
     Separate,
+    /// Hooks are not post-rendered.
     NoHooks,
 }
 
 /// Which of a chart's hooks are in its output.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Hooks {
+    /// No hook.
     None,
     /// Tests too, if the settings ask for them.
     Usual,
+    /// Every hook, tests included.
     WithTests,
 }
 
+/// What a controller does to a chart's output.
 #[derive(Debug, Clone, PartialEq)]
 pub struct PostRender {
     /// One kustomization for each post-renderer.
     pub steps: Vec<Value>,
+    /// How hooks pass through those.
     pub hook_strategy: HookStrategy,
+    /// Which hooks are in the output.
     pub hooks: Hooks,
     /// Whether the chart's `crds/` are installed.
     pub crds: bool,
+    /// The labels and annotations that the spec adds to every object.
     pub common: Metadata,
+    /// The labels that say which producer an object came from.
     pub origin: Metadata,
 }
 
@@ -105,7 +115,9 @@ impl PostRender {
                 );
             }
         }
-        objects.iter_mut().for_each(|crd| self.origin.apply(&mut crd.value));
+        for crd in &mut objects {
+            self.origin.apply(&mut crd.value);
+        }
         let installed_first =
             objects.iter().flat_map(|crd| crate::schedule::defined_by(&crd.value)).collect();
         let from_crds_folder = objects.len();

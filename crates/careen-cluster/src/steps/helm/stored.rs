@@ -67,9 +67,12 @@ impl<'a> Slot<'a> {
             lookups,
             listed,
         } = careen_yaml::from_value(&entry["particulars"]).ok()?;
-        let holds = asked.iter().all(|(api, answer)| render.served.contains(api) == *answer)
+        let is_valid = asked.iter().all(|(api, answer)| render.served.contains(api) == *answer)
             && listed.as_ref().is_none_or(|listed| listed[..] == render.served[..]);
-        let values = entry["objects"].as_list().filter(|_| holds)?;
+        if !is_valid {
+            return None;
+        }
+        let values = entry["objects"].as_list()?;
         let located =
             |(value, (file, line)): (&Value, _)| Object::new(value.clone(), Location { file, line });
         render.api_questions = ApiQuestions { asked, listed: listed.is_some() };

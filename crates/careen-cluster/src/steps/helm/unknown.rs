@@ -44,8 +44,16 @@ impl HelmJob {
 fn replace_placeholders(value: &mut Value) {
     match value {
         Value::String(text) if is_placeholder_in(text) => *text = HARMLESS.into(),
-        Value::List(items) => items.make_mut().iter_mut().for_each(replace_placeholders),
-        Value::Map(map) => map.iter_mut().for_each(|(_, value)| replace_placeholders(value)),
+        Value::List(items) => {
+            for item in items.make_mut() {
+                replace_placeholders(item);
+            }
+        }
+        Value::Map(map) => {
+            for (_, value) in map.iter_mut() {
+                replace_placeholders(value);
+            }
+        }
         _ => {}
     }
 }

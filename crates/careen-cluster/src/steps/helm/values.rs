@@ -42,6 +42,7 @@ pub trait ValuesPlan: SameAs + fmt::Debug + Send + Sync {
 
 /// A release's values, merged.
 pub struct Merged {
+    /// The values that Helm is given.
     pub values: Map,
     /// Whether a placeholder stands for any of them, which a schema could wrongly refuse.
     pub is_partly_unknown: bool,

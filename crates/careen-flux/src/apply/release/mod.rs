@@ -12,7 +12,7 @@ use std::sync::Arc;
 use careen_cluster::apply::helm::{self, Answered, Parts};
 use careen_cluster::apply::{Item, Phase, Stop};
 use careen_cluster::front_end::{AnyJob, Outcome};
-use careen_cluster::steps::helm::{HelmJob, Preserved};
+use careen_cluster::steps::helm::{HelmJob, Hooks, Preserved};
 use careen_cluster::{Cause, ChartVersion, Output, Problem, Reason, Repository, Resource};
 use careen_helm::Resolved;
 use careen_server::Apply;
@@ -185,7 +185,7 @@ fn step_for_installed<'a>(
         return Ok(Step::Act(prepare_action(simulation, resource, package, Some(installed))?.into()));
     }
     if is_on(&spec["test"]["enable"]) && !installed.has_run_tests {
-        let job = installed.job.clone().with_hooks(true);
+        let job = installed.job.clone().with_hooks(Hooks::WithTests);
         let outcome = simulation.side.render(key, AnyJob::new(job), files_of(simulation, installed));
         let output = simulation.side.output_of(&outcome).map_err(stop)?;
         return Ok(Step::Test(simulation.parts_of(&package.job.name, &output, Apply::ServerSide).hooks));
@@ -223,7 +223,7 @@ fn prepare_action<'a>(
     }
     // Otherwise an install is the job that `build` has rendered already.
     if with_tests || is_on(&spec["install"]["disableHooks"]) {
-        for_action = for_action.with_hooks(with_tests);
+        for_action = for_action.with_hooks(if with_tests { Hooks::WithTests } else { Hooks::Usual });
     }
     let earlier = current.map(|current| &*current.outcome);
     let answered = simulation.render_with_lookups(resource, for_action, files, earlier)?;
