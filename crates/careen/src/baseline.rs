@@ -24,6 +24,12 @@ enum Place {
     Folder { working: PathBuf, original: PathBuf },
 }
 
+/// A folder of the working tree, and the one of another name that stands for it in a copy.
+pub(crate) struct Parting<'a> {
+    pub working: &'a Path,
+    pub original: &'a Path,
+}
+
 /// What a commit is called.
 struct Revision {
     /// What git found it by.
@@ -172,6 +178,15 @@ impl Baseline {
         let Place::Folder { working, original } = &self.0 else { return None };
         let mut pairs = working.ancestors().zip(original.ancestors());
         pairs.find_map(|(ours, theirs)| Some(theirs.join(folder.strip_prefix(ours).ok()?)))
+    }
+
+    /// If this baseline is a copy, the folders at which its path and the working one part: `old` and `new` for
+    /// `old/web` and `new/web`.
+    pub(crate) fn parting(&self) -> Option<Parting<'_>> {
+        let Place::Folder { working, original } = &self.0 else { return None };
+        let mut pairs = working.ancestors().zip(original.ancestors());
+        let (working, original) = pairs.find(|(ours, theirs)| ours.file_name() != theirs.file_name())?;
+        Some(Parting { working, original })
     }
 
     /// The like of this baseline in the checkout at `top`: where its `HEAD` left the revision that was asked

@@ -140,6 +140,24 @@ impl Checkout {
         }))
     }
 
+    /// The base where the baseline is a copy of only a part of the repository, such as another overlay: the files of
+    /// `head`, with the copy in place of that part.
+    pub(crate) fn base_from_part(&self, head: &Repository) -> Option<Repository> {
+        let parting = self.baseline.as_ref()?.parting()?;
+        let part = relative(parting.working, &self.root).filter(|part| part != ".")?;
+        // An overlay joins folders that meet, so it is given all that lies beside the way to the part.
+        let mut files = Overlay::default().with(files_in(parting.original), ".", &part);
+        let mut folder = ".".to_owned();
+        for step in part.split('/') {
+            for entry in head.files().list(&folder).ok()?.iter().filter(|entry| entry.name != step) {
+                let path = careen_go::path::join(&folder, &entry.name);
+                files = files.with(Arc::clone(head.files()), &path, &path);
+            }
+            folder = careen_go::path::join(&folder, step);
+        }
+        Some(self.with_files(Arc::new(files)))
+    }
+
     /// The repository as `state` has it, in place of its working tree.
     pub(crate) fn at(&self, state: &Baseline) -> Repository {
         let files = state.files_at(&self.root);

@@ -104,7 +104,7 @@ impl Project {
 impl<'p> Run<'p> {
     fn start(project: &'p Project, scope: Scope<'_>) -> Result<Self, Error> {
         let head = project.head();
-        let base = if scope.uses_baseline { project.checkout().and_then(Checkout::base) } else { None };
+        let mut base = if scope.uses_baseline { project.checkout().and_then(Checkout::base) } else { None };
         let states = States { base: base.as_ref(), head: &head };
         let mut renderer = project.renderer(Arc::new(project.options.flux), scope.settings)?;
         let layout = match project.checkout() {
@@ -124,7 +124,10 @@ impl<'p> Run<'p> {
                 renderer = project.renderer(Arc::new(project.plain(&head)?), renderer.settings().clone())?;
                 // A namespace says where a plain folder goes, and has nothing to choose among.
                 selection.namespace = None;
-                vec![states.plain_cluster(project.folder())]
+                if base.is_some() {
+                    base = project.checkout().and_then(|checkout| checkout.base_from_part(&head)).or(base);
+                }
+                vec![States { base: base.as_ref(), head: &head }.plain_cluster(project.folder())]
             }
         };
         Ok(Self {

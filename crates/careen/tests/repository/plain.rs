@@ -108,6 +108,32 @@ fn a_changed_overlay_has_a_plan_and_an_exit_code() {
 }
 
 #[test]
+fn a_copy_may_lie_in_the_same_tree_or_anywhere_else() {
+    let folder = with_overlay();
+    let root = folder.path();
+    write(root, "next/kustomization.yaml", "{namespace: shop, resources: [../base, more.yaml]}");
+    write(root, "next/more.yaml", &config_map("more"));
+    assert_has(&data(root, "diff -p next -P live"), "Plan: 1 to create\ncreate ConfigMap shop/more");
+
+    let elsewhere = tempfile::tempdir().unwrap();
+    write(elsewhere.path(), "settings.yaml", SETTINGS);
+    write(root, "a/b/c/d/more.yaml", &config_map("more"));
+    let line = format!("diff -p a/b/c/d -P {}", elsewhere.path().display());
+    assert_has(&data(root, &line), "Plan: 1 to create, 1 to delete\n");
+
+    let without_git = tempfile::tempdir().unwrap();
+    for (copy, colour) in [("old", "red"), ("new", "blue")] {
+        write(
+            without_git.path(),
+            &format!("{copy}/live/kustomization.yaml"),
+            "resources: [../settings.yaml]",
+        );
+        write(without_git.path(), &format!("{copy}/settings.yaml"), &SETTINGS.replace("red", colour));
+    }
+    assert_has(&data(without_git.path(), "diff -p new/live -P old/live"), "Plan: 1 to update\n");
+}
+
+#[test]
 fn a_root_is_plain_only_with_something_at_its_top() {
     assert_has(&data(checkout(&[("a.yaml", SETTINGS)]).path(), "build"), "name: settings");
     let chart = checkout(&[
