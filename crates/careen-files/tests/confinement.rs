@@ -2,7 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
-use careen_files::{ArchiveLimits, Disk, Error, Files, unpack};
+use careen_files::{ArchiveLimits, Disk, Error, Files, inside, unpack};
 
 fn paths(files: &dyn Files, folder: &str) -> Vec<String> {
     files.files_under(folder).unwrap()
@@ -73,4 +73,48 @@ fn an_archives_links_are_left_out_and_its_names_are_bounded() {
     let deep =
         pack(&|builder, header| builder.append_data(header, "a/".repeat(3000) + "b", &[][..]).unwrap());
     assert_eq!(deep.unwrap_err().to_string(), "c.tgz: file name too long");
+}
+
+#[test]
+fn a_path_from_a_spec_cannot_climb_above_the_root() {
+    for (written, confined) in
+        [("./a/b/", "a/b"), ("/etc/passwd", "etc/passwd"), ("a/../../../b", "b"), ("..", ".")]
+    {
+        assert_eq!(inside(written), confined);
+    }
+}
+
+#[test]
+fn the_folder_above_the_root_is_refused_by_name() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(Disk::new(folder.path()).list(".."), Err(Error::Outside("..".into())));
+}
+
+/// Only Linux takes such names.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_link_is_not_read_in_place_of_a_file_whose_name_is_not_utf8() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path().join("root");
+    std::fs::create_dir(&root).unwrap();
+    std::fs::write(folder.path().join("secret"), "outside").unwrap();
+    std::fs::write(root.join(OsStr::from_bytes(b"a\xff")), "inside").unwrap();
+    // The link has the very name under which the file is listed.
+    std::os::unix::fs::symlink(folder.path().join("secret"), root.join("a\u{fffd}")).unwrap();
+    assert_eq!(*Disk::new(root).read("a\u{fffd}").unwrap(), b"inside");
+}
+
+#[test]
+fn an_archive_that_ends_inside_a_file_is_refused() {
+    let mut header = tar::Header::new_gnu();
+    header.set_path("c/a").unwrap();
+    header.set_size(100);
+    header.set_cksum();
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut gzip, &[header.as_bytes(), &b"half"[..]].concat()).unwrap();
+    let error = unpack("c.tgz", &gzip.finish().unwrap(), ArchiveLimits::CHART).unwrap_err();
+    assert_eq!(error.to_string(), "c.tgz: the archive ends inside c/a");
 }

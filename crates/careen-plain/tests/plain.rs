@@ -34,7 +34,8 @@ fn plan(plain: &Plain, before: Files<'_>, after: Files<'_>) -> Vec<String> {
     let (comparison, sides) = renderer.compare_and_keep(state(&before), state(&after), &Selection::default());
     let noise = Noise { attributes: Vec::new(), fields: Vec::new() };
     let mut diff = Diff::of(&comparison, Options { noise: &noise, shows_kind: &|_| true, secrets: None });
-    diff.trace(&comparison, &sides.unwrap());
+    let [before, after] = sides.unwrap();
+    diff.trace(&comparison, &before, &after);
     let mut lines =
         Vec::from_iter(diff.hazards.iter().map(|hazard| format!("hazard {}", hazard.kind.code())));
     lines.extend(diff.failures.iter().map(|failure| format!("failed {}", failure.parent.key)));

@@ -207,7 +207,7 @@ fn each_text(value: &Value, with_keys: bool, visit: &mut impl FnMut(&str)) {
 
 #[cfg(test)]
 mod tests {
-    use super::Secrets;
+    use super::{Public, Secrets, Value};
 
     #[test]
     fn every_form_of_a_secret_is_masked() {
@@ -218,5 +218,39 @@ mod tests {
             secrets.mask("HUNTER22, aHVudGVyMjI=, open sesame, 5432, 314159"),
             "(secret), (secret), (secret), 5432, (secret)"
         );
+    }
+
+    #[test]
+    fn what_a_secret_is_parsed_into_is_masked_but_is_not_taken_for_given() {
+        let secrets = Secrets::default();
+        secrets.add_scalars(&Value::from("alpha,omega"));
+        assert_eq!(secrets.mask("it is alpha,omega"), "it is (secret)");
+        assert!(!secrets.is_in("alpha,omega"));
+    }
+
+    #[test]
+    fn what_a_render_made_of_a_secret_gets_a_decoy_from_the_next_round_on() {
+        let secrets = Secrets::default();
+        secrets.decoys().learn([&Value::from("derived")], &Public::default(), true);
+        assert_eq!(secrets.mask("derived"), "(secret)");
+        assert_eq!(secrets.decoys().text("derived"), "derived");
+        secrets.end_round();
+        assert_eq!(secrets.mask("derived"), "(secret)");
+        assert_eq!(secrets.decoys().text("derived"), "efsjwfe");
+    }
+
+    #[test]
+    fn a_distinctive_value_of_a_plain_secret_is_masked_in_any_object() {
+        let cases = [
+            ("an ordinary word", "production", "production"),
+            ("letters and digits, but short", "release42", "release42"),
+            ("ten letters and digits", "release420", "(secret)"),
+            ("twenty letters", "correcthorsebatterys", "(secret)"),
+        ];
+        for (why, value, shown) in cases {
+            let secrets = Secrets::default();
+            secrets.add_plain(value);
+            assert_eq!(secrets.in_object(&Value::Null).mask(value), shown, "{why}");
+        }
     }
 }

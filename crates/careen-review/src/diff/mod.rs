@@ -143,7 +143,7 @@ impl Diff {
     }
 
     /// Adds what takes more renders to learn: the causes of each change, and the values that a new chart drops.
-    pub fn trace(&mut self, comparison: &Comparison, [before, after]: &[Settled<'_>; 2]) {
+    pub fn trace(&mut self, comparison: &Comparison, before: &Settled<'_>, after: &Settled<'_>) {
         let masked = |text: &str| after.renderer().secrets().mask(text);
         let mut causes = Sides { before: Causes::new(before, after), after: Causes::new(after, before) };
         for change in &mut self.changes {

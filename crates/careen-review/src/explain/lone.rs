@@ -18,7 +18,8 @@ use super::{Error, Explanation, Link, Mask, Step, Target};
 /// fix the seed and the clock.
 pub fn of_chart(
     target: &Target,
-    (resolved, given): (&Resolved, &careen_values::Layers),
+    resolved: &Resolved,
+    given: &careen_values::Layers,
     options: &careen_helm::Options,
     cache: &Cache,
     mask: Mask<'_>,

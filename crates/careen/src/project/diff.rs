@@ -114,10 +114,10 @@ impl Run<'_> {
         let shows_kind = |kind: &str| options.kinds.shows(kind);
         let mut diff =
             Diff::of(comparison, diff::Options { noise: &options.noise, shows_kind: &shows_kind, secrets });
-        if let Some(sides) = sides
+        if let Some([before, after]) = sides
             && !options.only_images
         {
-            diff.trace(comparison, sides);
+            diff.trace(comparison, before, after);
         }
         let status = if share.cluster.before.is_none() {
             Status::Added

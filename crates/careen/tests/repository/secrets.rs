@@ -173,3 +173,32 @@ fn a_plain_secrets_word_is_masked_only_where_substitution_carries_it() {
         assert!(diff.contains(line), "{line}: {diff}");
     }
 }
+
+#[test]
+fn a_secret_in_a_key_is_masked_in_findings_and_explanations() {
+    let object =
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: made, namespace: default}, data: {'${V}': [1]}}";
+    let folder = adding(&[("app/made.yaml", object)]);
+    for command in ["test", "test -o json", "explain cm/made -o json"] {
+        let shown = careen(folder.path(), &format!("{command} --supply secret.txt --path cluster"), &[]).data;
+        assert!(shown.contains("(secret)") && !shown.contains("correct-horse"), "{command}: {shown}");
+    }
+}
+
+#[test]
+fn a_secret_that_is_also_written_in_a_file_is_masked_in_each_step() {
+    let object = "{apiVersion: v1, kind: ConfigMap, metadata: {name: made}, data: {out: correct-horse}}";
+    let shown = run(&adding(&[("app/made.yaml", object)]), "explain cm/made .data.out --supply secret.txt");
+    assert!(shown.contains("app/made.yaml:1") && !shown.contains("correct-horse"), "{shown}");
+}
+
+#[test]
+fn a_secret_in_a_name_is_masked_in_a_hazard() {
+    let claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: '${V}', namespace: default}, \
+                 spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}";
+    let diff = run(&adding(&[("before/app/all.yaml", claim), ("app/all.yaml", "")]), DIFF);
+    assert!(
+        diff.contains("[pruned] PersistentVolumeClaim default/(secret)") && !diff.contains("correct-horse"),
+        "{diff}"
+    );
+}

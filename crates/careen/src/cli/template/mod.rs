@@ -128,13 +128,9 @@ impl Args {
         }
         if let Some(target) = &target {
             let (options, mask) = (repeatable(&options), |text: &str| resolved.secrets.redact(text));
-            return self.explain.print(&explain::of_chart(
-                target,
-                (&resolved, &layers),
-                &options,
-                &cache,
-                &mask,
-            )?);
+            return self
+                .explain
+                .print(&explain::of_chart(target, &resolved, &layers, &options, &cache, &mask)?);
         }
         let outcome = self.deliver(&rendered, &options.release);
         // The process is about to end, which frees these much faster than dropping them would.
