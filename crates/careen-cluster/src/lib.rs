@@ -30,6 +30,7 @@ mod shard;
 pub mod sops;
 pub mod sources;
 pub mod steps;
+mod versions;
 
 pub use apply::{
     Address, Effect, Fate, Installation, Loss, Note, Plan, Problem, ProblemKind, Reason, Reinstall, Scopes,
@@ -55,3 +56,4 @@ pub use shard::Shard;
 pub use sops::AgeKeys;
 pub use sources::{History, Verification};
 pub use steps::helm::{ReleaseInputs, ReleaseSummary, ValuesSource};
+pub use versions::{BaseVersions, UsedVersion, VersionOrigin};

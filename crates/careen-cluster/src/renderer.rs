@@ -26,6 +26,8 @@ const RENDER_CACHE_MIB: usize = 256;
 pub struct Renderer {
     /// What the caller says about the cluster, and about the run.
     pub settings: Settings,
+    /// The settings for the base of a comparison, if it has other versions.
+    pub(crate) base_settings: Option<Settings>,
     front_end: Arc<dyn FrontEnd>,
     pub(crate) chance: Chance,
     pub(crate) fetches: Arc<Fetches>,
@@ -64,6 +66,7 @@ impl Renderer {
         }
         Ok(Self {
             secrets: Arc::new(Secrets::new(&settings)),
+            base_settings: settings.of_base(),
             settings,
             front_end,
             chance: Chance { seed, now: SystemTime::now() },

@@ -3,10 +3,10 @@
 use std::num::NonZeroUsize;
 
 use careen_files::source::ResolveError;
-use careen_helm::KubeVersion;
+use careen_helm::{HelmVersion, KubeVersion};
 use careen_yaml::{Text, Value};
 
-use crate::{Cause, Resource, ResourceKind, Shard};
+use crate::{BaseVersions, Cause, Resource, ResourceKind, Shard};
 
 /// What the caller says about the cluster, and about the run.
 #[derive(Debug, Clone, Default)]
@@ -15,6 +15,10 @@ pub struct Settings {
     pub capabilities: Capabilities,
     /// The cluster's version of Kubernetes.
     pub kube_version: KubeVersion,
+    /// The Helm that renders releases. `None` is the one that the GitOps tool embeds, or else 4.2.0.
+    pub helm_version: Option<HelmVersion>,
+    /// What the base of a comparison has in place of those two.
+    pub base: BaseVersions,
     /// APIs that are served besides those of `capabilities`.
     pub api_versions: Vec<Text>,
     /// Objects that exist only in the cluster. They answer references, and are never output.

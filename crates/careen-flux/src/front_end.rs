@@ -6,15 +6,16 @@ use std::sync::{Arc, LazyLock};
 
 use careen_cluster::apply::{Root, Side, Wants};
 use careen_cluster::front_end::{
-    AnyJob, Cluster, Entry, FrontEnd, PlanContext, Planned, Store, Tool, Tracing,
+    AnyJob, Cluster, Entry, FrontEnd, PlanContext, Planned, Role, Store, Tool, Tracing,
 };
 use careen_cluster::sops::Seals;
 use careen_cluster::{
     Build, Cause, Installation, Key, Object, Plan, PlanError, Repository, Resource, ResourceKind, Settings,
-    Verification,
+    UsedVersion, Verification,
 };
 use careen_files::inside;
 use careen_go::path;
+use careen_helm::HelmVersion;
 use careen_server::Schemas;
 use careen_values::Path;
 use careen_yaml::{Map, Value};
@@ -31,6 +32,8 @@ use crate::{FluxVersion, Kind, depends_on, orphans, resource};
 pub struct Flux {
     /// `None` takes the version that the repository states, or else the newest.
     pub version: Option<FluxVersion>,
+    /// What the base of a comparison has in place of `version`, to plan an upgrade.
+    pub base_version: Option<FluxVersion>,
     /// Whether a variable with no value is an error. `None` follows the version and its feature gates.
     pub strict_substitutions: Option<bool>,
     /// Whether the version of a chart from an OCIRepository goes without its digest.
@@ -88,11 +91,15 @@ impl FrontEnd for Flux {
 
     /// The version is not known yet, so the first pass is lenient.
     fn tool(&self, entry: &Entry<'_>) -> Box<dyn Tool> {
+        let mut given = *self;
+        if entry.role == Role::Base {
+            given.version = self.base_version.or(self.version);
+        }
         let resources = &entry.output.resources;
         let assumed =
-            Controllers::read(resources.iter().map(|resource| &**resource), *self, entry.renderer.settings());
+            Controllers::read(resources.iter().map(|resource| &**resource), given, entry.renderer.settings());
         Box::new(InstalledFlux {
-            given: *self,
+            given,
             controllers: Controllers { strict_substitutions: false, ..assumed },
             own_sources: OwnSources::of_entry(resources, entry.folder, &**entry.repository.files()),
         })
@@ -186,6 +193,15 @@ impl Tool for InstalledFlux {
 
     fn verification(&self, resource: &Resource, context: PlanContext<'_>) -> Option<Verification> {
         Planner::new(self, context).verification(resource)
+    }
+
+    fn version(&self) -> Option<UsedVersion> {
+        let Controllers { version, version_origin, .. } = &self.controllers;
+        Some(UsedVersion { program: "Flux", version: version.to_string(), origin: *version_origin })
+    }
+
+    fn helm_version(&self) -> Option<HelmVersion> {
+        Some(self.controllers.version.helm())
     }
 
     fn namespace(&self) -> &str {

@@ -6,7 +6,7 @@ use careen_files::Files;
 use rayon::ThreadPool;
 
 use crate::chart::Parts;
-use crate::{Cache, Chart, Error};
+use crate::{Cache, Chart, Error, HelmVersion};
 
 /// With fewer template files than this, a thread costs more than it saves.
 const FILES_FOR_A_THREAD: usize = 25;
@@ -19,7 +19,18 @@ pub struct Helper(OnceLock<Option<ThreadPool>>);
 impl Helper {
     /// [`Chart::load`], during which templates are already compiled into `cache`.
     pub fn load(&self, files: Arc<dyn Files>, path: &str, cache: &Arc<Cache>) -> Result<Chart, Error> {
-        Chart::load_and_tell(files, path, &|parts: &Arc<Parts>| {
+        self.load_for(files, path, &HelmVersion::default(), cache)
+    }
+
+    /// [`Chart::load_for`], likewise.
+    pub fn load_for(
+        &self,
+        files: Arc<dyn Files>,
+        path: &str,
+        helm: &HelmVersion,
+        cache: &Arc<Cache>,
+    ) -> Result<Chart, Error> {
+        Chart::load_and_tell(files, path, helm, &|parts: &Arc<Parts>| {
             let Some(thread) = self.thread_for(parts.templates().map_or(0, <[_]>::len)) else { return };
             let (parts, cache) = (Arc::clone(parts), Arc::clone(cache));
             // The render reports any fault, under the file's full name.

@@ -1,8 +1,8 @@
-//! Renders Helm charts as `helm template` 4.2.0 does.
+//! Renders Helm charts as `helm template` does: that of Helm 4.2.0, or of the [`HelmVersion`] that a chart is loaded for.
 //!
 //! A render passes through four modules in turn: `chart` loads, `values` decides which subcharts
 //! take part and what each one sees, `engine` runs the templates, and `output` splits, checks and
-//! orders what they print.
+//! orders what they print. `version` has the rules in which Helm's releases differ.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -35,6 +35,7 @@ mod output;
 mod probe;
 mod render;
 mod values;
+mod version;
 
 pub use cache::Cache;
 pub use careen_template::{Consulted, Environment};
@@ -44,8 +45,9 @@ pub use error::{Error, FileProblem, ManifestError, SchemaFailure, SchemaProblem,
 pub use helper::Helper;
 pub use libraries::{Library, LibraryFault};
 pub use lookup::{Lookup, LookupAnswers, Lookups};
-pub use options::{API_VERSIONS, Capabilities, KubeVersion, Options, Release};
-pub use output::{Crd, Document, HookEvent, Manifest, Rendered, RenderedFile, Selection, show_only};
+pub use options::{Capabilities, KubeVersion, Options, Release};
+pub use output::{Crd, Document, HookEvent, Manifest, Rendered, RenderedFile, Selection};
 pub use probe::{BuiltIn, PrintedFiles, Probe, TemplateSource, documents};
 pub use render::render;
 pub use values::{Mode, Resolved, Stored};
+pub use version::{API_VERSIONS, HelmVersion, Rules};

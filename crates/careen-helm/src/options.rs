@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use careen_go::semver::Version;
 use careen_template::Environment;
 use careen_yaml::Text;
 
-use crate::{Error, Helper, Lookups};
+use crate::version::KubeVersionFlag;
+use crate::{Error, HelmVersion, Helper, Lookups, Rules};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -54,7 +56,18 @@ pub struct Capabilities {
 
 impl Default for Capabilities {
     fn default() -> Self {
-        Self { kube_version: KubeVersion::default(), api_versions: API_VERSIONS.map(Text::new_static).into() }
+        Self::of(&HelmVersion::default())
+    }
+}
+
+impl Capabilities {
+    /// What `helm template` of that release assumes of the cluster.
+    pub fn of(helm: &HelmVersion) -> Self {
+        let rules = helm.rules();
+        Self {
+            kube_version: KubeVersion::first_of(rules.default_kube_minor),
+            api_versions: rules.api_versions().into(),
+        }
     }
 }
 
@@ -68,11 +81,27 @@ pub struct KubeVersion {
 
 impl Default for KubeVersion {
     fn default() -> Self {
-        Self { full: Text::new_static("v1.36.0"), numbers: vec![1, 36, 0] }
+        Self::first_of(36)
     }
 }
 
 impl KubeVersion {
+    fn first_of(minor: u64) -> Self {
+        Self { full: format!("v1.{minor}.0").into(), numbers: vec![1, minor, 0] }
+    }
+
+    /// The version that charts see when that release of Helm is given `--kube-version TEXT`.
+    pub fn from_flag(text: &str, helm: &HelmVersion) -> Result<Self, Error> {
+        match helm.rules().kube_version_flag {
+            KubeVersionFlag::Semantic => match Version::parse(text) {
+                Ok(version) => Self::parse(&version.to_string()),
+                Err(_) => Err(Error::KubeVersionSyntax(text.to_owned())),
+            },
+            KubeVersionFlag::Numbers => Self::parse(&Self::parse(text)?.normalized()),
+            KubeVersionFlag::Whole => Self::parse(text),
+        }
+    }
+
     /// Two or more numbers between dots, and then anything.
     pub fn parse(text: &str) -> Result<Self, Error> {
         let bare = text.strip_prefix('v').unwrap_or(text);
@@ -92,67 +121,17 @@ impl KubeVersion {
         &self.full
     }
 
+    /// What the version prints as, and what a chart's `kubeVersion` is held against.
+    pub(crate) fn printed(&self, rules: &Rules) -> String {
+        if rules.kube_version_flag == KubeVersionFlag::Whole {
+            self.normalized()
+        } else {
+            self.full.to_string()
+        }
+    }
+
     /// Without any suffix: `v1.33.4`.
     pub(crate) fn normalized(&self) -> String {
         format!("v{}", self.numbers.iter().map(u64::to_string).collect::<Vec<_>>().join("."))
     }
 }
-
-/// What helm 4.2.0 reports when it has no cluster, in its order. They come from Kubernetes' client-go.
-pub const API_VERSIONS: [&str; 55] = [
-    "v1",
-    "admissionregistration.k8s.io/v1",
-    "admissionregistration.k8s.io/v1alpha1",
-    "admissionregistration.k8s.io/v1beta1",
-    "internal.apiserver.k8s.io/v1alpha1",
-    "apps/v1",
-    "apps/v1beta1",
-    "apps/v1beta2",
-    "authentication.k8s.io/v1",
-    "authentication.k8s.io/v1alpha1",
-    "authentication.k8s.io/v1beta1",
-    "authorization.k8s.io/v1",
-    "authorization.k8s.io/v1beta1",
-    "autoscaling/v1",
-    "autoscaling/v2",
-    "batch/v1",
-    "batch/v1beta1",
-    "certificates.k8s.io/v1",
-    "certificates.k8s.io/v1beta1",
-    "certificates.k8s.io/v1alpha1",
-    "coordination.k8s.io/v1alpha2",
-    "coordination.k8s.io/v1beta1",
-    "coordination.k8s.io/v1",
-    "discovery.k8s.io/v1",
-    "discovery.k8s.io/v1beta1",
-    "events.k8s.io/v1",
-    "events.k8s.io/v1beta1",
-    "extensions/v1beta1",
-    "flowcontrol.apiserver.k8s.io/v1",
-    "flowcontrol.apiserver.k8s.io/v1beta1",
-    "flowcontrol.apiserver.k8s.io/v1beta2",
-    "flowcontrol.apiserver.k8s.io/v1beta3",
-    "networking.k8s.io/v1",
-    "networking.k8s.io/v1beta1",
-    "node.k8s.io/v1",
-    "node.k8s.io/v1alpha1",
-    "node.k8s.io/v1beta1",
-    "policy/v1",
-    "policy/v1beta1",
-    "rbac.authorization.k8s.io/v1",
-    "rbac.authorization.k8s.io/v1beta1",
-    "rbac.authorization.k8s.io/v1alpha1",
-    "resource.k8s.io/v1",
-    "resource.k8s.io/v1beta2",
-    "resource.k8s.io/v1beta1",
-    "resource.k8s.io/v1alpha3",
-    "scheduling.k8s.io/v1alpha2",
-    "scheduling.k8s.io/v1beta1",
-    "scheduling.k8s.io/v1",
-    "storage.k8s.io/v1beta1",
-    "storage.k8s.io/v1",
-    "storage.k8s.io/v1alpha1",
-    "storagemigration.k8s.io/v1beta1",
-    "apiextensions.k8s.io/v1beta1",
-    "apiextensions.k8s.io/v1",
-];

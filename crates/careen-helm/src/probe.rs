@@ -11,7 +11,7 @@ use careen_yaml::Text;
 use crate::engine::Plan;
 use crate::output::split;
 use crate::values::Instance;
-use crate::{Cache, Chart, Error, Options, Resolved};
+use crate::{Cache, Chart, Error, HelmVersion, Options, Resolved};
 
 /// The default alters nothing. To alter values, change [`Resolved::values`].
 #[derive(Default)]
@@ -57,6 +57,11 @@ impl Resolved {
         Ok(printed)
     }
 
+    /// The release of Helm that the chart was loaded for.
+    pub fn helm_version(&self) -> &HelmVersion {
+        self.root.chart.helm_version()
+    }
+
     pub fn templates(&self, cache: &Cache) -> Result<Vec<TemplateSource>, Error> {
         Plan::new(self)?.sources(cache)
     }
@@ -84,7 +89,16 @@ impl Resolved {
     }
 }
 
-/// The documents in a template's output, cut as helm cuts them.
-pub fn documents(printed: &[u8]) -> impl Iterator<Item = &[u8]> {
-    split(printed).into_iter().map(|range| &printed[range])
+/// The documents in a template's output, as that release of Helm hands them to a post-renderer.
+pub fn documents(printed: &[u8], helm: &HelmVersion) -> Vec<Vec<u8>> {
+    let rules = helm.rules();
+    let mut documents = Vec::new();
+    for range in split(printed, rules.splitting) {
+        let mut document = printed[range.clone()].to_vec();
+        if rules.last_newline.is_restored(&printed[range.end..]) {
+            document.push(b'\n');
+        }
+        documents.push(document);
+    }
+    documents
 }

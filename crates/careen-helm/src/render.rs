@@ -48,7 +48,7 @@ impl Job<'_> {
         }
         let (metadata, kube_version) =
             (self.resolved.root.chart.metadata(), &self.options.capabilities.kube_version);
-        if !metadata.runs_on(&kube_version.normalized()) {
+        if !metadata.runs_on(&kube_version.printed(self.resolved.rules())) {
             return Err(Error::KubeVersion {
                 wanted: metadata.kube_version.clone(),
                 given: kube_version.full.clone(),
@@ -60,9 +60,9 @@ impl Job<'_> {
     fn alone(&self) -> Result<(Vec<Documents>, Usage), Error> {
         self.check()?;
         let mut printed = Vec::new();
-        let usage = self
-            .plan
-            .run(self.options, self.cache, |source, text| printed.push(Documents::of(source, text)))?;
+        let usage = self.plan.run(self.options, self.cache, |source, text| {
+            printed.push(Documents::of(source, text, self.resolved.rules()))
+        })?;
         Ok((printed, usage))
     }
 
@@ -73,7 +73,7 @@ impl Job<'_> {
         let check_output = || -> Vec<_> {
             std::iter::from_fn(next_batch)
                 .flatten()
-                .map(|(source, text)| Documents::of(source, text))
+                .map(|(source, text)| Documents::of(source, text, self.resolved.rules()))
                 .collect()
         };
         let mut helped = Ok(Vec::new());

@@ -1,12 +1,13 @@
 //! A chart, with the values that `helm` would be given.
 
+use careen_cluster::front_end::PlanContext;
 use careen_cluster::sources::{ChartPlan, Opener, Package, Tree, read_map};
 use careen_cluster::steps::helm::{HelmJob, Merged, ValuesPlan};
 use careen_cluster::{Cause, PlanError, Renderer, Repository, Resource, ValuesSource};
 use careen_files::Contents;
 use careen_go::path;
-use careen_values::{SetFlag, apply_set, merge, read_values};
-use careen_yaml::Map;
+use careen_values::{SetFlag, ValuesFormat, apply_set, merge};
+use careen_yaml::{Map, Value};
 
 use crate::Plain;
 
@@ -35,32 +36,33 @@ struct Values {
 }
 
 /// The job of a first install.
-pub(crate) fn plan(plain: &Plain, chart: &Resource, repository: &Repository) -> Result<HelmJob, PlanError> {
+pub(crate) fn plan(plain: &Plain, chart: &Resource, context: PlanContext<'_>) -> Result<HelmJob, PlanError> {
+    let PlanContext { repository, settings, .. } = context;
     let folder = chart.info.path.to_string();
-    let values = Values::read(&plain.values, repository).map_err(|cause| PlanError::of(&cause))?;
+    let format = settings.helm_version.clone().unwrap_or_default().rules().values_format;
+    let values = Values::read(&plain.values, format, repository).map_err(|cause| PlanError::of(&cause))?;
     // A Chart.yaml that cannot be read fails the render, with a better message.
-    let declared = repository.files().read(&path::join(&folder, "Chart.yaml")).unwrap_or_default();
-    let declared = read_map("Chart.yaml", &declared).unwrap_or_default();
-    let field =
-        |name: &str| declared.get(name).and_then(|value| value.as_str()).unwrap_or_default().to_owned();
+    let file = repository.files().read(&path::join(&folder, "Chart.yaml")).unwrap_or_default();
+    let declared = Value::Map(read_map("Chart.yaml", &file).unwrap_or_default());
+    let field = |name: &str| declared[name].as_str().unwrap_or_default().to_owned();
 
-    let package = Package { tree: Tree::repository(), path: Some(folder), repositories: Vec::new() };
+    let package = Package::new(Tree::repository(), Some(folder));
     let plan = ChartPlan::new(&chart.key, field("name"), field("version"), package);
     let name = plain.release_name.clone().unwrap_or_else(|| field("name"));
-    Ok(HelmJob::new(&chart.key, name, plain.namespace().to_owned(), plan, values))
+    Ok(HelmJob::new(&chart.key, name, plain.namespace().to_owned(), plan, values, settings))
 }
 
 impl Values {
-    fn read(layers: &[ValuesLayer], repository: &Repository) -> Result<Self, Cause> {
+    fn read(layers: &[ValuesLayer], format: ValuesFormat, repository: &Repository) -> Result<Self, Cause> {
         let mut values = Self::default();
         for layer in layers {
             match layer {
                 ValuesLayer::File(path) if repository.files().kind(path)?.is_none() => {}
                 ValuesLayer::File(path) => {
-                    values.add_file(path, repository.files().read(path)?)?;
+                    values.add_file(path, repository.files().read(path)?, format)?;
                     values.files.push(path.clone());
                 }
-                ValuesLayer::Text { name, contents } => values.add_file(name, contents.clone())?,
+                ValuesLayer::Text { name, contents } => values.add_file(name, contents.clone(), format)?,
                 ValuesLayer::Set(flag, text) => {
                     let mut alone = Map::new();
                     for target in [&mut values.merged, &mut alone] {
@@ -74,8 +76,8 @@ impl Values {
         Ok(values)
     }
 
-    fn add_file(&mut self, name: &str, contents: Contents) -> Result<(), Cause> {
-        let document = read_values(&contents).map_err(|error| Cause::Refused(format!("{name}: {error}")))?;
+    fn add_file(&mut self, name: &str, contents: Contents, format: ValuesFormat) -> Result<(), Cause> {
+        let document = format.read(&contents).map_err(|error| Cause::Refused(format!("{name}: {error}")))?;
         merge(&mut self.merged, &document);
         self.layers.push((ValuesSource::File { name: name.to_owned(), contents }, document));
         Ok(())

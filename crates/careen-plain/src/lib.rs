@@ -106,7 +106,7 @@ impl FrontEnd for Plain {
 impl Tool for Plain {
     fn plan(&self, producer: &Resource, context: PlanContext<'_>) -> Planned {
         let job = match producer.key.kind {
-            CHART => chart::plan(self, producer, context.repository).map(AnyJob::new),
+            CHART => chart::plan(self, producer, context).map(AnyJob::new),
             _ => Ok(AnyJob::new(folder::FolderJob::new(&producer.info.path, self.namespace()))),
         };
         Planned { job, missing: MissingInputs::default() }

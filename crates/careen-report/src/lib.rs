@@ -9,6 +9,7 @@ pub mod diff;
 pub mod escape;
 pub mod explain;
 pub mod test;
+mod versions;
 
 /// One way to write a report.
 #[derive(Debug, Clone, Copy)]

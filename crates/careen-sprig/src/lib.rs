@@ -60,3 +60,6 @@ pub static FAMILIES: &[&[Function]] = &[
     text::layout::FUNCTIONS,
     time::FUNCTIONS,
 ];
+
+/// The functions for durations that Helm 4.3 adds to those.
+pub static DURATIONS: &[Function] = time::durations::FUNCTIONS;

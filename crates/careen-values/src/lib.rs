@@ -24,7 +24,7 @@ pub use merge::{fill, merge};
 pub use numbers::{floats, integers, to_yaml};
 pub use origin::{Layer, Marks, Origin, Origins, Place, is_null};
 pub use path::{Path, PathError, Step};
-pub use read::{ReadError, read_values};
+pub use read::{ReadError, ValuesFormat, read_values};
 pub use secret::{SecretError, SecretKey};
 pub use set::{Assignments, ReadFile, SetError, SetFlag, SetProblem, apply_set, typed};
 pub use sources::Sources;

@@ -1,7 +1,7 @@
 //! Reads a values file as helm reads `-f`.
 //!
-//! Helm cuts the file at each line that starts with `---` before any YAML is parsed, and merges
-//! the parts in order.
+//! Helm 4 cuts the file at each line that starts with `---` before any YAML is parsed, and merges
+//! the parts in order. Helm 3 parses the first document.
 
 use std::borrow::Cow;
 
@@ -25,6 +25,30 @@ impl ReadError {
         match self {
             Self::Yaml(error) => error.line,
             Self::Separator { line } | Self::NotMap { line, .. } => *line,
+        }
+    }
+}
+
+/// How a values file is read.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum ValuesFormat {
+    /// As Helm 4 does, which is [`read_values`].
+    #[default]
+    MergedDocuments,
+    /// As Helm 3 does: whatever follows the first document is ignored, and no final newline is added.
+    FirstDocument,
+}
+
+impl ValuesFormat {
+    /// The values in `file`.
+    pub fn read(self, file: &[u8]) -> Result<Map, ReadError> {
+        if self == Self::MergedDocuments {
+            return read_values(file);
+        }
+        match careen_yaml::read(&careen_yaml::to_text(file)?, Dialect::Helm)? {
+            Value::Map(values) => Ok(values),
+            Value::Null => Ok(Map::new()),
+            other => Err(ReadError::NotMap { line: 1, found: other.kind_name() }),
         }
     }
 }

@@ -58,11 +58,12 @@ pub enum ConfigError {
 
 impl Config {
     /// The flags that a file under review may set. These only describe the cluster.
-    pub const REVIEWED_KEYS: [&str; 7] = [
+    pub const REVIEWED_KEYS: [&str; 8] = [
         "path",
         "kube-version",
         "api-versions",
         "flux-version",
+        "helm-version",
         "capabilities",
         "allow-missing-kinds",
         "self-contained",

@@ -14,11 +14,12 @@ pub mod flux {
     #[cfg(feature = "sops")]
     pub use careen_cluster::AgeKeys;
     pub use careen_cluster::{
-        Address, Build, Cancel, Capabilities, Cause, ChartSettings, Comparison, Depth, Effect, Failure, Fate,
-        History, Installation, Key, Location, Loss, Metadata, Object, Output, Plan, PlanError, Problem,
-        ProblemKind, Producer, Reason, Reinstall, ReleaseInputs, ReleaseSummary, Remark, RemarkKind,
+        Address, BaseVersions, Build, Cancel, Capabilities, Cause, ChartSettings, Comparison, Depth, Effect,
+        Failure, Fate, History, Installation, Key, Location, Loss, Metadata, Object, Output, Plan, PlanError,
+        Problem, ProblemKind, Producer, Reason, Reinstall, ReleaseInputs, ReleaseSummary, Remark, RemarkKind,
         Repository, ResourceKind, Scopes, Secrets, Selection, Settings, Settled, Shard, StandIn, State,
-        Status, ToolError, Unready, ValuesSource, Verdict, Verification, Version, Warning, read_objects,
+        Status, ToolError, Unready, UsedVersion, ValuesSource, Verdict, Verification, Version, VersionOrigin,
+        Warning, read_objects,
     };
     pub use careen_flux::embed::{LocatedChart, Prepared, Renderer, Resource, Resources};
     pub use careen_flux::{
@@ -31,10 +32,10 @@ pub mod flux {
 pub mod helm {
     pub use careen_helm::{
         API_VERSIONS, ApiQuestions, Cache, Capabilities, Chart, Consulted, Crd, Dependency, Document,
-        Environment, Error, FileProblem, Helper, HookEvent, KubeVersion, Library, LibraryFault, Lookup,
-        LookupAnswers, Lookups, Maintainer, Manifest, ManifestError, Metadata, Mode, Options, Release,
-        Rendered, RenderedFile, Resolved, SchemaFailure, SchemaProblem, Selection, Stored, Warning,
-        release_name_from_template, render, show_only,
+        Environment, Error, FileProblem, HelmVersion, Helper, HookEvent, KubeVersion, Library, LibraryFault,
+        Lookup, LookupAnswers, Lookups, Maintainer, Manifest, ManifestError, Metadata, Mode, Options,
+        Release, Rendered, RenderedFile, Resolved, Rules, SchemaFailure, SchemaProblem, Selection, Stored,
+        Warning, release_name_from_template, render,
     };
     pub use careen_template::{Error as TemplateError, Frame as TemplateFrame};
 }
@@ -81,8 +82,8 @@ pub mod values {
         Assignments, EvaluationError, Evaluator, Export, Exported, FileError, FileFault, FileFunctions,
         Layer, Layers, Mapping, Origin, Origins, Path, PathError, Place, ReadError, ReadFile, Report,
         SecretError, SecretKey, SecretTexts, SetError, SetFlag, SetProblem, Sources, Step, Transfer,
-        Transfers, TreeError, ValuesFile, apply_set, fill, floats, integers, merge, read_values, schema,
-        to_yaml, typed,
+        Transfers, TreeError, ValuesFile, ValuesFormat, apply_set, fill, floats, integers, merge,
+        read_values, schema, to_yaml, typed,
     };
 }
 

@@ -187,10 +187,8 @@ impl<'a> Side<'a> {
 
     /// What a producer that does not render would, with placeholders for the variables that it lacks.
     pub(super) fn render_leniently(&self, producer: &Resource) -> Option<Arc<Output>> {
-        let settings = crate::Settings {
-            allow_missing: ResourceKind::DATA.to_vec(),
-            ..self.renderer().settings.clone()
-        };
+        let settings =
+            crate::Settings { allow_missing: ResourceKind::DATA.to_vec(), ..self.cluster.settings.clone() };
         let context = PlanContext { settings: &settings, ..self.cluster.plan_context() };
         let job = self.cluster.plan_in(producer, context).job.ok()?;
         self.render(&producer.key, job, self.repository).lenient_result().ok().cloned()

@@ -15,6 +15,7 @@ mod planner;
 use std::any::Any;
 use std::collections::BTreeSet;
 
+use careen_helm::HelmVersion;
 use careen_server::Schemas;
 use careen_values::Path;
 use careen_yaml::{Map, Value};
@@ -28,7 +29,7 @@ pub use crate::schedule::{Cluster, Outcome, Served, Store};
 use crate::sops::Seals;
 use crate::{
     Build, Cause, Installation, Key, Object, Output, Plan, PlanError, Renderer, Repository, Resource,
-    ResourceKind, Verification,
+    ResourceKind, UsedVersion, Verification,
 };
 
 /// A GitOps tool, before anything is known of a cluster.
@@ -100,6 +101,17 @@ pub struct Entry<'a> {
     pub repository: &'a Repository,
     /// The renderer, which has the settings.
     pub renderer: &'a Renderer,
+    /// Whether it is the base of a comparison.
+    pub role: Role,
+}
+
+/// Which side of a comparison a cluster is. The base may be given other versions.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// The state before a change.
+    Base,
+    /// The state after it, or the only one.
+    Head,
 }
 
 /// A GitOps tool as one cluster runs it.
@@ -141,6 +153,16 @@ pub trait Tool: Any + Send + Sync {
 
     /// The signature that `resource` asks for, if it asks for one.
     fn verification(&self, _resource: &Resource, _context: PlanContext<'_>) -> Option<Verification> {
+        None
+    }
+
+    /// The tool's own version, if it has one.
+    fn version(&self) -> Option<UsedVersion> {
+        None
+    }
+
+    /// The Helm that is built into the tool, if one is. Its jobs must have it as their [`Package`](crate::sources::Package)'s.
+    fn helm_version(&self) -> Option<HelmVersion> {
         None
     }
 

@@ -30,7 +30,10 @@ impl Served {
     pub fn new(settings: &Settings) -> Self {
         let mut all = Vec::new();
         match settings.capabilities {
-            Capabilities::Helm => all.extend_from_slice(&careen_helm::Capabilities::default().api_versions),
+            Capabilities::Helm => {
+                let helm = settings.helm_version.clone().unwrap_or_default();
+                all.extend_from_slice(&careen_helm::Capabilities::of(&helm).api_versions);
+            }
             Capabilities::Repo => {
                 for (version, kind) in served_by(settings.kube_version.minor()) {
                     all.extend(names(version, kind));

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use super::lazy::Sides;
 use super::{Build, Cluster, Settled};
 use crate::apply::{Plan, Side, Status, Unready};
+use crate::front_end::Role;
 use crate::{Address, Cause, Failure, Key, Renderer, Repository, Resource, Selection, Warning};
 
 /// One state of a cluster.
@@ -104,8 +105,8 @@ impl Renderer {
         selection: &Selection,
         depth: Depth,
     ) -> Result<(Comparison, Sides<'a>), Cause> {
-        let after = Cluster::start(self, after.repository, after.entry, &|_| false)?;
-        let before = Cluster::start(self, before.repository, before.entry, &|_| false)?;
+        let after = Cluster::start(self, after.repository, after.entry, Role::Head, &|_| false)?;
+        let before = Cluster::start(self, before.repository, before.entry, Role::Base, &|_| false)?;
         let mut sides = Sides::new(before, after, self.may_select_late(selection));
         sides.settle()?;
         let plan = if depth == Depth::Plan { Some(sides.plan()?) } else { None };
@@ -126,8 +127,8 @@ impl Renderer {
     ) -> Comparison {
         let everything = Selection::default();
         let rendered = if depth == Depth::Plan { &everything } else { selection };
-        let old = WholeSide::of(self, before, rendered);
-        let new = WholeSide::of(self, after, rendered);
+        let old = WholeSide::of(self, before, Role::Base, rendered);
+        let new = WholeSide::of(self, after, Role::Head, rendered);
         let any_side_failed = old.has_failed() || new.has_failed();
         let mut comparison = Comparison {
             before: old.report(selection),
@@ -314,8 +315,8 @@ enum WholeSide<'a> {
 }
 
 impl<'a> WholeSide<'a> {
-    fn of(renderer: &'a Renderer, state: Option<State<'a, '_>>, rendered: &Selection) -> Self {
-        match state.map(|state| renderer.settle(state.repository, state.entry, rendered)) {
+    fn of(renderer: &'a Renderer, state: Option<State<'a, '_>>, role: Role, rendered: &Selection) -> Self {
+        match state.map(|state| renderer.settle_as(role, state.repository, state.entry, rendered)) {
             None => Self::Absent,
             Some(Err(cause)) => Self::Failed(cause),
             Some(Ok(settled)) => Self::Settled(settled.cluster.into()),

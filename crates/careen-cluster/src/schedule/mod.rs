@@ -32,7 +32,8 @@ pub use self::replay::{Alteration, EditedFile, ReadFile, Replay, Settled};
 pub use self::report::{Build, Producer};
 use self::round::OutputTotals;
 pub use self::store::Store;
-use crate::front_end::{Entry, MissingInputs, PlanContext, Planned, Tool, contained};
+use crate::Settings;
+use crate::front_end::{Entry, MissingInputs, PlanContext, Planned, Role, Tool, contained};
 use crate::{Cause, Key, Output, PlanError, Renderer, Repository, Resource, Selection};
 
 /// Says which releases are rendered. Every other producer always is.
@@ -42,6 +43,8 @@ pub(crate) type Wanted<'w> = &'w (dyn Fn(&Resource) -> bool + Sync);
 pub struct Cluster<'a> {
     /// The renderer of the run.
     pub renderer: &'a Renderer,
+    /// The settings for this side of a comparison.
+    pub(crate) settings: &'a Settings,
     /// The state of the repository that is rendered.
     pub repository: &'a Repository,
     /// What the entry folder renders.
@@ -82,23 +85,34 @@ impl<'a> Cluster<'a> {
         renderer: &'a Renderer,
         repository: &'a Repository,
         entry_path: &str,
+        role: Role,
         wanted: Wanted<'_>,
     ) -> Result<Self, Cause> {
+        let settings = match (role, &renderer.base_settings) {
+            (Role::Base, Some(settings)) => settings,
+            _ => &renderer.settings,
+        };
         let entry_path = careen_files::inside(entry_path);
         let job = renderer.front_end().entry_job(&entry_path);
         let outcome =
             renderer.pool()?.install(|| Outcome::render(Ok(job), renderer, repository, Arc::default()));
         let entry = Arc::clone(outcome.lenient_result().map_err(Cause::clone)?);
-        let tool =
-            renderer.front_end().tool(&Entry { folder: &entry_path, output: &entry, repository, renderer });
+        let tool = renderer.front_end().tool(&Entry {
+            folder: &entry_path,
+            output: &entry,
+            repository,
+            renderer,
+            role,
+        });
         let mut cluster = Self {
             renderer,
+            settings,
             repository,
             entry,
             entry_path,
             entry_outcome: Arc::new(outcome),
             tool,
-            served: Served::new(&renderer.settings),
+            served: Served::new(settings),
             store: Store::new(renderer.supplied()),
             nodes: HashMap::default(),
             is_current: false,
@@ -222,7 +236,7 @@ impl<'a> Cluster<'a> {
 
     /// All that a plan may consult.
     pub fn plan_context(&self) -> PlanContext<'_> {
-        self.renderer.plan_context(&self.store, self.repository)
+        PlanContext { settings: self.settings, ..self.renderer.plan_context(&self.store, self.repository) }
     }
 
     /// The producers whose failure fails the build: the wanted releases, and all of any other kind,

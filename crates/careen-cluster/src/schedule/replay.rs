@@ -6,7 +6,7 @@ use careen_files::{Contents, Files, Question};
 
 use super::{Build, Cluster};
 use crate::apply::Side;
-use crate::front_end::{AnyJob, FrontEnd, PlanContext, Render};
+use crate::front_end::{AnyJob, FrontEnd, PlanContext, Render, Role};
 use crate::sources::Opener;
 use crate::{
     Cause, Installation, Key, Object, Output, PlanError, ReleaseInputs, Renderer, Repository, Resource,
@@ -70,8 +70,19 @@ impl Renderer {
         entry: &str,
         selection: &Selection,
     ) -> Result<Settled<'a>, Cause> {
+        self.settle_as(Role::Head, repository, entry, selection)
+    }
+
+    /// [`Self::settle`], for either side of a comparison.
+    pub(super) fn settle_as<'a>(
+        &'a self,
+        role: Role,
+        repository: &'a Repository,
+        entry: &str,
+        selection: &Selection,
+    ) -> Result<Settled<'a>, Cause> {
         let selected = |resource: &Resource| selection.includes(resource);
-        let mut cluster = Cluster::start(self, repository, entry, &selected)?;
+        let mut cluster = Cluster::start(self, repository, entry, role, &selected)?;
         let must_match = selection.name.is_some();
         cluster.settle_with_inputs(&selected, must_match)?;
         Ok(Settled { cluster, selection: selection.clone() })

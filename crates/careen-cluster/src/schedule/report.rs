@@ -7,7 +7,8 @@ use super::{Cluster, Wanted};
 use crate::front_end::{AnyJob, Outcome};
 use crate::steps::helm::HelmJob;
 use crate::{
-    Cause, Failure, Key, Object, Output, PlanError, ReleaseSummary, Resource, Verification, Warning,
+    Cause, Failure, Key, Object, Output, PlanError, ReleaseSummary, Resource, UsedVersion, Verification,
+    Warning, versions,
 };
 
 /// What a cluster renders: its selected producers' output, with the failures and warnings.
@@ -17,6 +18,8 @@ pub struct Build {
     pub entry: String,
     /// In a comparison with a plan, the producer that is taken to sync the entry folder, if nothing renders one.
     pub implied_root: Option<Producer>,
+    /// The versions that it was rendered with. There are none if the entry folder fails.
+    pub versions: Vec<UsedVersion>,
     /// The selected producers, by kind, namespace and name.
     pub producers: Vec<Producer>,
     /// What does not render. Faults of an object's own come before those that only say what is missing.
@@ -85,7 +88,11 @@ impl Cause {
 
 impl Cluster<'_> {
     pub(crate) fn report(&self, wanted: Wanted<'_>) -> Build {
-        let mut build = Build { entry: self.entry_path.clone(), ..Build::default() };
+        let mut build = Build {
+            entry: self.entry_path.clone(),
+            versions: versions::used_by(&*self.tool, self.settings),
+            ..Build::default()
+        };
         let mut failures = self.dependency_failures(wanted);
         let mut warnings = BTreeSet::new();
         let mut unknown = BTreeSet::new();

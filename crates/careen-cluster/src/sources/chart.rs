@@ -2,6 +2,7 @@
 
 use careen_files::source::Access;
 use careen_files::{inside, without_credentials};
+use careen_helm::HelmVersion;
 
 use super::{Origin, Tree};
 use crate::{Key, StandIn};
@@ -43,6 +44,15 @@ pub struct Package {
     pub path: Option<String>,
     /// The credentials for dependencies, by the URL of their repository.
     pub repositories: Vec<(String, Access)>,
+    /// The Helm that loads and renders it.
+    pub helm_version: HelmVersion,
+}
+
+impl Package {
+    /// The chart at `path` in `tree`, with no credentials for dependencies, for the default Helm.
+    pub fn new(tree: Tree, path: Option<String>) -> Self {
+        Self { tree, path, repositories: Vec::new(), helm_version: HelmVersion::default() }
+    }
 }
 
 /// What the controller adds to the chart's version after a `+`.

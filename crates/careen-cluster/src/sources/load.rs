@@ -6,7 +6,7 @@ use careen_files::source::{Content, Request, Revision, Source};
 use careen_files::{Files, Host, Kind as FileKind, inside};
 use careen_go::path;
 use careen_go::semver::{Constraints, Version};
-use careen_helm::{Chart, Dependency};
+use careen_helm::{Chart, Dependency, HelmVersion};
 use careen_yaml::{Dialect, Map};
 use sha2::{Digest, Sha256};
 
@@ -90,11 +90,11 @@ impl Opener<'_> {
             (None, Origin::Local(stand_in)) if let Some((checkout, path)) = stand_in.in_its_checkout() => {
                 (self.open(&Tree::whole(Origin::Local(checkout)))?, path)
             }
-            (None, origin) => return self.load_whole(origin),
+            (None, origin) => return self.load_whole(origin, &package.helm_version),
         };
         let path = inside(written);
         let kind = files.kind(&path)?.ok_or_else(|| absence(&*files, "chart", written))?;
-        let chart = Chart::load(Arc::clone(&files), &path)?;
+        let chart = Chart::load_for(Arc::clone(&files), &path, &package.helm_version)?;
         if package.path.is_some() {
             *root = Some(Arc::clone(&files));
         }
@@ -126,7 +126,7 @@ impl Opener<'_> {
         if let Some(relative) = repository.strip_prefix("file://").or(beside.as_deref()) {
             let path = inside(&path::join(parent, relative));
             files.kind(&path)?.ok_or_else(|| absence(&**files, "dependency", &path))?;
-            let chart = Chart::load(Arc::clone(files), &path)?;
+            let chart = Chart::load_for(Arc::clone(files), &path, &package.helm_version)?;
             check_local_version(dependency, &chart)?;
             return Ok(chart);
         }
@@ -141,29 +141,32 @@ impl Opener<'_> {
         let source = Source::Chart { repository, name, version, insecure: false, pass_credentials: false };
         let stand_in = self.repository.local.stand_in(&source);
         self.external.note_mapping(&source, stand_in);
-        self.load_whole(&match stand_in {
+        let origin = match stand_in {
             Some(stand_in) => Origin::Local(stand_in.clone()),
             None => Origin::Remote(Arc::new(Request { source, access: access.unwrap_or_default() })),
-        })
+        };
+        self.load_whole(&origin, &package.helm_version)
     }
 
-    fn load_whole(&mut self, origin: &Origin) -> Result<Chart, Cause> {
+    fn load_whole(&mut self, origin: &Origin, helm: &HelmVersion) -> Result<Chart, Cause> {
         Ok(match origin {
             Origin::Local(stand_in) => match stand_in.in_its_checkout() {
                 Some((checkout, path)) => {
-                    Chart::load(self.open(&Tree::whole(Origin::Local(checkout)))?, path)?
+                    Chart::load_for(self.open(&Tree::whole(Origin::Local(checkout)))?, path, helm)?
                 }
                 None => {
                     self.external.note_unrecorded();
-                    Chart::load(Arc::new(Host), &stand_in.display_path())?
+                    Chart::load_for(Arc::new(Host), &stand_in.display_path(), helm)?
                 }
             },
             Origin::Remote(request) => match self.fetch(request)?.content {
-                Content::File(archive) => Chart::from_archive(&request.source.to_string(), &archive)?,
-                Content::Tree(files) => load_artifact(files)?,
+                Content::File(archive) => {
+                    Chart::from_archive_for(&request.source.to_string(), &archive, helm)?
+                }
+                Content::Tree(files) => load_artifact(files, helm)?,
             },
             Origin::Commit { .. } | Origin::Generated(_) => {
-                load_artifact(self.open(&Tree::whole(origin.clone()))?)?
+                load_artifact(self.open(&Tree::whole(origin.clone()))?, helm)?
             }
         })
     }
@@ -181,12 +184,12 @@ fn check_local_version(dependency: &Dependency, chart: &Chart) -> Result<(), Cau
 }
 
 /// An artifact holds its chart at its root, or in its only folder.
-fn load_artifact(files: Arc<dyn Files>) -> Result<Chart, Cause> {
+fn load_artifact(files: Arc<dyn Files>, helm: &HelmVersion) -> Result<Chart, Cause> {
     let folder = match &*files.list(".")? {
         [only] if only.kind == FileKind::Folder => only.name.clone(),
         _ => ".".to_owned(),
     };
-    Ok(Chart::load(files, &folder)?)
+    Ok(Chart::load_for(files, &folder, helm)?)
 }
 
 /// The files, merged in order, replace the chart's own values.yaml.

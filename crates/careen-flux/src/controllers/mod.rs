@@ -2,72 +2,20 @@
 
 pub(crate) mod salvage;
 mod stated;
+mod version;
 
-use std::fmt;
-use std::str::FromStr;
-
-use careen_cluster::{Key, Resource, Settings};
-use careen_go::semver::{Constraints, Version};
+use careen_cluster::{Key, Resource, Settings, VersionOrigin};
 use careen_yaml::Text;
 
 use self::stated::Stated;
+pub use self::version::FluxVersion;
 use crate::resource::resource_of;
 use crate::{Flux, Kind};
-
-/// A minor release of Flux 2.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
-#[serde(try_from = "String")]
-pub struct FluxVersion(u64);
-
-impl FluxVersion {
-    /// The newest release whose rules careen knows. Later ones are taken to keep them.
-    pub(crate) const NEWEST: Self = Self(9);
-    pub(crate) const V2_5: Self = Self(5);
-    const V2_8: Self = Self(8);
-    pub(crate) const V2_9: Self = Self(9);
-
-    pub(crate) fn minor(self) -> u64 {
-        self.0
-    }
-
-    /// The newest release in a range such as `2.x`.
-    fn newest_in(range: &str) -> Option<Self> {
-        let constraints = Constraints::parse(range).ok()?;
-        let allows = |minor, patch| {
-            Version::parse(&format!("2.{minor}.{patch}")).is_ok_and(|v| constraints.allows(&v))
-        };
-        (0..=Self::NEWEST.0).rev().find(|minor| allows(*minor, 0) || allows(*minor, 99)).map(Self)
-    }
-}
-
-impl FromStr for FluxVersion {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let version = Version::parse(text).ok().filter(|version| version.major == 2 && text.contains('.'));
-        version
-            .map(|version| Self(version.minor))
-            .ok_or_else(|| format!("`{text}` is no Flux version such as 2.9"))
-    }
-}
-
-impl TryFrom<String> for FluxVersion {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl fmt::Display for FluxVersion {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "2.{}", self.0)
-    }
-}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Controllers {
     pub version: FluxVersion,
+    pub version_origin: VersionOrigin,
     pub strict_substitutions: bool,
     pub post_render_hooks: bool,
     /// Whether releases are applied server-side unless they say otherwise. `None` if none can be.
@@ -109,13 +57,21 @@ impl Controllers {
         }
         let stated = stated.or(supplied);
 
-        let version = given.version.or(stated.version).unwrap_or(FluxVersion::NEWEST);
+        let (version, version_origin) = match (given.version, stated.version) {
+            (Some(version), _) => (version, VersionOrigin::Given),
+            (None, Some(version)) => (version, VersionOrigin::Repository),
+            (None, None) => (FluxVersion::NEWEST, VersionOrigin::Default),
+        };
+        // Helm 4 post-renders hooks, and the controller could not yet ask it not to.
+        let must_post_render_hooks = (FluxVersion::V2_8..FluxVersion::V2_8_6).contains(&version);
         let strict = given.strict_substitutions.or(stated.kustomize.gate("StrictPostBuildSubstitutions"));
         let has_helm_3_defaults = stated.helm.gate("UseHelm3Defaults") == Some(true);
         Self {
             version,
+            version_origin,
             strict_substitutions: strict.unwrap_or(version >= FluxVersion::V2_9),
-            post_render_hooks: version >= FluxVersion::V2_9 && !has_helm_3_defaults,
+            post_render_hooks: must_post_render_hooks
+                || (version >= FluxVersion::V2_9 && !has_helm_3_defaults),
             server_side_releases: (version >= FluxVersion::V2_8).then_some(!has_helm_3_defaults),
             track_chart_digests: !given.disable_chart_digest_tracking
                 && stated.helm.gate("DisableChartDigestTracking") != Some(true),

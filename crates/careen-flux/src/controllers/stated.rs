@@ -108,13 +108,14 @@ impl Stated {
         let labelled = deployment["metadata"]["labels"]["app.kubernetes.io/version"].as_str();
         // Flux was numbered 0.N until it became 2.0.
         let is_early = labelled.is_some_and(|version| version.starts_with("v0."));
-        self.version = self.version.or_else(|| labelled?.parse().ok()).or(is_early.then_some(FluxVersion(0)));
+        self.version =
+            self.version.or_else(|| labelled?.parse().ok()).or(is_early.then_some(FluxVersion::newest_of(0)));
         for container in deployment["spec"]["template"]["spec"]["containers"].as_list().unwrap_or_default() {
             // kustomize-controller 1.N came with Flux 2.N.
             let tag =
                 container["image"].as_str().and_then(|image| image.split_once("kustomize-controller:v1."));
             let minor = tag.filter(|_| name == KUSTOMIZE).and_then(|(_, tag)| tag.split('.').next());
-            self.version = self.version.or_else(|| minor?.parse().ok().map(FluxVersion));
+            self.version = self.version.or_else(|| minor?.parse().ok().map(FluxVersion::newest_of));
             let arguments = container["args"].as_list().unwrap_or_default().iter().filter_map(Value::as_str);
             self.controller(name).read(&Vec::from_iter(arguments).join(" "));
         }
@@ -231,7 +232,7 @@ mod tests {
         let stated = stated(
             "{apiVersion: apps/v1, kind: Deployment, metadata: {name: helm-controller, labels: {app.kubernetes.io/version: v0.41.2}}}",
         );
-        assert_eq!(stated.version, Some(FluxVersion(0)));
+        assert_eq!(stated.version, Some(FluxVersion::newest_of(0)));
     }
 
     #[test]

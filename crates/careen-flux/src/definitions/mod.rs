@@ -40,7 +40,7 @@ impl FluxVersion {
 
 impl Catalog for FluxVersion {
     fn name(&self, group: &str) -> String {
-        if group == OPERATOR_GROUP { "flux-operator".into() } else { format!("Flux {self}") }
+        if group == OPERATOR_GROUP { "flux-operator".into() } else { format!("Flux 2.{}", self.minor()) }
     }
 
     fn kinds(&self, group: &str) -> Vec<&str> {

@@ -55,10 +55,10 @@ impl Planner<'_> {
             let resource = self.require(&source)?;
             let repository: SourceSpec = resource.spec()?;
             let origin = self.origin(&resource, &repository, repository.chart(&spec.chart, &spec.version))?;
-            Package { tree: Tree::whole(origin), path: None, repositories: Vec::new() }
+            Package::new(Tree::whole(origin), None)
         } else {
             let repositories = self.repositories_beside(&source);
-            Package { tree: self.tree(&source)?, path: Some(spec.chart.clone()), repositories }
+            Package { repositories, ..Package::new(self.tree(&source)?, Some(spec.chart.clone())) }
         };
         let by_revision = spec.reconcile_strategy == "Revision" && package.path.is_some();
         let values_files = match &spec.values_files[..] {
@@ -95,7 +95,7 @@ fn whole_artifact(source: &Resource, tree: Tree, suffix: VersionSuffix) -> Chart
     let spec = &source.value["spec"];
     let name = spec["url"].as_str().map_or(&*source.key.name, path::base);
     let version = ["tag", "semver", "digest"].iter().find_map(|field| spec["ref"][field].as_str());
-    let package = Package { tree, path: None, repositories: Vec::new() };
+    let package = Package::new(tree, None);
     ChartPlan {
         suffix,
         ..ChartPlan::new(&source.key, name.to_owned(), version.unwrap_or_default().to_owned(), package)

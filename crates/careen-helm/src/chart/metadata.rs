@@ -54,8 +54,8 @@ pub struct Dependency {
 }
 
 impl Metadata {
-    /// Helm picks its loader by the top chart's `apiVersion`, and never looks at a subchart's.
-    pub(super) fn read(file: &[u8], is_top: bool) -> Result<Self, FileProblem> {
+    /// Helm 4 picks its loader by the top chart's `apiVersion`, and never looks at a subchart's.
+    pub(super) fn read(file: &[u8], checks_api_version: bool) -> Result<Self, FileProblem> {
         let document = read_document(file)?;
         let fields = Fields::of(&document, "the document")?;
         let text = |name| fields.text(name).map(sanitized);
@@ -81,12 +81,12 @@ impl Metadata {
             annotations: fields.text_map("annotations")?,
             dependencies: dependencies(fields)?,
         };
-        metadata.fault(is_top).map_or(Ok(metadata), |fault| Err(FileProblem::Invalid(fault)))
+        metadata.fault(checks_api_version).map_or(Ok(metadata), |fault| Err(FileProblem::Invalid(fault)))
     }
 
-    fn fault(&self, is_top: bool) -> Option<String> {
+    fn fault(&self, checks_api_version: bool) -> Option<String> {
         let Self { api_version, name, version, kind, .. } = self;
-        Some(if is_top && api_version != "v1" && api_version != "v2" {
+        Some(if checks_api_version && api_version != "v1" && api_version != "v2" {
             format!("unsupported chart version: apiVersion is {api_version:?}, and must be v1 or v2")
         } else if name.is_empty() {
             "chart.metadata.name is required".to_owned()

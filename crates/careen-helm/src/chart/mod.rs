@@ -13,7 +13,7 @@ use careen_yaml::{Map, Value};
 
 pub use self::metadata::{Dependency, Maintainer, Metadata};
 pub(crate) use self::parts::{Parts, TemplateFile};
-use crate::Error;
+use crate::{Error, HelmVersion, Rules};
 
 /// Immutable, and cheap to clone and share between threads.
 ///
@@ -28,22 +28,42 @@ pub struct Chart {
 }
 
 impl Chart {
-    /// Loads the folder or gzipped archive at `path`.
+    /// Loads the folder or gzipped archive at `path`, for Helm 4.2.0.
     pub fn load(files: Arc<dyn Files>, path: &str) -> Result<Self, Error> {
-        Self::load_and_tell(files, path, &|_| {})
+        Self::load_for(files, path, &HelmVersion::default())
+    }
+
+    /// Loads it as that release of Helm does. Every render of the chart then follows that release.
+    pub fn load_for(files: Arc<dyn Files>, path: &str, helm: &HelmVersion) -> Result<Self, Error> {
+        Self::load_and_tell(files, path, helm, &|_| {})
     }
 
     pub(crate) fn load_and_tell(
         files: Arc<dyn Files>,
         path: &str,
+        helm: &HelmVersion,
         listener: load::Listener,
     ) -> Result<Self, Error> {
-        load::from_path(files, path, listener)
+        load::from_path(files, path, helm, listener)
     }
 
-    /// `name` is for messages.
+    /// Loads a gzipped archive, for Helm 4.2.0. `name` is for messages.
     pub fn from_archive(name: &str, gzipped: &[u8]) -> Result<Self, Error> {
-        load::from_archive(name, gzipped, 0, &mut load::Tally::default())
+        Self::from_archive_for(name, gzipped, &HelmVersion::default())
+    }
+
+    /// Loads a gzipped archive as that release of Helm does.
+    pub fn from_archive_for(name: &str, gzipped: &[u8], helm: &HelmVersion) -> Result<Self, Error> {
+        load::from_archive(name, gzipped, 0, &mut load::Loading::new(helm))
+    }
+
+    /// The release of Helm that the chart was loaded for.
+    pub fn helm_version(&self) -> &HelmVersion {
+        &self.parts.helm_version
+    }
+
+    pub(crate) fn rules(&self) -> &Rules {
+        &self.parts.rules
     }
 
     pub fn metadata(&self) -> &Metadata {

@@ -10,12 +10,14 @@ use careen_yaml::{Dialect, Value, json};
 
 use super::Metadata;
 use super::folder::Folder;
-use crate::{Cache, Error};
+use crate::{Cache, Error, HelmVersion, Rules};
 
 type Listed<T> = OnceLock<Result<Vec<T>, careen_files::Error>>;
 
 pub(crate) struct Parts {
     pub(crate) folder: Folder,
+    pub(crate) helm_version: HelmVersion,
+    pub(crate) rules: Rules,
     is_library: bool,
     is_v1: bool,
     templates: Listed<TemplateFile>,
@@ -38,9 +40,11 @@ impl TemplateFile {
 }
 
 impl Parts {
-    pub(super) fn new(folder: Folder, metadata: &Metadata) -> Self {
+    pub(super) fn new(folder: Folder, metadata: &Metadata, helm_version: &HelmVersion) -> Self {
         Self {
             folder,
+            helm_version: helm_version.clone(),
+            rules: helm_version.rules(),
             is_library: metadata.is_library(),
             is_v1: metadata.api_version == "v1",
             templates: OnceLock::new(),
@@ -69,12 +73,14 @@ impl Parts {
         name: &str,
         cache: &Cache,
     ) -> Result<Arc<Template>, Error> {
-        let compile = || Ok(cache.template(name, &self.folder.read_listed(&file.path)?)?);
+        let compile = || Ok(cache.template(name, &self.folder.read_listed(&file.path)?, &self.rules)?);
         file.compiled.get_or_init(|| compile().ok()).clone().map_or_else(compile, Ok)
     }
 
     pub(crate) fn schema(&self, cache: &Cache) -> Result<Option<Arc<Schema>>, SchemaError> {
-        let compile = || self.folder.read("values.schema.json")?.map(|text| cache.schema(&text)).transpose();
+        let compile = || {
+            self.folder.read("values.schema.json")?.map(|text| cache.schema(&text, &self.rules)).transpose()
+        };
         self.schema.get_or_init(compile).clone()
     }
 

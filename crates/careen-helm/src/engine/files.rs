@@ -12,6 +12,7 @@ use careen_template::{Element, Error, Function, List, Map, Object, Result, Str, 
 use careen_yaml::Text;
 
 use super::Notes;
+use super::functions::Host;
 use super::glob::Glob;
 use crate::chart::Parts;
 
@@ -20,9 +21,12 @@ static FILES: Type = Type { name: "engine.files", element: Element::Bytes, metho
 static METHODS: &[Function] = functions![
     "Get"(files: &Value, path: &Str) => Str::from(&file(files, path)?.unwrap_or_default()[..]),
     "GetBytes"(files: &Value, path: &Str) => Value::Bytes(file(files, path)?.unwrap_or_default()),
-    "Lines"(files: &Value, path: &Str) => match file(files, path)? {
-        Some(contents) => lines(&contents)?,
-        None => List::strings([""; 0]),
+    "Lines"(files: &Value, path: &Str) in context => {
+        let allows_empty = context.host::<Host>().is_some_and(|host| host.rules.empty_file_has_no_lines);
+        match file(files, path)? {
+            Some(contents) if !(contents.is_empty() && allows_empty) => lines(&contents)?,
+            _ => List::strings([""; 0]),
+        }
     },
     "Glob"(files: &Value, pattern: &Str) in context => {
         // In helm a broken pattern matches everything.

@@ -1,17 +1,50 @@
 //! The functions that helm adds to sprig's, and the methods of `.Values`.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 
 use careen_template::{
     Context, Element, Error, Function, Functions, Map, Result, Str, Type, Value, functions, types,
 };
 use memchr::memmem;
 
-use crate::{Lookup, Lookups};
+use crate::version::FunctionSet;
+use crate::{Lookup, Lookups, Rules};
 
-pub(crate) static FUNCTIONS: LazyLock<Functions> = LazyLock::new(|| {
-    Functions::new(careen_sprig::FAMILIES.iter().copied().chain([careen_values::REQUIRED, HELM]))
-});
+/// What Helm's functions and methods know of the render that calls them.
+pub(super) struct Host {
+    pub(super) rules: Rules,
+    pub(super) lookups: Option<Arc<Lookups>>,
+}
+
+/// The functions of careen-sprig's families that came after Helm 3.14, each with the first set that has it.
+const NEWCOMERS: [(&str, FunctionSet); 5] = [
+    ("sha512sum", FunctionSet::V3_16),
+    ("fromToml", FunctionSet::V3_17),
+    ("toYamlPretty", FunctionSet::V3_17),
+    ("mustToYaml", FunctionSet::V4_0),
+    ("mustToToml", FunctionSet::V4_2),
+];
+
+impl FunctionSet {
+    /// The set's functions. Each table is made when it is first needed.
+    pub(crate) fn table(self) -> &'static Functions {
+        const SETS: usize = FunctionSet::V4_3 as usize + 1;
+        static TABLES: [OnceLock<Functions>; SETS] = [const { OnceLock::new() }; SETS];
+        TABLES[self as usize].get_or_init(|| {
+            let mut families = [careen_sprig::FAMILIES, &[careen_values::REQUIRED, HELM]].concat();
+            if self >= Self::V4_3 {
+                families.push(careen_sprig::DURATIONS);
+            }
+            let mut functions = Functions::new(families);
+            for (name, first) in NEWCOMERS {
+                if self < first {
+                    functions.remove(name.as_bytes());
+                }
+            }
+            functions
+        })
+    }
+}
 
 static HELM: &[Function] = functions![
     "include"(name: &Str, data: &Value) in context => context.include(name, data)?,
@@ -25,8 +58,8 @@ static HELM: &[Function] = functions![
 ];
 
 fn lookup(context: &Context, question: Lookup) -> Result<Value> {
-    let lookups = context.host::<Arc<Lookups>>();
-    match lookups.as_ref().and_then(|lookups| lookups.ask(question)) {
+    let host = context.host::<Host>();
+    match host.as_ref().and_then(|host| host.lookups.as_ref()?.ask(question)) {
         Some(Ok(found)) => Ok(Value::thaw(found)),
         Some(Err(message)) => Err(Error::new(message)),
         None => Ok(Map::new().into()),
@@ -52,16 +85,21 @@ pub(super) fn without_placeholders(text: &[u8]) -> Option<Vec<u8>> {
 }
 
 /// The type of `.`, `.Values` and `.Template`.
-pub(super) static VALUES: Type = Type {
-    name: "common.Values",
-    element: Element::Any,
-    methods: functions![
-        "AsMap"(values: &Map) => if values.is_empty() { Map::new() } else { values.with_type(&types::MAP) },
-        "Table"(values: &Map, path: &Str) => table(values, path.split(|&byte| byte == b'.'))?.with_type(&VALUES),
-        "PathValue"(values: &Map, path: &Str) => path_value(values, path)?,
-        "YAML"(values: &Map) => careen_yaml::to_yaml(&Value::from(values.clone()).freeze()?),
-    ],
-};
+pub(super) fn values_type(rules: &Rules) -> &'static Type {
+    static IN_HELM_3: Type =
+        Type { name: "chartutil.Values", element: Element::Any, methods: VALUES_METHODS };
+    static IN_HELM_4: Type = Type { name: "common.Values", element: Element::Any, methods: VALUES_METHODS };
+    if rules.has_helm_3_types { &IN_HELM_3 } else { &IN_HELM_4 }
+}
+
+static VALUES_METHODS: &[Function] = functions![
+    "AsMap"(values: &Map) => if values.is_empty() { Map::new() } else { values.with_type(&types::MAP) },
+    "Table"(values: &Map, path: &Str) => {
+        table(values, path.split(|&byte| byte == b'.'))?.with_type(values.go_type())
+    },
+    "PathValue"(values: &Map, path: &Str) => path_value(values, path)?,
+    "YAML"(values: &Map) => careen_yaml::to_yaml(&Value::from(values.clone()).freeze()?),
+];
 
 fn table<'a>(values: &Map, mut keys: impl Iterator<Item = &'a [u8]>) -> Result<Map> {
     keys.try_fold(values.clone(), |table, key| match table.get(key) {

@@ -1,6 +1,7 @@
 //! Runs the templates of a chart and its subcharts, which share one namespace and their values.
 
 mod capabilities;
+mod chart;
 mod files;
 mod functions;
 mod glob;
@@ -16,12 +17,11 @@ use careen_template::{Consulted, Context, Environment, Template, TemplateSet, Va
 use careen_yaml::Text;
 
 pub use self::capabilities::ApiQuestions;
-pub(crate) use self::functions::FUNCTIONS;
-use self::functions::without_placeholders;
+use self::functions::{Host, without_placeholders};
 use self::scope::Scope;
 use crate::chart::{Parts, TemplateFile};
 use crate::values::Instance;
-use crate::{Cache, Error, Options, Probe, Resolved, TemplateSource};
+use crate::{Cache, Error, HelmVersion, Options, Probe, Resolved, Rules, TemplateSource};
 
 /// Every template file of a render, in the order that helm parses and runs them.
 pub(crate) struct Plan<'a> {
@@ -125,7 +125,10 @@ impl<'a> Plan<'a> {
         let mut set = TemplateSet::new();
         for step in &self.steps {
             let template = match replaced.iter().find(|(name, _)| *name == step.name) {
-                Some((name, source)) => Template::parse(name, source.clone().into(), &FUNCTIONS)?.into(),
+                Some((name, source)) => {
+                    Template::parse(name, source.clone().into(), self.resolved.rules().functions.table())?
+                        .into()
+                }
                 None => step.parts.compile(step.file, &step.name, cache)?,
             };
             set.add(step.name.clone(), template);
@@ -152,10 +155,8 @@ impl<'a> Plan<'a> {
     ) -> Result<Usage, Error> {
         let set = self.template_set(&probe.sources, cache)?;
         let notes = Rc::new(Notes { altered_files: probe.files.clone(), ..Notes::default() });
-        let mut context = new_context(&set, &options.environment);
-        if let Some(lookups) = &options.lookups {
-            context.set_host(Rc::new(Arc::clone(lookups)));
-        }
+        let mut context = new_context(&set, &options.environment, self.resolved.rules());
+        context.set_host(Rc::new(Host { rules: *self.resolved.rules(), lookups: options.lookups.clone() }));
         let scopes = Scope::all(self.resolved, options, &notes);
         probe.observer.iter().for_each(|observer| context.set_observer(Rc::clone(observer)));
         for built_in in &probe.built_ins {
@@ -186,7 +187,8 @@ impl<'a> Plan<'a> {
         work: impl FnOnce(&mut Tpl) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let (set, notes) = (self.template_set(&[], cache)?, Rc::<Notes>::default());
-        let mut context = new_context(&set, &options.environment);
+        let mut context = new_context(&set, &options.environment, self.resolved.rules());
+        context.set_host(Rc::new(Host { rules: *self.resolved.rules(), lookups: None }));
         let dot = Scope::all(self.resolved, options, &notes)[0]
             .enter(&format!("{}/templates/tpl", self.resolved.root.name).into());
         let outcome = work(&mut |text| Ok(functions::tpl(&mut context, &text.into(), &dot)?.to_text()));
@@ -194,10 +196,10 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn new_context<'a>(set: &'a TemplateSet, environment: &Environment) -> Context<'a> {
+fn new_context<'a>(set: &'a TemplateSet, environment: &Environment, rules: &Rules) -> Context<'a> {
     Context::new(
         set,
-        &FUNCTIONS,
+        rules.functions.table(),
         careen_template::Options { environment: *environment, ..Default::default() },
     )
 }
@@ -205,8 +207,8 @@ fn new_context<'a>(set: &'a TemplateSet, environment: &Environment) -> Context<'
 /// Runs the text of `--name-template`, which is given no data.
 pub fn release_name_from_template(text: &str, environment: &Environment) -> Result<String, Error> {
     const NAME: &str = "name-template";
-    let mut set = TemplateSet::new();
-    set.add(NAME, Arc::new(Template::parse(NAME, Arc::new(text.into()), &FUNCTIONS)?));
-    let name = new_context(&set, environment).render(NAME.as_bytes(), &Value::Nil)?;
+    let (mut set, rules) = (TemplateSet::new(), HelmVersion::default().rules());
+    set.add(NAME, Arc::new(Template::parse(NAME, Arc::new(text.into()), rules.functions.table())?));
+    let name = new_context(&set, environment, &rules).render(NAME.as_bytes(), &Value::Nil)?;
     Ok(String::from_utf8_lossy(&name).into_owned())
 }

@@ -5,18 +5,22 @@
 
 use std::rc::Rc;
 
-use careen_template::{List, Map, Value, types};
+use careen_template::{Map, Type, Value};
 use careen_yaml::Text;
 
 use super::Notes;
 use super::capabilities::capabilities;
+use super::chart::{chart_fields, chart_struct};
 use super::files::chart_files;
-use super::functions::VALUES;
-use crate::values::{Instance, Link};
-use crate::{BuiltIn, Dependency, Maintainer, Options, Resolved};
+use super::functions::values_type;
+use crate::values::Instance;
+use crate::{BuiltIn, Options, Resolved, Rules};
 
 pub(super) struct Scope {
     root: Map,
+    /// The fields of `.Chart`, whether that is a map or a struct.
+    chart: Map,
+    values_type: &'static Type,
     base_path: Text,
 }
 
@@ -35,7 +39,8 @@ impl Scope {
         let mut builder = Builder {
             scopes: Vec::new(),
             release,
-            capabilities: capabilities(&options.capabilities, notes),
+            capabilities: capabilities(&options.capabilities, &resolved.root.chart, notes),
+            rules: resolved.rules(),
             notes,
         };
         builder.add(&resolved.root, &resolved.root.name, Map::thaw(&resolved.values));
@@ -43,7 +48,9 @@ impl Scope {
     }
 
     pub(super) fn alter(&self, built_in: &BuiltIn) {
-        if let Some(Value::Map(object)) = self.root.get(built_in.object) {
+        if built_in.object == "Chart" {
+            self.chart.insert(built_in.field, built_in.text.clone());
+        } else if let Some(Value::Map(object)) = self.root.get(built_in.object) {
             object.insert(built_in.field, built_in.text.clone());
         }
     }
@@ -51,8 +58,8 @@ impl Scope {
     /// The `.` for the file called `name`.
     pub(super) fn enter(&self, name: &Text) -> Value {
         let template = Map::from_iter([("BasePath", self.base_path.clone()), ("Name", name.clone())]);
-        self.root.insert("Template", template.with_type(&VALUES));
-        self.root.with_type(&VALUES).into()
+        self.root.insert("Template", template.with_type(self.values_type));
+        self.root.with_type(self.values_type).into()
     }
 }
 
@@ -60,21 +67,28 @@ struct Builder<'a> {
     scopes: Vec<Scope>,
     release: Map,
     capabilities: Value,
+    rules: &'a Rules,
     notes: &'a Rc<Notes>,
 }
 
 impl Builder<'_> {
     fn add(&mut self, instance: &Instance, path: &str, values: Map) -> Map {
-        let subcharts = Map::new();
+        let (subcharts, values_type) = (Map::new(), values_type(self.rules));
+        let chart = chart_fields(instance, self.scopes.is_empty());
         let root = Map::from_iter([
             ("Capabilities", self.capabilities.clone()),
-            ("Chart", chart(instance, self.scopes.is_empty()).into()),
+            ("Chart", if self.rules.has_helm_3_types { chart_struct(&chart) } else { chart.clone().into() }),
             ("Files", chart_files(&instance.chart.parts, self.notes)),
             ("Release", self.release.clone().into()),
             ("Subcharts", subcharts.clone().into()),
-            ("Values", values.with_type(&VALUES).into()),
+            ("Values", values.with_type(values_type).into()),
         ]);
-        self.scopes.push(Scope { root: root.clone(), base_path: format!("{path}/templates").into() });
+        self.scopes.push(Scope {
+            root: root.clone(),
+            chart,
+            values_type,
+            base_path: format!("{path}/templates").into(),
+        });
         for child in &instance.children {
             // Helm looks the name up as a path, so a chart with a dot in its name gets no values.
             let own = child
@@ -107,68 +121,4 @@ fn share_below(original: &Map, copy: &Map, levels: usize) {
             _ => {}
         }
     }
-}
-
-/// `.Chart`, whose keys are the names of Go's fields.
-fn chart(instance: &Instance, is_root: bool) -> Map {
-    let metadata = instance.chart.metadata();
-    let annotations = match &metadata.annotations {
-        Some(annotations) => Map::thaw(annotations).with_type(&types::STRING_MAP),
-        None => Map::nil().with_type(&types::STRING_MAP),
-    };
-    Map::from_iter([
-        ("APIVersion", text(&metadata.api_version)),
-        ("Annotations", annotations.into()),
-        ("AppVersion", text(&metadata.app_version)),
-        ("Condition", text(&metadata.condition)),
-        ("Dependencies", list(instance.dependencies(), dependency)),
-        ("Deprecated", metadata.deprecated.into()),
-        ("Description", text(&metadata.description)),
-        ("Home", text(&metadata.home)),
-        ("Icon", text(&metadata.icon)),
-        ("IsRoot", is_root.into()),
-        ("Keywords", list(&metadata.keywords, text)),
-        ("KubeVersion", text(&metadata.kube_version)),
-        ("Maintainers", list(&metadata.maintainers, maintainer)),
-        ("Name", text(&instance.name)),
-        ("Sources", list(&metadata.sources, text)),
-        ("Tags", text(&metadata.tags)),
-        ("Type", text(&metadata.kind)),
-        ("Version", text(&metadata.version)),
-    ])
-}
-
-fn maintainer(maintainer: &Maintainer) -> Value {
-    Map::from_iter([
-        ("Email", text(&maintainer.email)),
-        ("Name", text(&maintainer.name)),
-        ("URL", text(&maintainer.url)),
-    ])
-    .into()
-}
-
-fn dependency(dependency: &Dependency) -> Value {
-    let import = |Link { child, parent }| {
-        Map::from_iter([("child", child), ("parent", parent)]).with_type(&types::STRING_MAP).into()
-    };
-    let imports: List = dependency.import_values.iter().filter_map(Link::import).map(import).collect();
-    let fields = [
-        ("Alias", text(&dependency.alias)),
-        ("Condition", text(&dependency.condition)),
-        ("Enabled", dependency.enabled.into()),
-        ("ImportValues", imports.into()),
-        ("Name", text(&dependency.name)),
-        ("Repository", text(&dependency.repository)),
-        ("Tags", list(&dependency.tags, text)),
-        ("Version", text(&dependency.version)),
-    ];
-    Map::from_iter(fields).into()
-}
-
-fn text(text: &Text) -> Value {
-    text.clone().into()
-}
-
-fn list<T>(items: &[T], convert: fn(&T) -> Value) -> Value {
-    items.iter().map(convert).collect::<List>().into()
 }

@@ -1,5 +1,6 @@
 //! Checks each rendered document, and reads its kind and its hooks. The text is never reformatted.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -7,7 +8,8 @@ use careen_yaml::{Dialect, Problem, Text};
 
 use super::split::split;
 use crate::fields::Fields;
-use crate::{FileProblem, Warning};
+use crate::version::LastNewline;
+use crate::{FileProblem, Rules, Warning};
 
 /// All that one template printed.
 #[derive(Debug, Clone)]
@@ -25,6 +27,7 @@ pub struct Manifest {
     pub events: Vec<HookEvent>,
     file: Arc<String>,
     range: Range<usize>,
+    last_newline: LastNewline,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,6 +46,17 @@ pub enum HookEvent {
 impl Manifest {
     pub fn text(&self) -> &str {
         &self.file[self.range.clone()]
+    }
+
+    /// The text that Helm reads an object from. Its last newline counts where a block scalar ends it, and
+    /// Helm 4 may lose that on the way to a post-renderer.
+    pub fn installed_text(&self, has_post_renderer: bool) -> Cow<'_, str> {
+        let rest = &self.file.as_bytes()[self.range.end..];
+        if !has_post_renderer || self.last_newline.is_restored(rest) {
+            [self.text(), "\n"].concat().into()
+        } else {
+            self.text().into()
+        }
     }
 
     pub fn is_test(&self) -> bool {
@@ -83,7 +97,7 @@ pub(crate) struct Documents {
 }
 
 impl Documents {
-    pub(crate) fn of(source: Text, printed: Vec<u8>) -> Self {
+    pub(crate) fn of(source: Text, printed: Vec<u8>, rules: &Rules) -> Self {
         let (text, fault) = match String::from_utf8(printed) {
             Ok(text) => (text, None),
             Err(error) => {
@@ -94,8 +108,8 @@ impl Documents {
         };
         let file = RenderedFile { source, text: Arc::new(text) };
         let mut documents = Self { file, manifests: Vec::new(), warnings: Vec::new(), fault };
-        for range in split(documents.file.text.as_bytes()) {
-            if let Err(mut problem) = documents.add(range.clone()) {
+        for range in split(documents.file.text.as_bytes(), rules.splitting) {
+            if let Err(mut problem) = documents.add(range.clone(), rules) {
                 let first_line = careen_yaml::line_at(documents.file.text.as_bytes(), range.start);
                 if let FileProblem::Yaml(careen_yaml::Error { line: line @ 1.., .. }) = &mut problem {
                     *line += first_line - 1;
@@ -107,7 +121,7 @@ impl Documents {
         documents
     }
 
-    fn add(&mut self, range: Range<usize>) -> Result<(), FileProblem> {
+    fn add(&mut self, range: Range<usize>, rules: &Rules) -> Result<(), FileProblem> {
         let RenderedFile { source, text } = &self.file;
         let document = &text[range.clone()];
         let document = document.strip_prefix('\u{feff}').unwrap_or(document);
@@ -126,6 +140,7 @@ impl Documents {
                 events,
                 file: Arc::clone(text),
                 range,
+                last_newline: rules.last_newline,
             }),
             None => self
                 .warnings

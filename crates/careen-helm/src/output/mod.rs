@@ -14,11 +14,11 @@ use careen_template::Consulted;
 pub(crate) use self::manifest::Documents;
 pub use self::manifest::{HookEvent, Manifest, RenderedFile};
 pub(crate) use self::split::split;
-pub use self::stream::{Document, Selection, show_only};
+pub use self::stream::{Document, Selection};
 use crate::chart::Parts;
 use crate::engine::Usage;
 use crate::values::Instance;
-use crate::{ApiQuestions, Error, ManifestError, Resolved, Warning};
+use crate::{ApiQuestions, Error, ManifestError, Resolved, Rules, Warning};
 
 pub struct Rendered {
     pub manifests: Vec<Manifest>,
@@ -27,6 +27,7 @@ pub struct Rendered {
     /// Whether randomness, the clock or DNS went into the result.
     pub consulted: Consulted,
     pub api_questions: ApiQuestions,
+    rules: Rules,
     /// Each chart that took part, with its path.
     charts: Vec<(String, Arc<Parts>)>,
 }
@@ -54,7 +55,9 @@ impl Rendered {
         let mut warnings = resolved.warnings.clone();
         warnings.extend(printed.iter_mut().flat_map(|found| found.warnings.drain(..)));
         let mut all: Vec<_> = printed.into_iter().flat_map(|found| found.manifests).collect();
-        all.sort_by_cached_key(|manifest| (order::rank(&manifest.kind), manifest.kind.clone()));
+        all.sort_by_cached_key(|manifest| {
+            (order::rank(&manifest.kind, resolved.rules()), manifest.kind.clone())
+        });
         let (manifests, hooks) = all.into_iter().partition(|manifest| manifest.events.is_empty());
 
         let mut charts = Vec::new();
@@ -65,6 +68,7 @@ impl Rendered {
             warnings,
             consulted: usage.consulted,
             api_questions: usage.api_questions,
+            rules: *resolved.rules(),
             charts,
         })
     }

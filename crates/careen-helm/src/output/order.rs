@@ -1,5 +1,7 @@
 //! The order in which helm installs kinds.
 
+use crate::Rules;
+
 const KINDS: [&str; 38] = [
     "PriorityClass",
     "Namespace",
@@ -42,6 +44,9 @@ const KINDS: [&str; 38] = [
 ];
 
 /// Every other kind comes after those.
-pub(super) fn rank(kind: &str) -> usize {
+pub(super) fn rank(kind: &str, rules: &Rules) -> usize {
+    if !rules.orders_webhooks && kind.ends_with("WebhookConfiguration") {
+        return KINDS.len();
+    }
     KINDS.iter().position(|known| *known == kind).unwrap_or(KINDS.len())
 }

@@ -5,9 +5,43 @@ use std::ops::Range;
 use careen_go::rune;
 use memchr::memmem;
 
+use crate::version::Splitting;
+
+/// Where each document of `text` lies.
+pub(crate) fn split(text: &[u8], splitting: Splitting) -> Vec<Range<usize>> {
+    match splitting {
+        Splitting::TrimsAll => {
+            let mut documents = split_with_spaces(text);
+            for document in &mut documents {
+                document.end = end_of_visible(text, document.clone());
+            }
+            documents
+        }
+        Splitting::KeepsLast => split_with_spaces(text),
+        Splitting::KeepsAll => split_at_lines(text),
+    }
+}
+
+/// A separator is `---` at the start of any line, and the document before it keeps its end.
+fn split_at_lines(text: &[u8]) -> Vec<Range<usize>> {
+    let mut start = first_visible(text, 0..text.len());
+    if text[start..].starts_with(b"---") {
+        start += 3;
+    }
+    let (mut documents, searched) = (Vec::new(), start);
+    for newline in memmem::find_iter(&text[searched..], b"\n---") {
+        let dashes = searched + newline + 1;
+        documents.push(first_visible(text, start..dashes)..dashes);
+        start = dashes + 3;
+    }
+    documents.push(first_visible(text, start..text.len())..text.len());
+    documents.retain(|document| !document.is_empty());
+    documents
+}
+
 /// A separator is `---` at the start of a line, with the white space on both sides. So a doubled
 /// one is not seen: the first has taken the newline that the second needs.
-pub(crate) fn split(text: &[u8]) -> Vec<Range<usize>> {
+fn split_with_spaces(text: &[u8]) -> Vec<Range<usize>> {
     let finder = memmem::Finder::new(b"\n---");
     let after_dashes = |dashes: usize| text.len() - text[dashes + 3..].trim_ascii_start().len();
     let mut start = first_visible(text, 0..text.len());
@@ -36,6 +70,16 @@ fn first_visible(text: &[u8], range: Range<usize>) -> usize {
     range.end - rest.len()
 }
 
+/// The offset after the last character in `range` that is not white space by Unicode's rule.
+fn end_of_visible(text: &[u8], range: Range<usize>) -> usize {
+    match text[range.clone()].utf8_chunks().last() {
+        Some(chunk) if chunk.invalid().is_empty() => {
+            range.end - (chunk.valid().len() - chunk.valid().trim_end().len())
+        }
+        _ => range.end,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -50,7 +94,8 @@ mod tests {
             ("blank parts are dropped", "\u{a0}\n---\n\u{a0}", &[]),
         ];
         for (why, text, expected) in cases {
-            let found: Vec<_> = split(text.as_bytes()).into_iter().map(|range| &text[range]).collect();
+            let found: Vec<_> =
+                split(text.as_bytes(), Splitting::KeepsLast).into_iter().map(|range| &text[range]).collect();
             assert_eq!(found, expected, "{why}");
         }
     }

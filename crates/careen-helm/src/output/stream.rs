@@ -4,6 +4,7 @@ use careen_go::path::Pattern;
 use memchr::memmem;
 
 use super::split::split;
+use crate::version::Splitting;
 use crate::{Crd, Error, Manifest, Rendered};
 
 /// What is printed besides the plain manifests. The default is helm's.
@@ -59,6 +60,11 @@ impl Rendered {
         self.with_stream(selection, |pieces| pieces.concat())
     }
 
+    /// `--show-only`: for each pattern in turn, the documents of the stream whose source matches it.
+    pub fn show_only(&self, selection: &Selection, patterns: &[String]) -> Result<Vec<u8>, Error> {
+        show_only(&self.to_stream(selection)?, patterns, self.rules.splitting)
+    }
+
     /// Gives `write` the bytes of [`Self::to_stream`] in pieces, which saves joining them.
     pub fn with_stream<T>(
         &self,
@@ -86,9 +92,8 @@ fn last_char(text: &[u8]) -> Option<char> {
     tail.valid().chars().next_back().filter(|_| tail.invalid().is_empty())
 }
 
-/// `--show-only`: for each pattern in turn, the documents of `stream` whose source matches it.
-pub fn show_only(stream: &[u8], patterns: &[String]) -> Result<Vec<u8>, Error> {
-    let documents = split(stream).into_iter().map(|range| &stream[range]);
+fn show_only(stream: &[u8], patterns: &[String], splitting: Splitting) -> Result<Vec<u8>, Error> {
+    let documents = split(stream, splitting).into_iter().map(|range| &stream[range]);
     let documents: Vec<_> =
         documents.filter_map(|document| Some((source_within_chart(document)?, document))).collect();
     let mut shown = Vec::new();

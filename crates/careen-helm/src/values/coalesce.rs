@@ -7,11 +7,12 @@ use careen_values::{Path, Step, fill, is_null};
 use careen_yaml::{Map, Text, Value};
 
 use super::Instance;
-use crate::{Error, Warning};
+use crate::version::NestedNull;
+use crate::{Error, Rules, Warning};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Nulls {
-    /// A given null deletes a default, and null defaults are left out.
+    /// A given null deletes a default. From Helm 4.2, null defaults are left out.
     Delete,
     /// Nulls are values like any other, for a later pass to act on.
     Keep,
@@ -24,13 +25,18 @@ pub(super) fn coalesce(
     warnings: &mut Vec<Warning>,
 ) -> Result<Map, Error> {
     let mut values = given.clone();
-    Coalescer { place: Path::default(), warnings }.chart(root, &mut values, nulls)?;
+    Coalescer { place: Path::default(), rules: root.chart.rules(), warnings }.chart(
+        root,
+        &mut values,
+        nulls,
+    )?;
     share_globals_down(root, &mut values);
     Ok(values)
 }
 
 struct Coalescer<'a> {
     place: Path,
+    rules: &'a Rules,
     warnings: &'a mut Vec<Warning>,
 }
 
@@ -47,15 +53,7 @@ impl Coalescer<'_> {
     }
 
     fn chart(&mut self, instance: &Instance, values: &mut Map, nulls: Nulls) -> Result<(), Error> {
-        // Only at the top of a chart does a null over a null default go away.
-        if nulls == Nulls::Delete {
-            values.retain(|key, value| !(is_null(value) && instance.defaults.get(key).is_some_and(is_null)));
-        }
-        // Nulls in a subchart's table are kept for that subchart to act on.
-        let nulls_below = |key: &Text| {
-            if instance.children.iter().any(|child| child.name == *key) { Nulls::Keep } else { nulls }
-        };
-        self.fill(values, &instance.defaults, &nulls_below, nulls);
+        self.fill(values, &instance.defaults, Some(instance), nulls);
 
         let shared = shared_globals(values);
         for child in &instance.children {
@@ -81,31 +79,38 @@ impl Coalescer<'_> {
         Ok(())
     }
 
-    fn fill(&mut self, values: &mut Map, defaults: &Map, nulls_below: &dyn Fn(&Text) -> Nulls, nulls: Nulls) {
+    /// Adds to `values` the defaults that it lacks. `chart` is given if these are a whole chart's, and not a
+    /// table within them.
+    fn fill(&mut self, values: &mut Map, defaults: &Map, chart: Option<&Instance>, nulls: Nulls) {
         if nulls == Nulls::Keep && values.shares_storage_with(defaults) {
             return;
         }
-        let (mut added, mut deleted) = (Vec::new(), Vec::new());
+        let drops_null_defaults = nulls == Nulls::Delete && self.rules.drops_null_defaults;
+        let mut added = Vec::new();
         for (key, default) in defaults {
             match (values.get_mut(key), default) {
-                (None, _) if nulls == Nulls::Keep => added.push((key.clone(), default.clone())),
+                (None, _) if !drops_null_defaults => added.push((key.clone(), default.clone())),
                 (_, default) if is_null(default) => {}
                 (None, Value::Map(map)) => {
                     added.push((key.clone(), without_nulls(map).unwrap_or_else(|| map.clone()).into()))
                 }
                 (None, _) => added.push((key.clone(), default.clone())),
-                (Some(given), _) if is_null(given) => deleted.extend((nulls == Nulls::Delete).then_some(key)),
+                (Some(given), _) if is_null(given) => {}
                 (Some(Value::Map(given)), Value::Map(default)) => {
-                    let nulls = nulls_below(key);
-                    self.at(key, |this| this.fill(given, default, &|_| nulls, nulls));
+                    // Nulls in a subchart's table are kept for that subchart to act on.
+                    let is_subchart = chart.is_some_and(|chart| chart.child(key).is_some());
+                    let nulls =
+                        if is_subchart && self.rules.nulls_reach_subcharts { Nulls::Keep } else { nulls };
+                    self.at(key, |this| this.fill(given, default, None, nulls));
                 }
                 (Some(Value::Map(_)), _) => self.warn(key, Warning::DefaultNotTable),
                 (Some(_), Value::Map(_)) => self.warn(key, Warning::TableReplaced),
                 (Some(_), _) => {}
             }
         }
-        if !deleted.is_empty() {
-            values.retain(|key, _| deleted.binary_search(&key).is_err());
+        if nulls == Nulls::Delete {
+            let rule = if chart.is_some() { NestedNull::DeletesAnyDefault } else { self.rules.nested_null };
+            delete_given_nulls(values, defaults, rule);
         }
         values.extend(added);
     }
@@ -131,6 +136,18 @@ impl Coalescer<'_> {
             }
         }
         own.insert(key, merged);
+    }
+}
+
+fn delete_given_nulls(values: &mut Map, defaults: &Map, rule: NestedNull) {
+    let goes = |key: &Text| match rule {
+        NestedNull::DeletesAnyDefault => defaults.contains_key(key),
+        NestedNull::AlwaysGoes => true,
+        NestedNull::DeletesSetDefault => defaults.get(key).is_some_and(|default| !is_null(default)),
+    };
+    // A table that loses nothing stays shared.
+    if values.iter().any(|(key, value)| is_null(value) && goes(key)) {
+        values.retain(|key, value| !(is_null(value) && goes(key)));
     }
 }
 

@@ -5,6 +5,7 @@ use careen_values::{Path, is_null};
 use careen_yaml::{Map, Text, Value};
 
 use super::{Instance, Nulls, coalesce};
+use crate::version::NestedNull;
 use crate::{Error, Warning};
 
 /// One entry of `import-values`: a place in each chart, as dotted keys.
@@ -45,6 +46,8 @@ pub(super) fn into_defaults(instance: &mut Instance, warnings: &mut Vec<Warning>
 /// import of that source. A template's maps are shared in the same way.
 fn with_imports(instance: &Instance, warnings: &mut Vec<Warning>) -> careen_template::Result<Map> {
     let (defaults, imported, depth) = (Table::thaw(&instance.defaults), Table::new(), Depth::default());
+    // The release that made a null delete more also made it spread.
+    let spreads_nulls = instance.chart.rules().nested_null != NestedNull::DeletesAnyDefault;
     for dependency in instance.dependencies() {
         for link in dependency.import_values.iter().filter_map(Link::import) {
             let source = format!("{}.{}", dependency.name, link.child);
@@ -57,12 +60,17 @@ fn with_imports(instance: &Instance, warnings: &mut Vec<Warning>) -> careen_temp
             // An empty table is the one that helm does copy.
             let table = if table.is_empty() { Table::new() } else { table };
             let target = link.parent.rsplit('.').filter(|_| link.parent != ".");
-            add(&imported, &target.fold(table, |below, key| Table::from_iter([(key, below)])), &depth)?;
+            add(
+                &imported,
+                &target.fold(table, |below, key| Table::from_iter([(key, below)])),
+                spreads_nulls,
+                &depth,
+            )?;
         }
     }
     // The sources are copied now, but two imports of one table still share the parent's nulls.
     let defaults = Table::thaw(&frozen(&defaults, &depth)?);
-    add(&defaults, &imported, &depth)?;
+    add(&defaults, &imported, spreads_nulls, &depth)?;
     frozen(&defaults, &depth)
 }
 
@@ -87,14 +95,19 @@ fn table_in(table: &Table, key: impl AsRef<[u8]>) -> Option<Table> {
     if let Some(Shared::Map(inner)) = table.get(key) { Some(inner) } else { None }
 }
 
-/// What came `earlier` wins, and its nulls are written into the `later` table too.
-fn add(earlier: &Table, later: &Table, depth: &Depth) -> careen_template::Result<()> {
+/// What came `earlier` wins. With `spreads_nulls`, its nulls are written into the `later` table too.
+fn add(earlier: &Table, later: &Table, spreads_nulls: bool, depth: &Depth) -> careen_template::Result<()> {
     depth.descend(earlier.len() + later.len(), || {
-        let nulls = earlier.entries().into_iter().filter(|(_, value)| is_null_or_its_mark(value));
-        nulls.for_each(|(key, null)| later.insert(key, null));
+        for (key, value) in earlier.entries() {
+            if spreads_nulls && is_null_or_its_mark(&value) {
+                later.insert(key, value);
+            }
+        }
         later.entries().into_iter().try_for_each(|(key, value)| {
             match (earlier.get(&key), value) {
-                (Some(Shared::Map(earlier)), Shared::Map(later)) => add(&earlier, &later, depth)?,
+                (Some(Shared::Map(earlier)), Shared::Map(later)) => {
+                    add(&earlier, &later, spreads_nulls, depth)?
+                }
                 (Some(_), _) => {}
                 (None, value) => earlier.insert(key, value),
             }

@@ -14,7 +14,7 @@ use self::coalesce::{Nulls, coalesce};
 pub(crate) use self::import::Link;
 pub(crate) use self::instance::Instance;
 pub use self::layered::{Mode, Stored};
-use crate::{Chart, Error, Warning};
+use crate::{Chart, Error, Rules, Warning};
 
 /// A chart whose subcharts are chosen and whose values are final: all that a render needs.
 #[derive(Clone)]
@@ -37,6 +37,10 @@ impl Resolved {
         let mut warnings = Vec::new();
         let root = choose(Instance::of(chart), values, &mut warnings)?;
         Self::combine(root, values, warnings)
+    }
+
+    pub(crate) fn rules(&self) -> &Rules {
+        self.root.chart.rules()
     }
 
     /// The steps after subcharts are chosen.

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use careen_helm::{Cache, Error, Helper, Options, Selection, show_only};
+use careen_helm::{Cache, Error, Helper, Options, Selection};
 use careen_yaml::Map;
 
 use crate::{load, map, render, texts, tree};
@@ -34,7 +34,8 @@ fn the_stream_is_ordered_by_kind_with_hooks_last() {
     ]
     .join("\n---\n");
     let rendered = render(&[("templates/a.yaml", &all), ("crds/c.yaml", "kind: {{ raw }}")]).unwrap();
-    let stream = rendered.to_stream(&Selection { crds: true, ..Selection::default() }).unwrap();
+    let selection = Selection { crds: true, ..Selection::default() };
+    let stream = rendered.to_stream(&selection).unwrap();
     let expected = format!(
         "---\n# Source: top/crds/c.yaml\nkind: {{{{ raw }}}}\n{0}kind: Secret\n\n\n{0}kind: Service\n{0}kind: Widget\n{0}{1}\n",
         "---\n# Source: top/templates/a.yaml\n",
@@ -43,10 +44,10 @@ fn the_stream_is_ordered_by_kind_with_hooks_last() {
     assert_eq!(String::from_utf8_lossy(&stream), expected);
     assert_eq!(rendered.warnings.len(), 1);
     assert_eq!(
-        show_only(&stream, &["crds/*".into()]).unwrap(),
+        rendered.show_only(&selection, &["crds/*".into()]).unwrap(),
         b"---\n# Source: top/crds/c.yaml\nkind: {{ raw }}\n"
     );
-    assert!(matches!(show_only(&stream, &["crds".into()]), Err(Error::NoTemplate(_))));
+    assert!(matches!(rendered.show_only(&selection, &["crds".into()]), Err(Error::NoTemplate(_))));
 }
 
 #[test]

@@ -12,6 +12,7 @@ use crate::tree::{self, Mismatch, spelling, text_of};
 pub(crate) fn apply(rows: &[References], resources: &mut Resources, context: &mut Context) -> Result<()> {
     let directory = Directory::new(resources);
     resources.update_all(context, |resource, _| {
+        check_subjects(resource)?;
         let original = resource.original_id().gvk.clone();
         let mut namespaces = None;
         for row in rows {
@@ -31,6 +32,24 @@ pub(crate) fn apply(rows: &[References], resources: &mut Resources, context: &mu
         }
         Ok(())
     })
+}
+
+/// A RoleBinding can refer into the namespace of each ServiceAccount that it names, so that must be a text.
+fn check_subjects(resource: &Resource) -> Result<()> {
+    if resource.id.gvk.kind != "RoleBinding" || resource.id.cluster_scoped {
+        return Ok(());
+    }
+    for subject in resource.node.get("subjects").and_then(Node::items).unwrap_or_default() {
+        if text_of(subject, "kind") == "ServiceAccount"
+            && subject
+                .get("namespace")
+                .is_some_and(|namespace| namespace.is_null() || !tree::is_string(namespace))
+        {
+            let mismatch = Mismatch::Other("namespace is blank, or is not a string");
+            return Err(resource.traced(resource.mismatch("subjects/namespace", mismatch)));
+        }
+    }
+    Ok(())
 }
 
 /// A resource with previous ids. No other is ever the target of a reference.

@@ -58,6 +58,14 @@ fn of_diff(diff: &Diff) -> Map {
     if !diff.notes.is_empty() {
         fields.insert("notes", of_texts(&diff.notes));
     }
+    // Where nothing changes, the record is only its two empty lists, which a script may compare it with.
+    let has_other_base = !diff.base_versions.is_empty() && diff.base_versions != diff.versions;
+    if !diff.versions.is_empty() && (has_other_base || !diff.is_empty()) {
+        fields.insert("versions", crate::versions::to_value(&diff.versions));
+    }
+    if has_other_base {
+        fields.insert("baseVersions", crate::versions::to_value(&diff.base_versions));
+    }
     if diff.hidden > 0 {
         fields.insert("hidden", diff.hidden as u64);
     }

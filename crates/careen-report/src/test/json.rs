@@ -26,6 +26,9 @@ fn cluster(ClusterTest { name, test }: &ClusterTest) -> Value {
     if let Some(name) = name {
         record.insert("cluster", name.as_str());
     }
+    if !test.versions.is_empty() {
+        record.insert("versions", crate::versions::to_value(&test.versions));
+    }
     record.insert("producers", Value::from_iter(test.producers.iter().map(producer)));
     record.insert("findings", Value::from_iter(test.findings.iter().map(finding)));
     record.into()

@@ -12,7 +12,7 @@ mod tester;
 
 use std::collections::BTreeMap;
 
-use careen_cluster::{Key, Location};
+use careen_cluster::{Key, Location, UsedVersion};
 pub use careen_server::{Apply, Fault, SchemaFolderError, Schemas, Validation};
 
 pub use self::code::{Code, Level, Levels};
@@ -26,6 +26,8 @@ pub struct Test {
     pub producers: Vec<Tested>,
     /// The findings that belong to no producer.
     pub findings: Vec<Finding>,
+    /// The versions that the cluster was rendered with.
+    pub versions: Vec<UsedVersion>,
 }
 
 /// One producer's result.

@@ -48,7 +48,11 @@ pub fn test_with_plan(build: &Build, plan: Option<&Plan>, options: Options<'_>) 
         Err(cause) => {
             let finding =
                 Finding::new(Code::Render, (options.describe)(&cause)).at(cause.location().cloned());
-            return Test { producers: Vec::new(), findings: fit_to_show(vec![finding], options) };
+            return Test {
+                versions: build.versions.clone(),
+                producers: Vec::new(),
+                findings: fit_to_show(vec![finding], options),
+            };
         }
     };
     if let Some(plan) = plan {
@@ -82,7 +86,7 @@ pub fn test_with_plan(build: &Build, plan: Option<&Plan>, options: Options<'_>) 
         }
     }
     soften_consequences(&mut producers);
-    Test { producers, findings }
+    Test { versions: build.versions.clone(), producers, findings }
 }
 
 /// What applying a cluster's objects to an empty cluster comes to.

@@ -22,7 +22,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 pub use careen_cluster::Effect;
-use careen_cluster::{Address, Build, Comparison, Plan, Producer, Secrets, Settled, Shard};
+use careen_cluster::{Address, Build, Comparison, Plan, Producer, Secrets, Settled, Shard, UsedVersion};
 use careen_kube::Identity;
 use careen_yaml::{Text, Value};
 
@@ -68,6 +68,10 @@ pub struct Diff {
     pub added_images: BTreeSet<Text>,
     /// The images that they name only in the base.
     pub removed_images: BTreeSet<Text>,
+    /// The versions that the head was rendered with.
+    pub versions: Vec<UsedVersion>,
+    /// Those of the base.
+    pub base_versions: Vec<UsedVersion>,
 }
 
 impl Diff {

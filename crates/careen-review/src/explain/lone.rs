@@ -27,7 +27,7 @@ pub fn of_chart(
     let rendered = resolved.render(options, cache)?;
     let mut objects = Vec::new();
     for manifest in rendered.manifests.iter().chain(&rendered.hooks) {
-        objects.extend(read_objects(&manifest.source, manifest.text().as_bytes())?);
+        objects.extend(read_objects(&manifest.source, manifest.installed_text(false).as_bytes())?);
     }
     let chart = ChartRun {
         resolved: resolved.clone(),

@@ -1,5 +1,6 @@
 //! Dates and durations.
 
+pub(crate) mod durations;
 mod moment;
 mod span;
 

@@ -23,9 +23,7 @@ static METHODS: &[Function] = functions![
     "Nanoseconds"(this: Span) => Value::Int64(this.nanoseconds()),
     "Abs"(this: Span) => Span(Duration(this.nanoseconds().saturating_abs())),
     "Round"(this: Span, unit: Span) => Span(round(this.0, unit.0)),
-    "Truncate"(this: Span, unit: Span) => {
-        Span(Duration(this.nanoseconds() - this.nanoseconds() % unit.nanoseconds().max(1)))
-    },
+    "Truncate"(this: Span, unit: Span) => Span(truncate(this.0, unit.0)),
     "String"(this: Span) => this.text(),
 ];
 
@@ -38,12 +36,17 @@ pub(super) fn round(Duration(length): Duration, unit: Duration) -> Duration {
     )
 }
 
+/// To the next multiple of `unit` towards zero.
+pub(super) fn truncate(Duration(length): Duration, unit: Duration) -> Duration {
+    Duration(length - length % unit.0.max(1))
+}
+
 impl Span {
-    fn nanoseconds(self) -> i64 {
+    pub(super) fn nanoseconds(self) -> i64 {
         self.0.0
     }
 
-    fn measured_in(self, unit: i64) -> f64 {
+    pub(super) fn measured_in(self, unit: i64) -> f64 {
         (self.nanoseconds() / unit) as f64 + (self.nanoseconds() % unit) as f64 / unit as f64
     }
 }

@@ -66,6 +66,11 @@ impl Functions {
         self.0.get(name).copied()
     }
 
+    /// Takes a function away, so that a template which names it does not parse.
+    pub fn remove(&mut self, name: &[u8]) {
+        self.0.remove(name);
+    }
+
     /// In no order.
     pub fn iter(&self) -> impl Iterator<Item = &'static Function> {
         self.0.values().copied()

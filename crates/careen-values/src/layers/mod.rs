@@ -13,7 +13,7 @@ pub use self::transfer::{Export, Report, Transfer, Transfers};
 use crate::origin::Lines;
 use crate::{
     Assignments, Evaluator, Layer, Marks, Origins, Path, PathError, Place, ReadError, SecretError, SecretKey,
-    SecretTexts, SetError, TreeError, merge, read_values,
+    SecretTexts, SetError, TreeError, ValuesFormat, merge, read_values,
 };
 
 /// A file that could not be added.
@@ -68,6 +68,7 @@ pub struct Layers {
     /// Present if origins are wanted.
     twins: Option<(Trees, Marks)>,
     files: Vec<ValuesFile>,
+    format: ValuesFormat,
 }
 
 /// A file that went into the layers.
@@ -96,6 +97,11 @@ impl Layers {
         Self { twins: Some(Default::default()), ..Self::default() }
     }
 
+    /// These layers, with [`Self::add_values`] reading its files in `format`.
+    pub fn in_format(self, format: ValuesFormat) -> Self {
+        Self { format, ..self }
+    }
+
     /// Inputs feed templated files and mappings. The chart never sees them.
     pub fn add_inputs(&mut self, name: &str, file: &[u8]) -> Result<(), FileError> {
         self.add(read(name, file)?, Layer::Values, name, file, |trees| trees.inputs.get_or_insert_default());
@@ -103,7 +109,8 @@ impl Layers {
     }
 
     pub fn add_values(&mut self, name: &str, file: &[u8]) -> Result<(), FileError> {
-        self.add(read(name, file)?, Layer::Values, name, file, |trees| &mut trees.stack.values);
+        let values = self.format.read(file).map_err(|error| FileError::new(name, error))?;
+        self.add(values, Layer::Values, name, file, |trees| &mut trees.stack.values);
         Ok(())
     }
 

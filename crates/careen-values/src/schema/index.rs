@@ -8,7 +8,7 @@ use careen_yaml::{Map, Text, Value};
 use foldhash::{HashMap, HashSet};
 
 use super::draft::{Draft, Shape};
-use super::{References, SchemaError, read_json, uri};
+use super::{References, SchemaError, SchemaRules, read_json, uri};
 
 /// Where helm pretends that a chart's schema lies.
 const ROOT_ADDRESS: &str = "file:///values.schema.json";
@@ -45,11 +45,17 @@ pub(super) struct Target {
 }
 
 impl Index {
-    pub(super) fn new(name: &str, document: Value, references: References) -> Result<Self, SchemaError> {
+    pub(super) fn new(
+        name: &str,
+        document: Value,
+        references: References,
+        rules: SchemaRules,
+    ) -> Result<Self, SchemaError> {
         let mut builder = Builder {
             index: Self::default(),
             name,
             references,
+            rules,
             by_address: HashMap::default(),
             documents: 0,
             has_references: false,
@@ -93,6 +99,7 @@ struct Builder<'a> {
     index: Index,
     name: &'a str,
     references: References<'a>,
+    rules: SchemaRules,
     by_address: HashMap<String, usize>,
     documents: usize,
     has_references: bool,
@@ -100,10 +107,16 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn add_document(&mut self, address: &str, document: &Value) -> Result<usize, SchemaError> {
-        let draft = document["$schema"].as_str().and_then(Draft::of).unwrap_or(Draft::V2020);
+        let draft = self.draft_of(document, Draft::V2020);
         self.documents += 1;
         let resource = self.add_resource(address.to_owned(), document, draft);
         self.scan(document, resource).map(|()| resource)
+    }
+
+    /// The draft that `schema` is read as: the one that it names, or else `usual`.
+    fn draft_of(&self, schema: &Value, usual: Draft) -> Draft {
+        let draft = schema["$schema"].as_str().and_then(Draft::of).unwrap_or(usual);
+        if self.rules.knows_drafts_after_7 { draft } else { draft.min(Draft::V7) }
     }
 
     fn add_resource(&mut self, address: String, schema: &Value, draft: Draft) -> usize {
@@ -129,6 +142,9 @@ impl Builder<'_> {
         let draft = self.index.resources[resource].draft;
         for (keyword, value) in map {
             let Some(shape) = draft.shape(keyword) else { continue };
+            if shape == Shape::Draft && !self.rules.knows_drafts_after_7 {
+                continue;
+            }
             self.scan_keyword(shape, value, resource, draft).map_err(|error| within(keyword, error))?;
         }
         Ok(())
@@ -194,11 +210,7 @@ impl Builder<'_> {
                 self.by_address.insert(address.clone(), resource);
                 self.index.resources[resource].address = address;
             } else {
-                resource = self.add_resource(
-                    address,
-                    schema,
-                    schema["$schema"].as_str().and_then(Draft::of).unwrap_or(draft),
-                );
+                resource = self.add_resource(address, schema, self.draft_of(schema, draft));
             }
             self.index.resource_at.insert(identity(map), resource);
         }
@@ -274,6 +286,9 @@ impl Builder<'_> {
 
     fn retrieve(&self, address: &str) -> Result<Value, SchemaError> {
         if address.starts_with("urn:") {
+            if !self.rules.accepts_urns {
+                return Err(self.unresolved(address, "this version of Helm refuses a `urn:`"));
+            }
             return Ok(Value::Bool(true));
         }
         if Draft::of(address).is_some() {
@@ -283,6 +298,9 @@ impl Builder<'_> {
         match self.references {
             _ if !address.starts_with("http://") && !address.starts_with("https://") => {
                 Err(self.unresolved(address, "a schema cannot refer to another file"))
+            }
+            _ if !self.rules.follows_web_references => {
+                Err(self.unresolved(address, "this version of Helm refuses a reference to the web"))
             }
             _ if let Err(why) = Limit::SchemaDocuments.admit(self.documents + 1) => {
                 Err(self.unresolved(address, why))

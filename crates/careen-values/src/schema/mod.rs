@@ -32,6 +32,23 @@ pub enum References<'a> {
     Helm(Option<&'a dyn Resolver>),
 }
 
+/// What the validators of Helm's releases differ in. The default is that of Helm 4.2.0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct SchemaRules {
+    /// Without this, a schema is read as draft 7 unless it names an earlier one, whatever else it names.
+    pub knows_drafts_after_7: bool,
+    /// Whether a reference to a `urn:` accepts everything. Otherwise it is an error.
+    pub accepts_urns: bool,
+    /// Whether a reference may be a web address.
+    pub follows_web_references: bool,
+}
+
+impl Default for SchemaRules {
+    fn default() -> Self {
+        Self { knows_drafts_after_7: true, accepts_urns: true, follows_web_references: true }
+    }
+}
+
 /// Why a schema cannot be used.
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum SchemaError {
@@ -62,7 +79,17 @@ impl Schema {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn parse(name: &str, text: &[u8], references: References) -> Result<Self, SchemaError> {
-        Index::new(name, read_json(name, text)?, references).map(Self)
+        Self::parse_under(name, text, references, SchemaRules::default())
+    }
+
+    /// Reads a schema as the release of Helm with these `rules` does.
+    pub fn parse_under(
+        name: &str,
+        text: &[u8],
+        references: References,
+        rules: SchemaRules,
+    ) -> Result<Self, SchemaError> {
+        Index::new(name, read_json(name, text)?, references, rules).map(Self)
     }
 
     /// Reads a schema that may refer only to itself.

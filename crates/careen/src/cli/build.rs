@@ -60,6 +60,9 @@ impl Build {
         let project = ManuallyDrop::new(Project::open(&self.cluster.path, options)?);
         let built = ManuallyDrop::new(project.build(&selection)?);
 
+        for cluster in &built.clusters {
+            self.cluster.tell_versions(&cluster.name, "", &cluster.build.versions);
+        }
         output::warn_of(&built.warnings);
         // A partial result looks like deletions.
         if built.failures.is_empty() || self.keep_going {

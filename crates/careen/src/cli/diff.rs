@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::io::IsTerminal;
 use std::mem::ManuallyDrop;
 
+use careen::flux::FluxVersion;
+use careen::helm::{HelmVersion, KubeVersion};
 use careen::report::diff::{FORMATS, Report, Style};
 use careen::review::diff::Noise;
 use careen::yaml::{self, Value, json};
@@ -64,6 +66,18 @@ pub(super) struct DiffCommand {
     #[arg(long)]
     watch: bool,
 
+    /// The base's Kubernetes version, to see what an upgrade changes
+    #[arg(long, value_name = "VERSION", value_parser = cluster::kube_version)]
+    base_kube_version: Option<KubeVersion>,
+
+    /// The base's Flux version, to see what an upgrade changes
+    #[arg(long, value_name = "VERSION")]
+    base_flux_version: Option<FluxVersion>,
+
+    /// The base's Helm version, to see what an upgrade changes
+    #[arg(long, value_name = "VERSION")]
+    base_helm_version: Option<HelmVersion>,
+
     #[command(flatten)]
     kinds: KindFlags,
 
@@ -95,6 +109,9 @@ impl DiffCommand {
     pub(super) fn options_without_network(&self, session: &mut Session) -> Result<Options, Failure> {
         let mut options = self.cluster.options_without_network(session, WithoutBaseFlag::MergeBase)?;
         options.settings.shows_secrets = self.show_secrets;
+        options.settings.base.kube_version = self.base_kube_version.clone();
+        options.settings.base.helm_version = self.base_helm_version.clone();
+        options.flux.base_version = self.base_flux_version;
         Ok(options)
     }
 
@@ -109,6 +126,12 @@ impl DiffCommand {
 
     /// Prints the result, and gives the exit status.
     pub(super) fn print(&self, Diffed { report, failures, warnings }: &Diffed) -> Result<(), Failure> {
+        for cluster in &report.clusters {
+            if cluster.diff.base_versions != cluster.diff.versions {
+                self.cluster.tell_versions(&cluster.name, "the base has ", &cluster.diff.base_versions);
+            }
+            self.cluster.tell_versions(&cluster.name, "", &cluster.diff.versions);
+        }
         output::warn_of(warnings);
         let text;
         let has_changes;

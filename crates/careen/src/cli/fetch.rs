@@ -22,6 +22,9 @@ impl Fetch {
         let network = flags.network(&options);
         let project = ManuallyDrop::new(Project::open(&flags.path, flags.with_network(options, &network))?);
         let built = ManuallyDrop::new(project.build(&flags.selection(Subject::All, None))?);
+        for cluster in &built.clusters {
+            self.cluster.tell_versions(&cluster.name, "", &cluster.build.versions);
+        }
         output::warn_of(&built.warnings);
         cluster::check(&built.failures)?;
 

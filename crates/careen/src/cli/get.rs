@@ -88,6 +88,9 @@ impl Get {
         let built =
             ManuallyDrop::new(project.build(&self.cluster.selection(self.what, self.name.as_deref()))?);
 
+        for cluster in &built.clusters {
+            self.cluster.tell_versions(&cluster.name, "", &cluster.build.versions);
+        }
         output::warn_of(&built.warnings);
         if built.failures.is_empty() || self.keep_going {
             let listings = Vec::from_iter(built.clusters.iter().map(|cluster| self.listing(cluster)));

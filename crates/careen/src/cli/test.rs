@@ -81,6 +81,9 @@ impl Test {
             levels: self.levels(),
             describe: with_hint,
         })?;
+        for cluster in &tested.report.clusters {
+            self.cluster.tell_versions(&cluster.name, "", &cluster.test.versions);
+        }
         output::warn_of(&tested.warnings);
         self.cluster.print(&[formats::writer(FORMATS, &self.output)?(&tested.report)])?;
         if tested.report.has_failed() { Err(Failure::silent(1)) } else { Ok(()) }

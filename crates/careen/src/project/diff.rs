@@ -126,7 +126,10 @@ impl Run<'_> {
         } else {
             Status::Changed
         };
-        ClusterDiff { name: share.cluster.name.clone(), status, diff: diff.in_shard(share.shard) }
+        let mut diff = diff.in_shard(share.shard);
+        diff.versions = comparison.after.versions.clone();
+        diff.base_versions = comparison.before.versions.clone();
+        ClusterDiff { name: share.cluster.name.clone(), status, diff }
     }
 
     /// What the change breaks. A failure to render is found again among the build's, which have their causes.

@@ -110,6 +110,7 @@ impl Options {
             "flux-version" if self.flux.version.is_none() => {
                 self.flux.version = Some(last.parse().map_err(|_| invalid(last))?);
             }
+            "helm-version" if settings.helm_version.is_none() => settings.helm_version = Some(last.parse()?),
             "capabilities" => match &**last {
                 "helm" => settings.capabilities = Capabilities::Helm,
                 "repo" => {}

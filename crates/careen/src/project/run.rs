@@ -170,6 +170,10 @@ impl<'p> Run<'p> {
         clusters: impl Iterator<Item = Rendered<'a>>,
     ) -> Result<Vec<Warning>, Error> {
         let mut warnings = Vec::new();
+        let settings = self.renderer.settings();
+        for helm in [&settings.helm_version, &settings.base.helm_version].into_iter().flatten() {
+            warnings.extend(helm.caveat().map(|message| Warning::Render { cluster: None, message }));
+        }
         let mut has_failures = false;
         let mut has_selected = false;
         for rendered in clusters {

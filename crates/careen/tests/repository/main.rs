@@ -15,6 +15,7 @@ mod secrets;
 mod sources;
 mod test;
 mod usage;
+mod versions;
 mod watch;
 mod working_tree;
 

@@ -13,7 +13,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use careen_files::source::Request;
-use careen_helm::{Capabilities, Chart, Environment, LookupAnswers, Lookups, Options, Release, Rendered};
+use careen_helm::{
+    Capabilities, Chart, Environment, KubeVersion, LookupAnswers, Lookups, Options, Release, Rendered,
+};
 use careen_yaml::Text;
 use sha2::{Digest, Sha256};
 
@@ -25,7 +27,7 @@ pub use self::values::{Merged, ValuesPlan};
 use crate::front_end::{self, Comparable, Render};
 use crate::sources::ChartPlan;
 use crate::sources::ChartReference;
-use crate::{Cause, ChartVersion, Key, Object, Output};
+use crate::{Cause, ChartVersion, Key, Object, Output, Settings};
 
 /// The annotation in which Helm gives an object its release's name.
 pub const RELEASE_NAME: &str = "meta.helm.sh/release-name";
@@ -56,6 +58,7 @@ pub struct HelmJob {
     pub skip_schema: bool,
     /// What the controller does to the chart's output.
     pub post_render: PostRender,
+    kube_version: KubeVersion,
     is_upgrade: bool,
     preserved: Option<Preserved>,
     answers: LookupAnswers,
@@ -115,9 +118,13 @@ impl HelmJob {
         key: &Key,
         name: String,
         namespace: String,
-        chart: ChartPlan,
+        mut chart: ChartPlan,
         values: impl ValuesPlan,
+        settings: &Settings,
     ) -> Self {
+        if let Some(given) = &settings.helm_version {
+            chart.package.helm_version = given.clone();
+        }
         Self {
             key: key.clone(),
             cluster: key.cluster.clone(),
@@ -127,6 +134,7 @@ impl HelmJob {
             values: Comparable(Arc::new(values)),
             skip_schema: false,
             post_render: PostRender::default(),
+            kube_version: settings.kube_version.clone(),
             is_upgrade: false,
             preserved: None,
             answers: LookupAnswers::new(),
@@ -183,7 +191,7 @@ impl HelmJob {
                 is_upgrade: self.is_upgrade || settings.charts.is_upgrade,
             },
             capabilities: Capabilities {
-                kube_version: settings.kube_version.clone(),
+                kube_version: self.kube_version.clone(),
                 api_versions: render.served.clone(),
             },
             skip_schema: self.skip_schema || settings.charts.skip_schema,

@@ -40,6 +40,8 @@ pub enum Hooks {
 /// What a controller does to a chart's output.
 #[derive(Debug, Clone, PartialEq)]
 pub struct PostRender {
+    /// Whether Helm is given a post-renderer at all, even one with no steps.
+    pub has_post_renderer: bool,
     /// One kustomization for each post-renderer.
     pub steps: Vec<Value>,
     /// How hooks pass through those.
@@ -58,6 +60,7 @@ pub struct PostRender {
 impl Default for PostRender {
     fn default() -> Self {
         Self {
+            has_post_renderer: false,
             steps: Vec::new(),
             hook_strategy: HookStrategy::NoHooks,
             hooks: Hooks::Usual,
@@ -96,7 +99,10 @@ impl PostRender {
                 let mut objects = self.transformed(manifests, observed, &mut tally)?;
                 for hook in hooks {
                     tally.bytes += hook.text().len();
-                    objects.extend(read_objects(&hook.source, hook.text().as_bytes())?);
+                    objects.extend(read_objects(
+                        &hook.source,
+                        hook.installed_text(self.has_post_renderer).as_bytes(),
+                    )?);
                 }
                 objects
             }
@@ -142,7 +148,7 @@ impl PostRender {
         let steps = if manifests.peek().is_some() { &self.steps[..] } else { &[] };
         let mut stream = if observed { Manifests::observed() } else { Manifests::new() };
         for manifest in manifests {
-            stream.add(&manifest.source, manifest.text())?;
+            stream.add(&manifest.source, &manifest.installed_text(self.has_post_renderer))?;
         }
         for step in steps {
             stream.transform(step)?;

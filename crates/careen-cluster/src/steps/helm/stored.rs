@@ -50,8 +50,8 @@ impl<'a> Slot<'a> {
         // An entry does not record that placeholders stood for values.
         job.values.merged(renderer).ok().filter(|merged| !merged.is_partly_unknown)?;
         // The store serves only this build of careen, in which `Debug` always writes the same text.
-        let Settings { charts, kube_version, capabilities, .. } = &renderer.settings;
-        Some(Self { store, key: format!("{:?}", (job, digest, charts, kube_version, capabilities)) })
+        let Settings { charts, capabilities, .. } = &renderer.settings;
+        Some(Self { store, key: format!("{:?}", (job, digest, charts, capabilities)) })
     }
 
     /// An earlier output, if the cluster still gives the answers that it was rendered with.

@@ -64,9 +64,12 @@ pub(super) fn package<'a>(
     if !is_same_version {
         return fresh(job);
     }
-    let is_edited = job.chart != old_job.chart
+    // The old package is rendered by the Helm that runs now.
+    let mut kept = old_job.chart.clone();
+    kept.package.helm_version = job.chart.package.helm_version.clone();
+    let is_edited = job.chart != kept
         || matches!(&old.state.release, Release::Installed(old) if !old.outcome.is_valid_in(simulation.side.renderer(), files));
-    job.chart = old_job.chart.clone();
+    job.chart = kept;
     let held_back = if is_edited { Some(reasons::CHART_NOT_REPACKAGED) } else { None };
     Package { job, files: old_files, held_back }
 }

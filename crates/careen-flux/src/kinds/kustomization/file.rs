@@ -21,7 +21,7 @@ pub(super) struct Edits {
     components: Vec<String>,
     ignore_missing_components: bool,
     images: Vec<Map>,
-    /// Before Flux 2.9 an image replaces the file's entry of that name, instead of merging with it.
+    /// Before Flux 2.9.3 an image replaces the file's entry of that name, instead of merging with it.
     #[serde(skip)]
     pub replaces_whole_images: bool,
 }

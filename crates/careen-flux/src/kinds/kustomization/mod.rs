@@ -108,7 +108,7 @@ impl Job {
         let always = is_2_9 && spec.post_build.substitute_strategy == "Always";
 
         let mut edits: Edits = resource.spec()?;
-        edits.replaces_whole_images = !is_2_9 && edits.has_images();
+        edits.replaces_whole_images = planner.controllers.version < FluxVersion::V2_9_3 && edits.has_images();
         Ok(Self {
             key: key.clone(),
             cluster: resource.target_cluster(),

@@ -64,7 +64,7 @@ pub(crate) fn plan(resource: &Resource, planner: &mut Planner<'_>) -> Result<Hel
     let controllers = planner.controllers;
     let name = release_name(key, &spec);
     let values = Values::plan(resource, spec.values_from, planner)?;
-    let chart = match (spec.chart, spec.chart_ref) {
+    let mut chart = match (spec.chart, spec.chart_ref) {
         (Some(template), None) => planner.chart(key, template.spec)?,
         (None, Some(reference)) => planner.referenced_chart(&reference.seen_from(key))?,
         _ => {
@@ -77,6 +77,7 @@ pub(crate) fn plan(resource: &Resource, planner: &mut Planner<'_>) -> Result<Hel
         if controllers.post_render_hooks { HookStrategy::Combined } else { HookStrategy::NoHooks };
     let chosen = if controllers.version >= FluxVersion::V2_9 { spec.post_render_strategy } else { None };
     let post_render = PostRender {
+        has_post_renderer: true,
         steps: spec.post_renderers.into_iter().filter_map(PostRenderer::kustomization).collect(),
         hook_strategy: chosen.unwrap_or(by_default),
         hooks: if spec.install.disable_hooks { Hooks::None } else { Hooks::Usual },
@@ -87,7 +88,8 @@ pub(crate) fn plan(resource: &Resource, planner: &mut Planner<'_>) -> Result<Hel
     };
     let namespace =
         if spec.target_namespace.is_empty() { key.namespace.to_string() } else { spec.target_namespace };
-    let mut job = HelmJob::new(key, name, namespace, chart, values);
+    chart.package.helm_version = controllers.version.helm();
+    let mut job = HelmJob::new(key, name, namespace, chart, values, planner.context.settings);
     job.cluster = resource.target_cluster();
     job.skip_schema = spec.install.disable_schema_validation;
     job.post_render = post_render;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use careen_cluster::read_objects;
-use careen_helm::{PrintedFiles, Probe};
+use careen_helm::{HelmVersion, PrintedFiles, Probe};
 use careen_template::Observer;
 use careen_values::{Path, Step};
 use careen_yaml::Value;
@@ -75,8 +75,9 @@ impl ChartRun<'_> {
             Extent::OneFile => Some(printed.source.into()),
             Extent::WholeChart => None,
         };
-        let objects =
-            objects(&self.run(marked, Probe { observer, only, ..Probe::default() })?, printed.source);
+        let helm = self.resolved.helm_version();
+        let files = self.run(marked, Probe { observer, only, ..Probe::default() })?;
+        let objects = objects(&files, printed.source, helm);
         let replaced = marker::replaced(marked.first().map_or("", |candidate| &candidate.text));
         let is_wanted = |object: &Value| is_same_object(object, printed.object, replaced);
         // A marker can rename the object in ways that cannot be undone. It is then known by its position.
@@ -84,6 +85,7 @@ impl ChartRun<'_> {
             let unmarked = self::objects(
                 self.kept.unmarked.get_or_init(|| self.run(&[], Probe::default()).unwrap_or_default()),
                 printed.source,
+                helm,
             );
             if unmarked.len() == objects.len() { unmarked.iter().position(is_wanted) } else { None }
         };
@@ -125,10 +127,16 @@ impl ChartRun<'_> {
 }
 
 /// What the template `source` printed, less any document that a marker has broken.
-fn objects(files: &PrintedFiles, source: &str) -> Vec<Value> {
-    let texts =
-        files.iter().filter(|(name, _)| name == source).flat_map(|(_, text)| careen_helm::documents(text));
-    texts.flat_map(|text| read_objects(source, text).unwrap_or_default()).map(|object| object.value).collect()
+fn objects(files: &PrintedFiles, source: &str, helm: &HelmVersion) -> Vec<Value> {
+    let mut objects = Vec::new();
+    for (_, printed) in files.iter().filter(|(name, _)| name == source) {
+        for document in careen_helm::documents(printed, helm) {
+            objects.extend(
+                read_objects(source, &document).unwrap_or_default().into_iter().map(|object| object.value),
+            );
+        }
+    }
+    objects
 }
 
 /// Where `marked` has what `real` has at `path`. A list that is made from a map is in the order of its keys,

@@ -4,8 +4,11 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use careen::files::{Files, Host};
-use careen::flux::{self, Capabilities, ChartSettings, Flux, FluxVersion, Kind, Selection, Settings};
-use careen::helm::KubeVersion;
+use careen::flux::{
+    self, BaseVersions, Capabilities, ChartSettings, Flux, FluxVersion, Kind, Selection, Settings,
+    UsedVersion,
+};
+use careen::helm::{HelmVersion, KubeVersion};
 use careen::yaml::{Text, Value};
 use careen::{Baseline, BaselineError, Config, NamedSource, Options};
 use careen_files::git::top_of;
@@ -57,6 +60,10 @@ pub(in crate::cli) struct ClusterFlags {
     #[arg(long, default_value_t = 1024, value_name = "MIB")]
     disk_cache_mb: u64,
 
+    /// Say which versions each cluster is rendered with, and where each came from
+    #[arg(short, long)]
+    verbose: bool,
+
     /// Write the result to this file
     #[arg(long, value_name = "FILE")]
     pub output_file: Option<PathBuf>,
@@ -79,6 +86,10 @@ struct Description {
     /// The Flux version whose rules apply [default: the one that the repository states, else the newest]
     #[arg(long, value_name = "VERSION")]
     flux_version: Option<FluxVersion>,
+
+    /// The Helm that renders releases [default: the one that Flux embeds; 4.2.0 for a plain chart]
+    #[arg(long, value_name = "VERSION")]
+    helm_version: Option<HelmVersion>,
 
     /// Refuse a variable that has no value and no default [default: true from Flux 2.9]
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
@@ -176,6 +187,21 @@ fn label(text: &str) -> Result<(Text, Text), &'static str> {
 }
 
 impl ClusterFlags {
+    /// With `--verbose`, tells of the `versions` of one cluster. `side` is empty, or says that they are the base's.
+    pub(in crate::cli) fn tell_versions(
+        &self,
+        cluster: &Option<String>,
+        side: &str,
+        versions: &[UsedVersion],
+    ) {
+        if !self.verbose || versions.is_empty() {
+            return;
+        }
+        let place = cluster.as_ref().map(|name| format!("cluster {name}: ")).unwrap_or_default();
+        let versions = Vec::from_iter(versions.iter().map(UsedVersion::to_string)).join(", ");
+        crate::cli::output::diagnose(format_args!("note: {place}{side}{versions}"));
+    }
+
     /// The library's options for a process that ends after one call.
     pub(in crate::cli) fn options(&self, session: &mut Session) -> Result<Options, Failure> {
         let options = self.options_without_network(session, WithoutBaseFlag::Nothing)?;
@@ -291,7 +317,12 @@ impl ClusterFlags {
     fn flux(&self) -> Flux {
         let Description { flux_version, strict_substitutions, disable_chart_digest_tracking, .. } =
             self.cluster;
-        Flux { version: flux_version, strict_substitutions, disable_chart_digest_tracking }
+        Flux {
+            version: flux_version,
+            base_version: None,
+            strict_substitutions,
+            disable_chart_digest_tracking,
+        }
     }
 
     fn settings(&self, session: &mut Session) -> Result<Settings, Failure> {
@@ -307,6 +338,8 @@ impl ClusterFlags {
                 CapabilitiesFlag::Helm => Capabilities::Helm,
             },
             kube_version: cluster.kube_version.clone().unwrap_or_default(),
+            helm_version: cluster.helm_version.clone(),
+            base: BaseVersions::default(),
             api_versions: cluster.api_versions.iter().filter(|api| !api.is_empty()).map(Text::new).collect(),
             supplied: supplied(&cluster.supply, session)?,
             allow_missing: allow_missing.collect(),
@@ -352,7 +385,7 @@ fn supplied(files: &[PathBuf], session: &mut Session) -> Result<Vec<Value>, Fail
 }
 
 /// Reads --kube-version. So far past the newest schemas, the number is more likely a typo than a release.
-fn kube_version(text: &str) -> Result<KubeVersion, String> {
+pub(in crate::cli) fn kube_version(text: &str) -> Result<KubeVersion, String> {
     const MAX_MINORS_AHEAD: u64 = 3;
     let version = KubeVersion::parse(text).map_err(|error| error.to_string())?;
     let newest = careen_server::newest_release();

@@ -14,7 +14,7 @@ mod subject;
 
 pub(super) use self::defaults::{Stop, VERBS, parse};
 pub(super) use self::failures::{check, with_hint};
-pub(super) use self::flags::ClusterFlags;
+pub(super) use self::flags::{ClusterFlags, kube_version};
 pub(super) use self::kinds::{CRD, KindFlags, Usually};
 pub(super) use self::session::{Session, WithoutBaseFlag};
 pub(super) use self::shard::ShardFlag;

@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 
 use careen::files::source::Resolver;
 use careen::files::{self, Contents};
-use careen::helm::{Cache, Chart, Mode, Release, Resolved};
+use careen::helm::{Cache, Chart, HelmVersion, Mode, Release, Resolved};
 use careen::values::{
     Assignments, Evaluator, FileError, FileFault, Layers, Mapping, SecretTexts, SetFlag, Sources,
 };
@@ -93,10 +93,20 @@ impl LayerFlags {
     /// Fills `layers` from the flags.
     pub(crate) fn read(
         &self,
-        mut layers: Layers,
+        layers: Layers,
         release: &Release,
+        helm: &HelmVersion,
         extras: &Extras,
     ) -> Result<Filled, Failure> {
+        let rules = helm.rules();
+        if !rules.set_json_takes_objects
+            && self.set_json.iter().any(|text| text.trim_start().starts_with('{'))
+        {
+            return Err(Failure::new(format_args!(
+                "failed parsing --set-json data: Helm {helm} takes only KEY=JSON"
+            )));
+        }
+        let mut layers = layers.in_format(rules.values_format);
         let sources = Sources { base_dir: extras.base_dir.clone(), resolver: self.resolver_for_values() };
         for name in &self.inputs {
             with_file(&sources, name, |name, file| layers.add_inputs(name, file))?;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use careen::files::source::{Access, Request, SecretData, Source};
-use careen::helm::{self, Chart, Dependency};
+use careen::helm::{self, Chart, Dependency, HelmVersion};
 use careen::values::SecretTexts;
 
 use crate::cli::chart_flags::{chart_failure, load_chart};
@@ -58,6 +58,7 @@ impl ChartOrigin {
     pub(super) fn load(
         &self,
         reference: &str,
+        helm: &HelmVersion,
         flags: &FetchFlags,
         load_local: impl FnOnce(&str) -> Result<Chart, helm::Error>,
     ) -> Result<Chart, Failure> {
@@ -67,8 +68,8 @@ impl ChartOrigin {
             ..Preferences::default()
         });
         match self.source(reference, &network)? {
-            Some(source) => fetch(&network, &Request { source, access: self.access(true)? }),
-            None if self.dependency_update => self.with_dependencies(Path::new(reference), &network),
+            Some(source) => fetch(&network, &Request { source, access: self.access(true)? }, helm),
+            None if self.dependency_update => self.with_dependencies(Path::new(reference), &network, helm),
             None => load_local(reference).map_err(|error| chart_failure(&error, &SecretTexts::default())),
         }
     }
@@ -137,8 +138,13 @@ impl ChartOrigin {
     }
 
     /// As `helm dependency update` does, this takes the ranges of Chart.yaml and not Chart.lock.
-    fn with_dependencies(&self, folder: &Path, network: &Network) -> Result<Chart, Failure> {
-        let chart = load_chart(&folder.to_string_lossy())?;
+    fn with_dependencies(
+        &self,
+        folder: &Path,
+        network: &Network,
+        helm: &HelmVersion,
+    ) -> Result<Chart, Failure> {
+        let chart = load_chart(&folder.to_string_lossy(), helm)?;
         let is_held =
             |wanted: &Dependency| chart.subcharts().iter().any(|held| held.metadata().name == wanted.name);
         if chart.dependencies().iter().all(is_held) {
@@ -146,7 +152,7 @@ impl ChartOrigin {
         }
         let mut updated: Vec<Chart> = Vec::new();
         for wanted in chart.dependencies().iter().filter(|wanted| !wanted.repository.is_empty()) {
-            let found = self.dependency(wanted, folder, network)?;
+            let found = self.dependency(wanted, folder, network, helm)?;
             let identity = |chart: &Chart| (chart.metadata().name.clone(), chart.metadata().version.clone());
             if !updated.iter().any(|earlier| identity(earlier) == identity(&found)) {
                 updated.push(found);
@@ -155,10 +161,16 @@ impl ChartOrigin {
         Ok(chart.with_subcharts_replaced(updated))
     }
 
-    fn dependency(&self, wanted: &Dependency, parent: &Path, network: &Network) -> Result<Chart, Failure> {
+    fn dependency(
+        &self,
+        wanted: &Dependency,
+        parent: &Path,
+        network: &Network,
+        helm: &HelmVersion,
+    ) -> Result<Chart, Failure> {
         let written = &*wanted.repository;
         if let Some(path) = written.strip_prefix("file://") {
-            return load_chart(&parent.join(path).to_string_lossy());
+            return load_chart(&parent.join(path).to_string_lossy(), helm);
         }
         let repository = match written.strip_prefix('@').or(written.strip_prefix("alias:")) {
             Some(alias) => network.helm_repository_url(alias)?.ok_or_else(|| {
@@ -172,13 +184,14 @@ impl ChartOrigin {
         fetch(
             network,
             &Request { source: self.chart(repository, &wanted.name, version), access: self.access(false)? },
+            helm,
         )
     }
 }
 
-fn fetch(network: &Network, request: &Request) -> Result<Chart, Failure> {
+fn fetch(network: &Network, request: &Request, helm: &HelmVersion) -> Result<Chart, Failure> {
     let (artifact, name) = (network.resolver().resolve(request)?, request.source.to_string());
     artifact.warnings.iter().for_each(output::warn);
-    Chart::from_archive(&name, &artifact.content.into_file(&name)?)
+    Chart::from_archive_for(&name, &artifact.content.into_file(&name)?, helm)
         .map_err(|error| chart_failure(&error, &SecretTexts::default()))
 }

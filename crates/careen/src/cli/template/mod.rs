@@ -89,6 +89,11 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Result<(), Failure> {
         self.foreign.refuse_unsupported()?;
+        self.cluster.warn_of_unknown_helm()?;
+        let helm_version = self.cluster.helm_version()?;
+        if self.skip_schema_validation && !helm_version.rules().can_skip_schemas {
+            return Err(Failure::new(format_args!("Helm {helm_version} has no --skip-schema-validation")));
+        }
         let environment = Environment {
             seed: self.seed.as_ref().map(|text| blake3::hash(text.as_bytes()).into()),
             dns: self.enable_dns && !self.layers.fetching.offline,
@@ -112,10 +117,10 @@ impl Args {
         let target = self.explain.target()?;
         let layers =
             if target.is_some() || self.warn_unused { Layers::with_origins() } else { Layers::default() };
-        let layers = self.layers.read(layers, &options.release, &Extras::default())?.layers;
-        let chart = self
-            .origin
-            .load(path, &self.layers.fetching, |path| helper.load(Arc::new(Host), path, &cache))?;
+        let layers = self.layers.read(layers, &options.release, &helm_version, &Extras::default())?.layers;
+        let chart = self.origin.load(path, &helm_version, &self.layers.fetching, |path| {
+            helper.load_for(Arc::new(Host), path, &helm_version, &cache)
+        })?;
         let resolved = self.layers.resolve(&chart, &layers)?;
         let rendered =
             resolved.render(&options, &cache).map_err(|error| self.failure(&error, &resolved.secrets))?;
@@ -171,7 +176,7 @@ impl Args {
             None if self.show_only.is_empty() => {
                 rendered.with_stream(&selection, |pieces| output::print_pieces(pieces))?
             }
-            None => output::print(&helm::show_only(&rendered.to_stream(&selection)?, &self.show_only)?),
+            None => output::print(&rendered.show_only(&selection, &self.show_only)?),
         }
     }
 

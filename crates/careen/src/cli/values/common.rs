@@ -66,17 +66,19 @@ impl Common {
     }
 
     pub(super) fn read_layers(&self, subject: &Subject, mappings: &[String]) -> Result<Filled, Failure> {
+        self.cluster.warn_of_unknown_helm()?;
         let empty = if subject.with_origins { Layers::with_origins() } else { Layers::default() };
         self.layers.read(
             empty,
             &self.release(),
+            &self.cluster.helm_version()?,
             &Extras { base_dir: self.base_dir.clone(), files: subject.files, mappings },
         )
     }
 
     /// Resolves a chart, and prints the warnings.
     pub(super) fn resolve(&self, chart: &str, layers: &Layers) -> Result<Resolved, Failure> {
-        let resolved = self.layers.resolve(&load_chart(chart)?, layers)?;
+        let resolved = self.layers.resolve(&load_chart(chart, &self.cluster.helm_version()?)?, layers)?;
         for warning in &resolved.warnings {
             output::warn(warning);
         }
@@ -92,7 +94,7 @@ impl Common {
                 Ok(Tree { values, origins, secrets })
             }
             (Some(chart), Some(stored)) => {
-                let chart = load_chart(chart)?;
+                let chart = load_chart(chart, &self.cluster.helm_version()?)?;
                 let (values, origins) = self.layers.with_mode(|mode| stored.of(&chart, &layers, mode))?;
                 Ok(Tree { values, origins, secrets: layers.secrets().clone() })
             }
