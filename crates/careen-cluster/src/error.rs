@@ -118,7 +118,7 @@ pub enum Cause {
     #[error("depends on {0}, which nothing renders")]
     MissingDependency(Key),
     /// These producers each depend on the next, and the last is the first again.
-    #[error("dependsOn goes in a circle: {}", joined(.0, " -> "))]
+    #[error("dependsOn goes in a cycle: {}", joined(.0, " -> "))]
     DependencyCycle(Vec<Key>),
     /// These producers keep changing what each other reads.
     #[error("never settles: each render of {} changes what the next one reads", joined(.0, ", "))]

@@ -171,14 +171,14 @@ mod tests {
     #[test]
     fn texts_added_between_searches_are_all_found_and_lie_in_few_groups() {
         let mut secrets = SecretTexts::ignoring_case();
-        let mut built_bytes = 0;
+        let mut built_texts = 0;
         for number in 0..1000 {
             secrets.add(&format!("secret-{number:03}"));
-            built_bytes += secrets.groups.last().unwrap().bytes;
+            built_texts += secrets.groups.last().unwrap().texts.len();
             assert_eq!(secrets.redact(&format!("a SECRET-{:03}.", number / 2)), "a <secret>.");
             assert!(secrets.groups.len() <= 10);
         }
-        // One automaton, built anew each time, would take in 5,000,000.
-        assert!(built_bytes < 100_000, "{built_bytes}");
+        // One automaton, built anew each time, would take in 500,000.
+        assert!(built_texts < 10_000, "{built_texts}");
     }
 }
