@@ -1,5 +1,5 @@
-//! The limits on what careen will do for one input. All but one count work, not time, so a result
-//! is the same on every machine.
+//! The limits on what careen will do for one input. All but three count work, not time or
+//! memory, so a result is the same on every machine.
 //!
 //! There is one table for the process, so that code as deep as the YAML reader needs no options.
 //! It can be changed once, with [`install`], and that should come before any work: results that were shared

@@ -50,6 +50,11 @@ table! {
     KustomizeReadBytes "kustomize-read-bytes" Bytes 256 * MIB, "read in one build";
     KustomizeCopiedBytes "kustomize-copied-bytes" Bytes 256 * MIB, "copied into resources in one build";
 
+    JsonnetSteps "jsonnet-steps" Count 10_000_000, "steps in one Jsonnet program";
+    JsonnetNesting "jsonnet-nesting" Count 20_000, "Jsonnet calls and values within one another";
+    JsonnetBytes "jsonnet-bytes" Bytes 1024 * MIB, "of memory taken during one Jsonnet program";
+    JsonnetSeconds "jsonnet-seconds" Count 60, "seconds for one Jsonnet program";
+
     Producers "producers" Count 50_000, "Kustomizations and releases in one cluster";
     Rounds "rounds" Count 500, "rounds before a cluster settles";
     Objects "objects" Count 1_000_000, "objects rendered for one cluster";
