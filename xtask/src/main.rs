@@ -5,7 +5,7 @@ mod bench;
 mod differential;
 mod dist;
 mod e2e;
-mod flux_table;
+mod kind_tables;
 mod kubernetes;
 mod page;
 mod system;
@@ -37,7 +37,9 @@ enum Task {
     /// Make the embedded schemas of the built-in kinds from Kubernetes' Go modules
     SchemaTable(kubernetes::SchemaTable),
     /// Make the embedded schemas of Flux's kinds from the CRDs of its releases
-    FluxTable(flux_table::FluxTable),
+    FluxTable(kind_tables::FluxTable),
+    /// Make the embedded schemas of Argo CD's kinds from the CRDs of its releases
+    ArgoTable(kind_tables::ArgoTable),
     /// Check `explain` and unused values against real edits
     Trails(trails::Trails),
 }
@@ -56,6 +58,7 @@ fn main() -> ExitCode {
         Task::DryRun(task) => task.run(),
         Task::SchemaTable(task) => task.run(),
         Task::FluxTable(task) => task.run(),
+        Task::ArgoTable(task) => task.run(),
         Task::Trails(task) => task.run(),
     };
     outcome.map_or_else(

@@ -20,7 +20,7 @@ mod stored;
 
 pub use authorization::{Account, Verb};
 pub use built_in::newest_release;
-pub use custom::{Catalog, SchemaFolderError};
+pub use custom::{Catalog, KindTable, MinorRelease, SchemaFolderError};
 pub use fault::{Code, Fault};
 pub use quantity::Quantity;
 pub use request::{Apply, Cluster, Request};

@@ -1,26 +1,15 @@
 //! The kinds of Flux and flux-operator, as each release of Flux defines them.
 //!
-//! `cargo xtask flux-table` makes `kinds.txt`, which has two sorts of line:
-//!
-//! ```text
-//! kind MINOR GROUP KIND PART
-//! part PART JSON
-//! ```
-//!
-//! A kind's part is the `spec` of its CRD in Flux 2.MINOR. What occurs more than once is a part of its own,
-//! and `{"$": PART}` stands for it. The lines are indexed on first use, and a kind is parsed when an object
-//! first has it.
+//! `cargo xtask flux-table` makes `kinds.txt`.
 
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::Arc;
 
-use careen_server::{Catalog, Schemas};
-use careen_yaml::{Dialect, Value, json};
-use foldhash::HashMap;
+use careen_server::{Catalog, KindTable, MinorRelease, Schemas};
+use careen_yaml::Value;
 
 use crate::FluxVersion;
 
-/// The oldest release in the table. Older ones take its kinds.
-const OLDEST: u64 = 3;
+static TABLE: KindTable = KindTable::new(include_str!("kinds.txt"));
 
 const OPERATOR_GROUP: &str = "fluxcd.controlplane.io";
 
@@ -30,26 +19,26 @@ impl FluxVersion {
         schemas.assume(Arc::new(self));
     }
 
-    fn kinds_in(self, group: &str) -> impl Iterator<Item = &'static Kind> {
-        let minor = self.min(Self::NEWEST).minor().max(OLDEST);
-        // Most groups are not Flux's, and need no table.
-        let kinds = if group.contains("fluxcd.") { TABLE.kinds.get(group) } else { None };
-        kinds.into_iter().flatten().filter(move |kind| kind.minor == minor)
+    fn minor_release(self) -> MinorRelease {
+        MinorRelease { major: 2, minor: self.min(Self::NEWEST).minor() }
     }
 }
 
 impl Catalog for FluxVersion {
+    fn covers(&self, group: &str) -> bool {
+        group.contains("fluxcd.")
+    }
+
     fn name(&self, group: &str) -> String {
         if group == OPERATOR_GROUP { "flux-operator".into() } else { format!("Flux 2.{}", self.minor()) }
     }
 
     fn kinds(&self, group: &str) -> Vec<&str> {
-        self.kinds_in(group).map(|kind| kind.name).collect()
+        TABLE.kinds(self.minor_release(), group)
     }
 
     fn definition(&self, group: &str, name: &str) -> Option<&Value> {
-        let kind = self.kinds_in(group).find(|kind| kind.name == name)?;
-        Some(kind.spec.get_or_init(|| TABLE.part(kind.part)))
+        TABLE.definition(self.minor_release(), group, name)
     }
 
     fn is_outdated(&self) -> bool {
@@ -57,61 +46,10 @@ impl Catalog for FluxVersion {
     }
 }
 
-#[derive(Default)]
-struct Table {
-    /// By group.
-    kinds: HashMap<&'static str, Vec<Kind>>,
-    parts: HashMap<&'static str, &'static str>,
-}
-
-struct Kind {
-    minor: u64,
-    name: &'static str,
-    part: &'static str,
-    spec: OnceLock<Value>,
-}
-
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let mut table = Table::default();
-    for line in include_str!("kinds.txt").lines() {
-        table.add(line);
-    }
-    table
-});
-
-impl Table {
-    fn add(&mut self, line: &'static str) -> Option<()> {
-        match line.split_once(' ')? {
-            ("kind", rest) => {
-                let [minor, group, name, part] = Vec::from_iter(rest.split(' ')).try_into().ok()?;
-                let kind = Kind { minor: minor.parse().ok()?, name, part, spec: OnceLock::new() };
-                self.kinds.entry(group).or_default().push(kind);
-            }
-            (_, rest) => self.parts.extend(rest.split_once(' ')),
-        }
-        Some(())
-    }
-
-    fn part(&self, name: &str) -> Value {
-        let text = self.parts.get(name).copied().unwrap_or_default();
-        self.expanded(&json::read(text.as_bytes(), Dialect::Kubernetes).unwrap_or_default())
-    }
-
-    fn expanded(&self, value: &Value) -> Value {
-        match (value, value["$"].as_str()) {
-            (_, Some(part)) => self.part(part),
-            (Value::Map(fields), _) => {
-                Value::Map(fields.iter().map(|(name, field)| (name.clone(), self.expanded(field))).collect())
-            }
-            (Value::List(items), _) => items.iter().map(|item| self.expanded(item)).collect(),
-            _ => value.clone(),
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use careen_server::{Apply, Code};
+    use careen_yaml::Dialect;
 
     use super::*;
 
@@ -165,16 +103,14 @@ mod tests {
 
     #[test]
     fn every_definition_is_one_that_the_server_takes() {
-        for (group, kinds) in &TABLE.kinds {
-            for kind in kinds {
-                let spec = TABLE.part(kind.part);
-                let name = format!("{}.{group}", spec["names"]["plural"].as_str().unwrap());
-                let head = "apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition";
-                let text = format!("{{{head}, metadata: {{name: {name}}}}}");
-                let mut definition = careen_yaml::read(&text, Dialect::Kubernetes).unwrap();
-                definition.make_map().insert("spec", spec);
-                assert_eq!(Schemas::new(34).validate(&definition, Apply::ServerSide).faults, [], "{name}");
-            }
+        for spec in TABLE.definitions() {
+            let name =
+                format!("{}.{}", spec["names"]["plural"].as_str().unwrap(), spec["group"].as_str().unwrap());
+            let head = "apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition";
+            let text = format!("{{{head}, metadata: {{name: {name}}}}}");
+            let mut definition = careen_yaml::read(&text, Dialect::Kubernetes).unwrap();
+            definition.make_map().insert("spec", spec.clone());
+            assert_eq!(Schemas::new(34).validate(&definition, Apply::ServerSide).faults, [], "{name}");
         }
     }
 }

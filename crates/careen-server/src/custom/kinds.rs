@@ -11,10 +11,13 @@ use crate::Schemas;
 
 /// The kinds of a program that is taken to be installed, although no CRD of it has been seen.
 pub trait Catalog: Send + Sync {
+    /// Whether the program may have kinds in `group`. The other methods are asked only of such a group.
+    fn covers(&self, group: &str) -> bool;
+
     /// The program that `group` belongs to, as a message names it: `Flux 2.9`.
     fn name(&self, group: &str) -> String;
 
-    /// All kinds of `group`, or none if it is not this program's.
+    /// All kinds of `group`, or none if other programs have kinds there too.
     fn kinds(&self, group: &str) -> Vec<&str>;
 
     /// The `spec` of the kind's CRD.
@@ -32,7 +35,8 @@ pub(crate) struct CustomKinds {
     kinds: HashMap<Text, Text>,
     /// Each `group/version` that an APIService hands to another server.
     aggregated: HashSet<String>,
-    catalog: Option<Arc<dyn Catalog>>,
+    /// Oldest first.
+    catalogs: Vec<Arc<dyn Catalog>>,
 }
 
 pub(crate) struct Definition<'k> {
@@ -42,9 +46,10 @@ pub(crate) struct Definition<'k> {
 }
 
 impl Schemas {
-    /// Takes the kinds of `catalog` as installed, in place of an earlier catalog's. A CRD wins over them.
+    /// Takes the kinds of `catalog` as installed, in place of an earlier catalog's in the same groups.
+    /// A CRD wins over them.
     pub fn assume(&mut self, catalog: Arc<dyn Catalog>) {
-        self.custom.catalog = Some(catalog);
+        self.custom.catalogs.push(catalog);
     }
 
     /// Learns what `object` adds to the API, if it is a CRD or an APIService. It replaces one of its name.
@@ -100,12 +105,16 @@ fn aggregated_api(object: &Value) -> Option<String> {
 }
 
 impl CustomKinds {
+    fn catalog_of(&self, group: &str) -> Option<&dyn Catalog> {
+        self.catalogs.iter().rev().map(Arc::as_ref).find(|catalog| catalog.covers(group))
+    }
+
     pub(crate) fn definition(&self, group: &str, kind: &str) -> Option<Definition<'_>> {
         let mut known = self.specs.get(kind).into_iter().flatten();
         if let Some(spec) = known.find(|spec| spec["group"].as_str() == Some(group)) {
             return Some(Definition { spec, catalog: None });
         }
-        let catalog = self.catalog.as_deref()?;
+        let catalog = self.catalog_of(group)?;
         Some(Definition { spec: catalog.definition(group, kind)?, catalog: Some(catalog) })
     }
 
@@ -123,7 +132,7 @@ impl CustomKinds {
 
     /// What to say of a kind without a definition, if the catalog has all kinds of its group.
     pub(super) fn why_absent(&self, group: &str, kind: &str) -> Option<String> {
-        let catalog = self.catalog.as_deref()?;
+        let catalog = self.catalog_of(group)?;
         let kinds = catalog.kinds(group);
         let in_other_case = kinds.iter().copied().find(|known| known.eq_ignore_ascii_case(kind));
         let meant = in_other_case.or_else(|| nearest(kind, kinds.iter().copied()));

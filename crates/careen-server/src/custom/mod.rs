@@ -13,6 +13,7 @@ mod folder;
 mod kinds;
 mod rules;
 mod schema;
+mod table;
 mod trail;
 mod validate;
 
@@ -25,6 +26,7 @@ pub use folder::SchemaFolderError;
 pub(crate) use folder::SchemaFolders;
 pub use kinds::Catalog;
 pub(crate) use kinds::CustomKinds;
+pub use table::{KindTable, MinorRelease};
 use validate::Validation;
 
 /// The schema that judges a request, and what goes with it.

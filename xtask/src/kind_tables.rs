@@ -1,16 +1,17 @@
-//! Boils the CRDs of Flux and flux-operator down to the table that careen-flux embeds.
+//! Boils the CRDs of Flux and of Argo CD down to the tables that their front ends embed.
 //!
-//! careen-flux's `definitions` module describes the format.
+//! careen-server's `custom/table.rs` describes the format.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use careen_server::MinorRelease;
 use careen_yaml::{Dialect, Map, Value, json};
 
 use crate::Result;
 
-const TABLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../crates/careen-flux/src/definitions/kinds.txt");
+const CRATES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../crates");
 
 /// A smaller map is not worth a line of its own.
 const SMALLEST_PART: usize = 60;
@@ -44,33 +45,79 @@ pub(crate) struct FluxTable {
 
 impl FluxTable {
     pub(crate) fn run(self) -> Result<()> {
-        let operator = specs_in(&self.folder.join("operator.yaml"), true)?;
-        let mut kinds = Vec::new();
-        for minor in (3..).take_while(|minor| self.folder.join(format!("2.{minor}.yaml")).exists()) {
-            let flux = specs_in(&self.folder.join(format!("2.{minor}.yaml")), false)?;
-            kinds.extend(flux.into_iter().chain(operator.clone()).map(|spec| (minor, spec)));
+        let operator = specs_in(&self.folder.join("operator.yaml"), Program::FluxOperator)?;
+        let mut releases = releases_in(&self.folder, Program::Flux)?;
+        for specs in releases.values_mut() {
+            specs.extend(operator.clone());
         }
-        kinds.sort_by_cached_key(|(minor, spec)| {
-            (to_json(&spec["group"]), to_json(&spec["names"]["kind"]), *minor)
-        });
-        let mut parts = Parts::default();
-        kinds.iter().for_each(|(_, spec)| parts.count(spec));
-        let mut table = String::new();
-        for (minor, spec) in &kinds {
-            let [group, kind] =
-                [&spec["group"], &spec["names"]["kind"]].map(|word| word.as_str().unwrap_or_default());
-            writeln!(table, "kind {minor} {group} {kind} {}", parts.add(spec))?;
-        }
-        for (name, text) in &parts.lines {
-            writeln!(table, "part {name} {text}")?;
-        }
-        println!("{} kinds, {} parts, {} bytes", kinds.len(), parts.lines.len(), table.len());
-        Ok(std::fs::write(TABLE, table)?)
+        write_table("careen-flux", &releases)
     }
 }
 
+#[derive(clap::Args)]
+pub(crate) struct ArgoTable {
+    /// A folder with the CRDs of each release in `2.14.yaml`, `3.0.yaml` and so on: the files of Argo CD's
+    /// `manifests/crds`, with `---` between them
+    folder: PathBuf,
+}
+
+impl ArgoTable {
+    pub(crate) fn run(self) -> Result<()> {
+        write_table("careen-argo", &releases_in(&self.folder, Program::ArgoCd)?)
+    }
+}
+
+/// Whose CRD is being reduced.
+#[derive(Clone, Copy, PartialEq)]
+enum Program {
+    Flux,
+    FluxOperator,
+    ArgoCd,
+}
+
+/// The reduced `spec` of each CRD of each release.
+type Releases = BTreeMap<MinorRelease, Vec<Value>>;
+
+/// Reads each file that is called `MAJOR.MINOR.yaml`.
+fn releases_in(folder: &Path, program: Program) -> Result<Releases> {
+    let mut releases = Releases::new();
+    for entry in std::fs::read_dir(folder).map_err(|error| format!("{}: {error}", folder.display()))? {
+        let entry = entry?;
+        if let [major, minor, "yaml"] = Vec::from_iter(entry.file_name().to_string_lossy().split('.'))[..] {
+            let release = MinorRelease { major: major.parse()?, minor: minor.parse()? };
+            releases.insert(release, specs_in(&entry.path(), program)?);
+        }
+    }
+    if releases.is_empty() {
+        return Err(format!("{} has no file called MAJOR.MINOR.yaml", folder.display()).into());
+    }
+    Ok(releases)
+}
+
+fn write_table(front_end: &str, releases: &Releases) -> Result<()> {
+    let mut kinds = BTreeMap::new();
+    let mut parts = Parts::default();
+    for (release, specs) in releases {
+        for spec in specs {
+            let [group, kind] =
+                [&spec["group"], &spec["names"]["kind"]].map(|word| word.as_str().unwrap_or_default());
+            kinds.insert((group, kind, release), spec);
+            parts.count(spec);
+        }
+    }
+    let mut table = String::new();
+    for ((group, kind, MinorRelease { major, minor }), spec) in &kinds {
+        writeln!(table, "kind {major}.{minor} {group} {kind} {}", parts.add(spec))?;
+    }
+    for (name, text) in &parts.lines {
+        writeln!(table, "part {name} {text}")?;
+    }
+    println!("{} kinds, {} parts, {} bytes", kinds.len(), parts.lines.len(), table.len());
+    Ok(std::fs::write(format!("{CRATES}/{front_end}/src/definitions/kinds.txt"), table)?)
+}
+
 /// The reduced `spec` of each CRD in a file.
-fn specs_in(file: &Path, is_operator: bool) -> Result<Vec<Value>> {
+fn specs_in(file: &Path, program: Program) -> Result<Vec<Value>> {
     let text = std::fs::read_to_string(file).map_err(|error| format!("{}: {error}", file.display()))?;
     let mut specs = Vec::new();
     for document in text.split("\n---\n") {
@@ -81,10 +128,7 @@ fn specs_in(file: &Path, is_operator: bool) -> Result<Vec<Value>> {
         let versions = object["spec"]["versions"].as_list().unwrap_or_default().iter();
         let mut spec = without_unused(&object["spec"]);
         spec.insert("names", without_unused(&object["spec"]["names"]));
-        spec.insert(
-            "versions",
-            Value::from_iter(versions.map(|version| reduced_version(version, is_operator))),
-        );
+        spec.insert("versions", Value::from_iter(versions.map(|version| reduced_version(version, program))));
         specs.push(spec.into());
     }
     Ok(specs)
@@ -96,12 +140,14 @@ fn without_unused(value: &Value) -> Map {
     fields
 }
 
-fn reduced_version(version: &Value, is_operator: bool) -> Value {
-    let mut schema = reduced_schema(&version["schema"]["openAPIV3Schema"], is_operator);
+fn reduced_version(version: &Value, program: Program) -> Value {
+    let mut schema = reduced_schema(&version["schema"]["openAPIV3Schema"], program);
     for field in ["eventSources", "resources"] {
         let place = ["properties", "spec", "properties", field, "items", "properties", "kind", "enum"];
         let choices = place.iter().try_fold(&mut schema, |value, key| value.as_map_mut()?.get_mut(key));
-        if let Some(Value::List(choices)) = choices {
+        if let Some(Value::List(choices)) = choices
+            && program != Program::ArgoCd
+        {
             choices.extend(NOTIFYING_KINDS.map(Value::from));
         }
     }
@@ -115,20 +161,17 @@ fn reduced_version(version: &Value, is_operator: bool) -> Value {
     version.into()
 }
 
-fn reduced_schema(schema: &Value, is_operator: bool) -> Value {
+fn reduced_schema(schema: &Value, program: Program) -> Value {
     if schema.as_map().is_none() {
         return schema.clone();
     }
     let mut keywords = without_unused(schema);
-    keywords.retain(|keyword, _| !is_operator || OF_OPERATOR.contains(&keyword.as_str()));
+    keywords.retain(|keyword, _| program != Program::FluxOperator || OF_OPERATOR.contains(&keyword.as_str()));
     for (keyword, argument) in keywords.iter_mut() {
         match keyword.as_str() {
-            "items" | "additionalProperties" => *argument = reduced_schema(argument, is_operator),
+            "items" | "additionalProperties" => *argument = reduced_schema(argument, program),
             "properties" => {
-                argument
-                    .make_map()
-                    .iter_mut()
-                    .for_each(|(_, field)| *field = reduced_schema(field, is_operator));
+                argument.make_map().iter_mut().for_each(|(_, field)| *field = reduced_schema(field, program));
             }
             _ => {}
         }
