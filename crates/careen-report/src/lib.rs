@@ -1,4 +1,4 @@
-//! Findings as text, JSON, Markdown, HTML and JUnit.
+//! Findings as text, JSON, Markdown, HTML, JUnit and SARIF.
 //!
 //! Each sort of report has one module a format, and a table of them: [`diff::FORMATS`] and
 //! [`test::FORMATS`]. What a manifest holds stays text in each of them: see [`escape`].

@@ -1,6 +1,6 @@
 //! One shape for any number of clusters. A key with nothing to say is left out.
 
-use careen_review::check::{Finding, Tested, Verdict};
+use careen_review::check::{Finding, Ground, SetAside, Tested, Verdict};
 use careen_yaml::{Map, Value, json};
 
 use super::{ClusterTest, Report, severity};
@@ -13,11 +13,17 @@ pub fn json(report: &Report) -> String {
     }
     summary.insert("objects", report.objects() as u64);
     summary.insert("withoutSchema", report.objects_without_schema() as u64);
-    let whole = Map::from_iter([
+    let set_aside = report.set_aside();
+    summary.insert("inBase", set_aside.in_base as u64);
+    summary.insert("allowed", set_aside.allowed as u64);
+    let mut whole = Map::from_iter([
         ("ok", Value::from(!report.has_failed())),
         ("summary", summary.into()),
         ("clusters", report.clusters.iter().map(cluster).collect()),
     ]);
+    if !report.findings.is_empty() {
+        whole.insert("findings", Value::from_iter(report.findings.iter().map(finding)));
+    }
     json::to_string(&whole.into(), json::Format::INDENTED) + "\n"
 }
 
@@ -31,7 +37,23 @@ fn cluster(ClusterTest { name, test }: &ClusterTest) -> Value {
     }
     record.insert("producers", Value::from_iter(test.producers.iter().map(producer)));
     record.insert("findings", Value::from_iter(test.findings.iter().map(finding)));
+    if !test.set_aside.is_empty() {
+        record.insert("setAside", Value::from_iter(test.set_aside.iter().map(set_aside)));
+    }
     record.into()
+}
+
+fn set_aside(set_aside: &SetAside) -> Value {
+    let mut value = finding(&set_aside.finding);
+    let record = value.make_map();
+    if let Some(producer) = &set_aside.producer {
+        record.insert("producer", producer.to_string());
+    }
+    match &set_aside.ground {
+        Ground::InBase => record.insert("inBase", true),
+        Ground::Excused { reason } => record.insert("allowed", reason.as_str()),
+    };
+    value
 }
 
 fn producer(tested: &Tested) -> Value {

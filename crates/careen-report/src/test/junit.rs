@@ -7,7 +7,13 @@ use crate::escape::html;
 
 /// The report as JUnit XML, in which a producer with an error is a failed case.
 pub fn junit(report: &Report) -> String {
-    let suites: String = report.clusters.iter().map(suite).collect();
+    let mut suites: String = report.clusters.iter().map(cluster).collect();
+    if !report.findings.is_empty() {
+        let name = "allow".to_owned();
+        let case =
+            Case { class: "Configuration", name, file: None, findings: &report.findings, skipped: None };
+        suites += &suite("careen.toml", &[case]);
+    }
     format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"careen\">\n{suites}</testsuites>\n"
     )
@@ -22,7 +28,7 @@ struct Case<'a> {
     skipped: Option<String>,
 }
 
-fn suite(ClusterTest { name, test }: &ClusterTest) -> String {
+fn cluster(ClusterTest { name, test }: &ClusterTest) -> String {
     let of_producers = test.producers.iter().map(|tested| Case {
         class: tested.key.kind.name(),
         name: format!("{}/{}", tested.key.namespace, tested.key.name),
@@ -46,9 +52,13 @@ fn suite(ClusterTest { name, test }: &ClusterTest) -> String {
             skipped: None,
         });
     }
+    suite(name.as_deref().unwrap_or("cluster"), &cases)
+}
+
+fn suite(name: &str, cases: &[Case<'_>]) -> String {
     format!(
         "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\">\n{}  </testsuite>\n",
-        html(name.as_deref().unwrap_or("cluster")),
+        html(name),
         cases.len(),
         cases.iter().filter(|case| case.at(Level::Deny).next().is_some()).count(),
         cases.iter().filter(|case| case.skipped.is_some()).count(),

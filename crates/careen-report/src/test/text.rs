@@ -1,34 +1,25 @@
-//! A line for each producer, each cause once, and a summary.
+//! The producers that do not pass, each cause once, and a summary.
 
-use careen_review::check::{Finding, Level, Tested, Verdict};
+use std::collections::BTreeMap;
 
-use super::{Cause, Report, severity};
+use careen_review::check::{Finding, Ground, Level, Test, Verdict};
+
+use super::{Report, severity};
 use crate::{counted, escape};
 
-/// The most producers that are named under one cause. Any others are counted.
-const MAX_NAMED: usize = 5;
+/// The most producers that are listed unless all are asked for. The summary counts them all.
+const MAX_LISTED: usize = 20;
 
 /// The report for a person to read.
 pub fn text(report: &Report) -> String {
-    let mut lines = Vec::new();
-    for cluster in &report.clusters {
-        if let Some(name) = &cluster.name {
-            lines.push(format!("cluster {name}"));
-        }
-        lines.extend(cluster.test.producers.iter().map(row));
-    }
+    let mut lines = listing(report);
     let causes = report.causes();
-    for Cause { finding, affected } in &causes {
-        lines.push(String::new());
-        lines.extend(details(finding));
-        for name in affected.iter().take(MAX_NAMED) {
-            lines.push(format!("  in {name}"));
-        }
-        if affected.len() > MAX_NAMED {
-            lines.push(format!("  and {} more", affected.len() - MAX_NAMED));
-        }
+    for cause in &causes {
+        start_paragraph(&mut lines);
+        lines.extend(details(cause.finding));
+        lines.extend(cause.whose().iter().map(|line| format!("  {line}")));
     }
-    lines.push(String::new());
+    start_paragraph(&mut lines);
     lines.push(summary(report, causes.iter().filter(|cause| cause.finding.level == Level::Warn).count()));
     lines.iter().map(|line| inert(line) + "\n").collect()
 }
@@ -40,12 +31,52 @@ fn inert(line: &str) -> String {
     format!("{margin}{}", escape::line(line).replace("##[", "## ["))
 }
 
-fn row(tested: &Tested) -> String {
-    let note = match &tested.verdict {
-        Verdict::Blocked(root) => format!("  by {root}"),
-        _ => String::new(),
-    };
-    format!("{:<8} {}{note}", tested.verdict.name(), tested.key)
+fn start_paragraph(lines: &mut Vec<String>) {
+    if !lines.is_empty() {
+        lines.push(String::new());
+    }
+}
+
+/// A line for each producer that is listed, under the name of its cluster.
+fn listing(report: &Report) -> Vec<String> {
+    let mut room = if report.lists_every_producer { usize::MAX } else { MAX_LISTED };
+    let mut unlisted = 0;
+    let mut lines = Vec::new();
+    for cluster in &report.clusters {
+        let rows = rows(&cluster.test, report.lists_every_producer);
+        let listed = rows.len().min(room);
+        room -= listed;
+        unlisted += rows.len() - listed;
+        if let Some(name) = &cluster.name
+            && (listed > 0 || report.lists_every_producer)
+        {
+            lines.push(format!("cluster {name}"));
+        }
+        lines.extend(rows.into_iter().take(listed));
+    }
+    if unlisted > 0 {
+        lines.push(format!("and {unlisted} more that do not pass"));
+    }
+    lines
+}
+
+fn rows(test: &Test, with_passed: bool) -> Vec<String> {
+    let mut grounds = BTreeMap::new();
+    for set_aside in test.set_aside.iter().filter(|set_aside| set_aside.finding.level == Level::Deny) {
+        grounds.extend(set_aside.producer.as_ref().map(|producer| (producer, &set_aside.ground)));
+    }
+    let mut rows = Vec::new();
+    for tested in test.producers.iter().filter(|tested| with_passed || tested.verdict != Verdict::Passed) {
+        let note = match (&tested.verdict, grounds.get(&tested.key)) {
+            (Verdict::Blocked(root), _) => format!("  by {root}"),
+            _ if tested.has_error || tested.verdict == Verdict::Passed => String::new(),
+            (_, Some(Ground::InBase)) => "  as in the base".to_owned(),
+            (_, Some(Ground::Excused { reason })) => format!("  allowed: {reason}"),
+            (_, None) => String::new(),
+        };
+        rows.push(format!("{:<8} {}{note}", tested.verdict.name(), tested.key));
+    }
+    rows
 }
 
 /// The lines for one finding, not escaped yet.
@@ -86,6 +117,13 @@ fn summary(report: &Report, warnings: usize) -> String {
     }
     if warnings > 0 {
         text += &format!("; {}", counted(warnings, "warning"));
+    }
+    let set_aside = report.set_aside();
+    if set_aside.in_base > 0 {
+        text += &format!("; {} already in the base", counted(set_aside.in_base, "finding"));
+    }
+    if set_aside.allowed > 0 {
+        text += &format!("; {} allowed", counted(set_aside.allowed, "finding"));
     }
     text
 }

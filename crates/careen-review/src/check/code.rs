@@ -32,6 +32,13 @@ macro_rules! codes {
                 }
             }
 
+            /// What a finding of this sort says, in a sentence or two.
+            pub fn meaning(self) -> &'static str {
+                match self {
+                    $(Self::$code => concat!($($meaning),+).trim_ascii_start(),)+
+                }
+            }
+
             /// Its level unless the user changes that.
             pub fn default_level(self) -> Level {
                 match self {
@@ -115,24 +122,47 @@ codes! {
     NoPods => "no-pods", Warn;
     /// A `spec.verify` that careen cannot check.
     UncheckedSignature => "unchecked-signature", Warn;
+    /// An `allow` table of careen.toml matches no finding.
+    UnusedAllow => "unused-allow", Warn;
     /// An object whose kind has no schema, so that only its metadata was checked.
     NoSchema => "no-schema", Allow;
 }
 
+impl Code {
+    /// The code that reports print as `name`.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|code| code.name() == name)
+    }
+
+    /// The codes whose level `word` changes: the one of that name, or for `warnings` all that warn by default.
+    pub fn meant_by(word: &str) -> Vec<Self> {
+        let is_meant =
+            |code: &Self| word == code.name() || (word == "warnings" && code.default_level() == Level::Warn);
+        Self::ALL.iter().copied().filter(|code| *code != Self::Render).filter(is_meant).collect()
+    }
+}
+
 impl From<careen_server::Code> for Code {
     fn from(code: careen_server::Code) -> Self {
-        Self::ALL.iter().copied().find(|own| own.name() == code.name()).unwrap_or(Self::Render)
+        Self::named(code.name()).unwrap_or(Self::Render)
     }
 }
 
 /// The levels that the user has changed.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Levels(BTreeMap<Code, Level>);
 
 impl Levels {
     /// The level of a problem that the cluster has. One that `fails` its producer is denied unless the user says otherwise.
     pub(super) fn of_problem(&self, code: Code, fails: bool) -> Level {
         if fails && !self.0.contains_key(&code) { Level::Deny } else { self.of(code) }
+    }
+
+    /// These levels, but for those that `higher` has changed.
+    #[must_use]
+    pub fn overridden_by(mut self, higher: &Self) -> Self {
+        self.0.extend(&higher.0);
+        self
     }
 
     /// The level that holds for `code`.

@@ -2,22 +2,29 @@
 //!
 //! The verdicts come from applying the repository to an empty cluster, which `careen-cluster` does. `tester`
 //! puts them into findings, and adds those of `lints` and `references`: the warnings about what is accepted.
+//! `triage` then sets aside those that have an `excuse` or a `history`.
 
+mod advice;
 mod code;
+mod excuse;
 mod finding;
+mod history;
 mod lints;
 mod locate;
 mod references;
 mod tester;
+mod triage;
+mod values_lines;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use careen_cluster::{Key, Location, UsedVersion};
 pub use careen_server::{Apply, Fault, SchemaFolderError, Schemas, Validation};
 
 pub use self::code::{Code, Level, Levels};
+pub use self::excuse::{Excuse, Pattern};
 pub use self::finding::Finding;
-pub use self::tester::{Options, test, test_with_plan};
+pub use self::tester::{Base, Context, Options, test, test_in};
 
 /// One cluster's result.
 #[derive(Debug, Default)]
@@ -28,6 +35,34 @@ pub struct Test {
     pub findings: Vec<Finding>,
     /// The versions that the cluster was rendered with.
     pub versions: Vec<UsedVersion>,
+    /// The findings that do not count. They are in no other list.
+    pub set_aside: Vec<SetAside>,
+    /// The positions in [`Context::excuses`] of those that match a finding, or may match one in a producer that
+    /// careen could not render.
+    pub excuses_in_use: BTreeSet<usize>,
+}
+
+/// A finding that neither fails the run nor warns.
+#[derive(Debug)]
+pub struct SetAside {
+    /// The producer that has it, if one does.
+    pub producer: Option<Key>,
+    /// The finding, at the level that it would have had.
+    pub finding: Finding,
+    /// Why it does not count.
+    pub ground: Ground,
+}
+
+/// Why a finding does not count.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Ground {
+    /// The base has it too.
+    InBase,
+    /// An [`Excuse`] matches it, or the errors that it follows from.
+    Excused {
+        /// What the excuse gives as its reason.
+        reason: String,
+    },
 }
 
 /// One producer's result.
@@ -90,6 +125,15 @@ impl Verdict {
 }
 
 impl Test {
+    /// Each finding that counts, with its producer if it has one.
+    pub fn all_findings(&self) -> impl Iterator<Item = (Option<&Key>, &Finding)> {
+        let of_producers = self
+            .producers
+            .iter()
+            .flat_map(|tested| tested.findings.iter().map(|finding| (Some(&tested.key), finding)));
+        self.findings.iter().map(|finding| (None, finding)).chain(of_producers)
+    }
+
     /// Whether any finding is an error.
     pub fn has_failed(&self) -> bool {
         self.findings.iter().any(|finding| finding.level == Level::Deny)

@@ -1,6 +1,6 @@
 //! Turns the verdicts of a first install into findings, and adds the warnings about what is accepted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use careen_cluster::{
     Build, Cause, Installation, Key, Object, Plan, Problem, ProblemKind, Producer, RemarkKind, Renderer,
@@ -15,7 +15,9 @@ use super::finding::Flaw;
 use super::lints::{self, Owners};
 use super::locate::Lines;
 use super::references::References;
-use super::{Code, Finding, Level, Levels, Schemas, Test, Tested, Verdict};
+use super::triage::Awaited;
+use super::values_lines::ValuesLines;
+use super::{Code, Excuse, Finding, Level, Levels, Schemas, Test, Tested, Verdict};
 use crate::unused;
 
 /// What a test needs besides the build.
@@ -35,24 +37,97 @@ pub struct Options<'a> {
     pub describe: &'a (dyn Fn(&Cause) -> String + Sync),
 }
 
+/// What decides which findings count, besides their levels.
+#[derive(Clone, Copy, Default)]
+pub struct Context<'a> {
+    /// The cluster before the change. A finding that it has too is set aside.
+    pub base: Option<Base<'a>>,
+    /// What merging the change does. A producer also fails if it does there.
+    pub plan: Option<&'a Plan>,
+    /// The excuses that are for this cluster.
+    pub excuses: &'a [&'a Excuse],
+    /// Whose findings will be shown, and so are worth tracing to their values. `None` is every producer's.
+    pub shown: Option<&'a Selection>,
+}
+
+/// A cluster as it was before a change.
+#[derive(Clone, Copy)]
+pub struct Base<'a> {
+    /// The repository in that state.
+    pub repository: &'a Repository,
+    /// The cluster's entry folder there.
+    pub entry: &'a str,
+}
+
 /// Applies the cluster that `build` is of to an empty cluster. `build` must hold the whole of it, since any
 /// producer may define a kind or repeat an object. The work runs on the current rayon pool.
 pub fn test(build: &Build, options: Options<'_>) -> Test {
-    test_with_plan(build, None, options)
+    test_in(Context::default(), build, options)
 }
 
-/// As [`test()`]. A producer also fails if it does in `plan`, which is of merging this cluster over a base.
-pub fn test_with_plan(build: &Build, plan: Option<&Plan>, options: Options<'_>) -> Test {
+/// As [`test()`], for a change or with excuses.
+pub fn test_in(context: Context<'_>, build: &Build, options: Options<'_>) -> Test {
+    let Found { mut test, awaited } = find(build, context.plan, options, None);
+    let lines = options.cluster.map(|cluster| ValuesLines::new(cluster, options.repository));
+    if !context.excuses.is_empty() {
+        test.excuse(context.excuses, lines.as_ref());
+        test.excuse_consequences(&awaited);
+    }
+    if let Some(base) = context.base
+        && test.all_findings().next().is_some()
+    {
+        test.subtract(&findings_of_base(base, &test, options));
+    }
+    test.conclude();
+    if let (Some(lines), Some(cluster)) = (lines, options.cluster) {
+        let is_shown = |key: &Key| {
+            context.shown.is_none_or(|shown| cluster.resource(key).is_some_and(|own| shown.includes(&own)))
+        };
+        lines.move_findings(&mut test, &is_shown);
+    }
+    test
+}
+
+/// The findings of the base, as far as they can account for those of `head`.
+fn findings_of_base(base: Base<'_>, head: &Test, options: Options<'_>) -> Test {
+    // Looking for unused values takes most of a test's time.
+    let mut with_unused_values = BTreeSet::new();
+    for (producer, finding) in head.all_findings() {
+        with_unused_values.extend(producer.filter(|_| finding.code == Code::UnusedValue));
+    }
+    match options.renderer.settle(base.repository, base.entry, &Selection::default()) {
+        Ok(cluster) => {
+            let options = Options { repository: base.repository, cluster: Some(&cluster), ..options };
+            find(&cluster.build(), None, options, Some(&with_unused_values)).test
+        }
+        Err(cause) => failed_as_a_whole(&cause, options),
+    }
+}
+
+fn failed_as_a_whole(cause: &Cause, options: Options<'_>) -> Test {
+    let finding = Finding::new(Code::Render, (options.describe)(cause)).at(cause.location().cloned());
+    Test { findings: fit_to_show(vec![finding], options), ..Test::default() }
+}
+
+/// All the findings of a cluster, before any is set aside.
+struct Found {
+    test: Test,
+    awaited: Awaited,
+}
+
+/// `checks_values_of` has the releases whose values are checked for use, if not all are.
+fn find(
+    build: &Build,
+    plan: Option<&Plan>,
+    options: Options<'_>,
+    checks_values_of: Option<&BTreeSet<&Key>>,
+) -> Found {
+    let versions = build.versions.clone();
     let FirstInstall { root, mut installation } = match first_install(build, options) {
         Ok(installed) => installed,
         Err(cause) => {
-            let finding =
-                Finding::new(Code::Render, (options.describe)(&cause)).at(cause.location().cloned());
-            return Test {
-                versions: build.versions.clone(),
-                producers: Vec::new(),
-                findings: fit_to_show(vec![finding], options),
-            };
+            let test = Test { versions, ..failed_as_a_whole(&cause, options) };
+            return Found { test, awaited: Awaited::new() };
         }
     };
     if let Some(plan) = plan {
@@ -73,20 +148,21 @@ pub fn test_with_plan(build: &Build, plan: Option<&Plan>, options: Options<'_>) 
             options.renderer.settings(),
         ),
         lines: Lines::new(&**options.repository.files()),
+        checks_values_of,
     };
     let test = |(key, verdict)| tester.test(key, verdict, producers.get(key).copied());
-    let (mut producers, findings): (Vec<Tested>, _) =
+    let (producers, findings): (Vec<Tested>, _) =
         rayon::join(|| installation.verdicts.par_iter().map(test).collect(), || tester.orphans());
 
-    let has_errors =
-        BTreeMap::from_iter(producers.iter().map(|tested| (tested.key.clone(), tested.has_error)));
-    for tested in &mut producers {
-        if let Verdict::Blocked(culprit) = &tested.verdict {
-            tested.has_error |= has_errors.get(culprit).copied().unwrap_or(false);
+    let mut awaited = Awaited::new();
+    for (key, verdict) in &installation.verdicts {
+        for problem in &verdict.problems {
+            if let ProblemKind::Unhealthy(culprit) = &problem.kind {
+                awaited.entry(key.clone()).or_default().push(culprit.clone());
+            }
         }
     }
-    soften_consequences(&mut producers);
-    Test { versions: build.versions.clone(), producers, findings }
+    Found { test: Test { versions, producers, findings, ..Test::default() }, awaited }
 }
 
 /// What applying a cluster's objects to an empty cluster comes to.
@@ -119,6 +195,15 @@ fn add_failures_of_merge(installation: &mut Installation, plan: &Plan) {
                 .retain(|warning| !of_merge.problems.iter().any(|problem| is_alike(problem, warning)));
             verdict.problems.extend(of_merge.problems.iter().cloned());
             verdict.status = of_merge.status.clone();
+        } else {
+            // Why it fails on an empty cluster may be old or excused, and must not hide why the merge fails.
+            for problem in &of_merge.problems {
+                let is_of_update =
+                    matches!(problem.kind, ProblemKind::Server(careen_server::Code::Immutable));
+                if is_of_update && !verdict.problems.iter().any(|known| is_alike(known, problem)) {
+                    verdict.problems.push(problem.clone());
+                }
+            }
         }
     }
 }
@@ -130,21 +215,6 @@ fn is_alike(one: &Problem, other: &Problem) -> bool {
             == other.object.as_ref().map(|object| &object.value)
 }
 
-/// Turns into warnings the findings that only follow from another's error.
-///
-/// A producer that waits for a broken one does fail, but its own file has no mistake to report as an error.
-fn soften_consequences(producers: &mut [Tested]) {
-    let is_cause = |finding: &Finding| finding.level == Level::Deny && finding.code != Code::Unhealthy;
-    if !producers.iter().flat_map(|tested| &tested.findings).any(is_cause) {
-        return;
-    }
-    for finding in producers.iter_mut().flat_map(|tested| &mut tested.findings) {
-        if finding.code == Code::Unhealthy {
-            finding.level = Level::Warn;
-        }
-    }
-}
-
 /// What is shared by the tests of all the producers of one cluster.
 struct Tester<'a> {
     build: &'a Build,
@@ -153,6 +223,8 @@ struct Tester<'a> {
     owners: Owners<'a>,
     references: References<'a>,
     lines: Lines<'a>,
+    /// As for [`find`].
+    checks_values_of: Option<&'a BTreeSet<&'a Key>>,
 }
 
 impl Tester<'_> {
@@ -212,10 +284,6 @@ impl Tester<'_> {
             }
         }
         tested.findings = fit_to_show(findings, self.options);
-        tested.has_error = tested.findings.iter().any(|finding| finding.level == Level::Deny);
-        if tested.has_error && tested.verdict == Verdict::Passed {
-            tested.verdict = Verdict::Flagged;
-        }
         tested
     }
 
@@ -237,6 +305,7 @@ impl Tester<'_> {
         if let Some(cluster) = self.options.cluster
             && producer.release.is_some()
             && is_reported(Code::UnusedValue)
+            && self.checks_values_of.is_none_or(|releases| releases.contains(&producer.resource.key))
         {
             for unused in unused::of_release(cluster, &producer.resource.key) {
                 findings.push(Finding::new(Code::UnusedValue, unused.to_string()).at(unused.location));

@@ -185,7 +185,7 @@ impl<'a> Tracer<'a> {
         self.cluster.renderer().front_end().tracing()
     }
 
-    fn replay(&self, producer: Option<&Key>) -> Result<Rc<Replay>, Cause> {
+    pub(super) fn replay(&self, producer: Option<&Key>) -> Result<Rc<Replay>, Cause> {
         if let Some(replay) = self.replays.borrow().get(&producer.cloned()) {
             return Ok(Rc::clone(replay));
         }
@@ -195,7 +195,7 @@ impl<'a> Tracer<'a> {
         Ok(replay)
     }
 
-    fn chart(&self, release: &Key) -> Result<Rc<ChartRun<'a>>, Cause> {
+    pub(super) fn chart(&self, release: &Key) -> Result<Rc<ChartRun<'a>>, Cause> {
         if let Some(chart) = self.charts.borrow().get(release) {
             return Ok(Rc::clone(chart));
         }

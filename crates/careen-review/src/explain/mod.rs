@@ -20,6 +20,7 @@ mod marker;
 mod search;
 mod target;
 mod trail;
+mod values_line;
 
 pub use self::cluster::Tracer;
 pub(crate) use self::field::Field;
@@ -30,6 +31,7 @@ pub use self::target::{Error, Target};
 use self::trail::origin_of;
 pub use self::trail::{Explanation, Role, Step, Trail};
 pub(crate) use self::trail::{Link, written_at};
+pub(crate) use self::values_line::Part;
 
 /// Hides the secret parts of a text.
 pub type Mask<'a> = &'a dyn Fn(&str) -> String;

@@ -8,16 +8,17 @@ use careen::{Error, Project, report};
 use clap::{Args, ValueEnum};
 
 use super::cluster::{self, ClusterFlags, Session, Subject};
+use super::codes;
 use super::output::{self, Failure};
 
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  careen explain Deployment/web .spec.replicas --path clusters/production",
+    after_help = "Examples:\n  careen explain Deployment/web .spec.replicas --path clusters/production\n  careen explain unused-value",
     mut_arg("namespace", |arg| arg.help("The object's namespace"))
 )]
 pub(super) struct Explain {
-    /// An object that the repository renders
-    #[arg(value_name = "KIND/NAME")]
+    /// An object that the repository renders, or the code of a finding. `codes` lists them all
+    #[arg(value_name = "KIND/NAME|CODE")]
     object: String,
 
     /// A field, such as .spec.ports[0].port. For a map or a list, each line is shown beside its origin
@@ -49,6 +50,10 @@ impl Form {
 
 impl Explain {
     pub(super) fn run(self, session: &mut Session) -> Result<(), Failure> {
+        if !self.object.contains('/') && self.field.is_none() {
+            let is_json = matches!(self.output, Form::Json);
+            return self.cluster.print(&[codes::explain(&self.object, is_json)?]);
+        }
         let mut target = Target::new(&self.object, self.field.as_deref())?;
         let mut selection = self.cluster.selection(Subject::All, None);
         // An object need not lie in the namespace of what renders it.

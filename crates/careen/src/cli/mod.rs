@@ -6,6 +6,7 @@ mod build;
 mod cache;
 mod chart_flags;
 mod cluster;
+mod codes;
 mod diagnostic;
 mod diff;
 mod explain;
@@ -54,7 +55,7 @@ enum Command {
     Build(Box<build::Build>),
     /// Show what a change does to the cluster
     Diff(Box<diff::DiffCommand>),
-    /// Say which file and line a field came from
+    /// Say which file and line a field came from, or what a code means
     Explain(Box<explain::Explain>),
     /// List a repository's Kustomizations, HelmReleases or images
     Get(Box<get::Get>),

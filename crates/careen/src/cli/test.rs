@@ -16,6 +16,7 @@ use super::output::{self, Failure};
 #[derive(Args)]
 #[command(after_help = "Examples:
   careen test
+  careen test --base main
   careen test --kube-version 1.34 --deny duplicate-object -o github
   careen template web charts/web | careen test -")]
 pub(super) struct Test {
@@ -35,7 +36,7 @@ pub(super) struct Test {
     #[arg(long, value_delimiter = ',', value_name = "DIR")]
     schemas: Vec<PathBuf>,
 
-    /// Fail on findings with these codes; `warnings` stands for all that warn by default
+    /// Fail on findings with these codes; `warnings` stands for all that warn by default. `careen explain CODE` says what each means
     #[arg(long, value_delimiter = ',', value_name = "CODE", value_parser = codes())]
     deny: Vec<Codes>,
 
@@ -59,12 +60,8 @@ pub(super) struct Test {
 struct Codes(Vec<Code>);
 
 fn codes() -> impl TypedValueParser<Value = Codes> {
-    let changeable = || Code::ALL.iter().copied().filter(|code| *code != Code::Render);
-    PossibleValuesParser::new(changeable().map(Code::name).chain(["warnings"])).map(move |word| {
-        let is_meant =
-            |code: &Code| word == code.name() || (word == "warnings" && code.default_level() == Level::Warn);
-        Codes(changeable().filter(is_meant).collect())
-    })
+    let changeable = Code::ALL.iter().filter(|code| **code != Code::Render).map(|code| code.name());
+    PossibleValuesParser::new(changeable.chain(["warnings"])).map(|word| Codes(Code::meant_by(&word)))
 }
 
 impl Test {
@@ -75,7 +72,7 @@ impl Test {
         } else {
             Project::open(&self.cluster.path, options)?
         });
-        let tested = project.test(&TestOptions {
+        let mut tested = project.test(&TestOptions {
             selection: self.shard.part_of(self.cluster.selection(self.what, self.name.as_deref())),
             schema_folders: self.schemas.clone(),
             levels: self.levels(),
@@ -84,6 +81,7 @@ impl Test {
         for cluster in &tested.report.clusters {
             self.cluster.tell_versions(&cluster.name, "", &cluster.test.versions);
         }
+        tested.report.lists_every_producer = self.cluster.verbose;
         output::warn_of(&tested.warnings);
         self.cluster.print(&[formats::writer(FORMATS, &self.output)?(&tested.report)])?;
         if tested.report.has_failed() { Err(Failure::silent(1)) } else { Ok(()) }

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use careen_cluster::{Cause, Depth, Key, Selection, Settled};
 use careen_files::Host;
 use careen_report::test::{ClusterTest, Report};
-use careen_review::check::{self, Code, Levels, Schemas, Test};
+use careen_review::check::{self, Base, Code, Context, Excuse, Levels, Schemas, Test};
 
 use super::run::{Run, Scope};
-use super::{ClusterBuild, Error, Project, Warning};
+use super::{ClusterBuild, Error, Project, Warning, unused_excuses};
 
 /// What a test covers, and what it fails on.
 #[derive(Debug, Clone)]
@@ -19,7 +19,7 @@ pub struct TestOptions {
     pub selection: Selection,
     /// Folders of JSON schemas in kubeconform's layout, for kinds whose CRDs the repository lacks.
     pub schema_folders: Vec<PathBuf>,
-    /// The codes that are denied, warned of or allowed otherwise than by default.
+    /// The codes that are denied, warned of or allowed otherwise than by default. They win over `[levels]`.
     pub levels: Levels,
     /// Puts a failure to render into words. The default is its message.
     pub describe: fn(&Cause) -> String,
@@ -48,7 +48,7 @@ pub struct Tested {
 
 impl Project {
     /// Says which producers will fail or be blocked, as `careen test` does. With a baseline, it gives only those that
-    /// the change touches or stops.
+    /// the change touches, stops or brings a finding to, and sets aside each finding that the baseline has too.
     pub fn test(&self, options: &TestOptions) -> Result<Tested, Error> {
         let mut settings = self.options.settings.clone();
         settings.charts.skip_crds = false;
@@ -69,19 +69,28 @@ impl Run<'_> {
         if !built.clusters.is_empty() && built.clusters.iter().all(|cluster| self.is_empty(cluster)) {
             return Err(Error::NothingToTest { warnings });
         }
+        let config = self.project.options.config.as_ref();
+        let levels =
+            config.map(|config| config.levels.clone()).unwrap_or_default().overridden_by(&options.levels);
+        let all_excuses = Vec::from_iter(config.iter().flat_map(|config| &config.excuses));
+        let mut idle = all_excuses.clone();
         let check_options = check::Options {
             renderer: &self.renderer,
             repository: &self.head,
             cluster: None,
             schemas,
-            levels: &options.levels,
+            levels: &levels,
             describe: &options.describe,
         };
         let mut report = Report::default();
         for cluster in &built.clusters {
-            let test = self.test_cluster(cluster, check_options)?;
+            let mut excuses = all_excuses.clone();
+            excuses.retain(|excuse| excuse.is_for_cluster(&cluster.entry));
+            let test = self.test_cluster(cluster, &excuses, check_options)?;
+            idle.retain(|idle| test.excuses_in_use.iter().all(|&used| excuses[used] != *idle));
             report.clusters.push(ClusterTest { name: cluster.name.clone(), test });
         }
+        report.findings = unused_excuses::find(self, idle, &levels);
         self.project.dispose(built);
         Ok(Tested { report, warnings })
     }
@@ -97,7 +106,12 @@ impl Run<'_> {
     }
 
     /// Tests the whole cluster and keeps what was selected, so that no verdict depends on the selection.
-    fn test_cluster(&self, cluster: &ClusterBuild, options: check::Options<'_>) -> Result<Test, Error> {
+    fn test_cluster(
+        &self,
+        cluster: &ClusterBuild,
+        excuses: &[&Excuse],
+        options: check::Options<'_>,
+    ) -> Result<Test, Error> {
         let everything = Selection::default();
         let mut whole = None;
         if !cluster.is_whole {
@@ -108,14 +122,39 @@ impl Run<'_> {
         let options = check::Options { cluster: settled.as_ref(), ..options };
         let build = whole.as_ref().unwrap_or(&cluster.build);
         let pool = self.renderer.pool().map_err(Error::system)?;
-        let mut test = pool.install(|| check::test_with_plan(build, cluster.plan.as_ref(), options));
+        let context = Context {
+            base: self.base_of(cluster),
+            plan: cluster.plan.as_ref(),
+            excuses,
+            shown: Some(&self.selection),
+        };
+        let mut test = pool.install(|| check::test_in(context, build, options));
 
         let listed = self.listed(cluster, settled.as_ref(), &test);
         test.producers.retain(|tested| listed.contains(&tested.key));
         test.findings.retain(|finding| cluster.shard.is_first() || finding.code == Code::Render);
+        test.set_aside.retain(|set_aside| match &set_aside.producer {
+            Some(key) => listed.contains(key) || self.is_untouched_part(cluster, settled.as_ref(), key),
+            None => cluster.shard.is_first(),
+        });
         self.project.dispose(settled);
         self.project.dispose(whole);
         Ok(test)
+    }
+
+    /// `cluster` in the baseline, if there is one and it has that cluster.
+    fn base_of(&self, cluster: &ClusterBuild) -> Option<Base<'_>> {
+        let pair = self.clusters.iter().find(|pair| pair.after.as_ref() == Some(&cluster.entry))?;
+        Some(Base { repository: self.base.as_ref()?, entry: pair.before.as_deref()? })
+    }
+
+    /// Whether the producer is selected in a run with a baseline, where the build has only those that differ.
+    fn is_untouched_part(&self, cluster: &ClusterBuild, settled: Option<&Settled<'_>>, key: &Key) -> bool {
+        let is_selected = || match settled.and_then(|settled| settled.resource(key)) {
+            Some(producer) => self.selection.includes(&producer),
+            None => self.selection.is_everything(),
+        };
+        self.base.is_some() && cluster.shard.holds(key) && is_selected()
     }
 
     /// The producers whose verdicts are this run's to give.
@@ -129,6 +168,12 @@ impl Run<'_> {
         for unready in cluster.plan.iter().flat_map(|plan| &plan.unready) {
             if unready.is_new {
                 listed.insert(unready.producer.key.clone());
+            }
+        }
+        // So does one that it brings a finding to, as by deleting a Secret that its pods need.
+        for tested in test.producers.iter().filter(|tested| !tested.findings.is_empty()) {
+            if self.is_untouched_part(cluster, settled, &tested.key) {
+                listed.insert(tested.key.clone());
             }
         }
         // The implied root is in no file, so it is listed only where there is something to say.

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod adopting;
 mod build;
 mod diff;
 mod explain;

@@ -65,7 +65,7 @@ fn a_chart_takes_helms_flags_in_helms_order() {
         assert_eq!(data(root, &format!("get images -o name -p web {flags}")).trim(), image, "{flags}");
     }
     assert_has(&data(root, "get -p web"), "Chart/web   web     1.0.0");
-    assert_has(&data(root, "test -p web -f live.yaml"), "passed   Chart web");
+    assert_has(&data(root, "test -v -p web -f live.yaml"), "passed   Chart web");
     assert_has(
         &data(root, "explain Pod/web .spec.containers[0].image -p web -f live.yaml -n shop"),
         "live.yaml:1",

@@ -5,7 +5,7 @@ use tempfile::TempDir;
 
 use crate::{EXAMPLES, careen, data, refusal, repository, sync};
 
-const MISSPELT: &str = "\
+pub(crate) const MISSPELT: &str = "\
 apiVersion: v1
 kind: Service
 metadata: {name: web, namespace: default}
@@ -15,11 +15,11 @@ spec:
       targetport: 8080
 ";
 
-fn config_map(name: &str) -> String {
+pub(crate) fn config_map(name: &str) -> String {
     format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}, namespace: default}}}}\n")
 }
 
-fn release(name: &str, more: &str) -> String {
+pub(crate) fn release(name: &str, more: &str) -> String {
     format!(
         "---\napiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {{name: {name}, namespace: flux-system}}\n\
          spec: {{interval: 5m, chart: {{spec: {{chart: ./chart, sourceRef: {{kind: GitRepository, name: flux-system}}}}}}, {more}}}\n"
@@ -27,7 +27,7 @@ fn release(name: &str, more: &str) -> String {
 }
 
 /// `app` renders `objects`, and `./chart` has one template.
-fn with_chart(objects: &str, template: &str) -> TempDir {
+pub(crate) fn with_chart(objects: &str, template: &str) -> TempDir {
     let chart = "{apiVersion: v2, name: chart, version: 1.0.0}";
     repository(&[
         ("app/all.yaml", objects),
@@ -37,14 +37,14 @@ fn with_chart(objects: &str, template: &str) -> TempDir {
 }
 
 #[track_caller]
-fn tested(folder: &TempDir, flags: &str, status: i32) -> String {
+pub(crate) fn tested(folder: &TempDir, flags: &str, status: i32) -> String {
     let ran = careen(folder.path(), format!("test {flags}").trim(), &[]);
     assert_eq!(ran.status, status, "{}{}", ran.data, ran.errors);
     ran.data
 }
 
 #[track_caller]
-fn assert_has(text: &str, part: &str) {
+pub(crate) fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "no `{part}` in:\n{text}");
 }
 
@@ -205,7 +205,7 @@ fn the_shards_together_give_the_whole() {
     let runs = [
         (folder.path(), &*diff),
         (folder.path(), "build"),
-        (folder.path(), "test"),
+        (folder.path(), "test -v"),
         (EXAMPLES.as_ref(), "build --seed 1 -p ."),
     ];
     for (place, command) in runs {

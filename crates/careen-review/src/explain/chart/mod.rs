@@ -123,6 +123,23 @@ impl ChartRun<'_> {
         found.iter().flat_map(trail).collect()
     }
 
+    /// Where the values have a field that a template printed, or its largest part. The chart's text is not searched.
+    pub(super) fn value_behind(&self, printed: &Printed<'_>) -> Option<Link> {
+        let field = printed.field;
+        let values = Lookalikes::in_tree(&self.resolved.values.clone().into(), field);
+        if values.wholes.is_empty() && values.parts.is_empty() {
+            return None;
+        }
+        let extent = Cell::new(self.least_extent(printed));
+        let run = |marked: &[Candidate<Place>]| self.trial(printed, marked, &extent);
+        let mut found = search::whole(field, candidates::values(&values.wholes, field).collect(), &run);
+        if found.is_empty() {
+            found = search::parts(field, candidates::values(&values.parts, field).collect(), &run);
+        }
+        let Place::Value(value) = &found.first()?.place else { return None };
+        self.layers.follow(value).into_iter().next()
+    }
+
     fn text(&self, template: usize) -> &str {
         str::from_utf8(self.templates[template].template.source()).unwrap_or_default()
     }

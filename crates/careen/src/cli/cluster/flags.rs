@@ -60,9 +60,9 @@ pub(in crate::cli) struct ClusterFlags {
     #[arg(long, default_value_t = 1024, value_name = "MIB")]
     disk_cache_mb: u64,
 
-    /// Say which versions each cluster is rendered with, and where each came from
+    /// Say which versions each cluster is rendered with, and where each came from. `test` also lists every producer
     #[arg(short, long)]
-    verbose: bool,
+    pub verbose: bool,
 
     /// Write the result to this file
     #[arg(long, value_name = "FILE")]

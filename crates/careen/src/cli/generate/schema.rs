@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet};
 
 use careen::Config;
+use careen::review::check::Code;
 use careen::yaml::{Map, Value};
 use clap::{Arg, ArgAction, Command};
 
@@ -18,13 +19,14 @@ pub(super) fn of(program: &Command) -> Value {
             by_name.entry(name).or_default().push(flag);
         }
     }
-    let properties = by_name.iter().map(|(name, flags)| (*name, property(name, flags)));
+    let mut properties = Map::from_iter(by_name.iter().map(|(name, flags)| (*name, property(name, flags))));
+    properties.insert("levels", levels(&by_name["warn"]));
     record([
         ("$schema", "http://json-schema.org/draft-07/schema#".into()),
         ("title", "careen.toml".into()),
         ("type", "object".into()),
         ("additionalProperties", false.into()),
-        ("properties", Map::from_iter(properties).into()),
+        ("properties", properties.into()),
     ])
 }
 
@@ -40,16 +42,53 @@ fn property(name: &str, flags: &[&Arg]) -> Value {
             let table = record([("type", "object".into()), ("additionalProperties", one.clone())]);
             any_of(vec![table, one, list])
         }
+        _ if name == "allow" => any_of(vec![excuses(), one, list]),
         ArgAction::Append => any_of(vec![one, list]),
         _ => one,
     };
     let description = match name {
         "sources" => "The folder, archive or mirror that stands for each source, by its URL".to_owned(),
+        "allow" => "Tables that each excuse some findings. In a file that is named with --config, codes too"
+            .to_owned(),
         _ if Config::REVIEWED_KEYS.contains(&name) => help,
         _ => format!("{help}. Only in a file that is named with --config"),
     };
     schema.make_map().insert("description", description);
     schema
+}
+
+/// A table that takes no other keys than `properties`.
+fn table(properties: Map) -> Value {
+    record([
+        ("type", "object".into()),
+        ("additionalProperties", false.into()),
+        ("properties", properties.into()),
+    ])
+}
+
+/// The schema of `[levels]`, whose lists take what these flags do.
+fn levels(flags: &[&Arg]) -> Value {
+    let codes = record([("type", "array".into()), ("items", one_value(flags))]);
+    let mut schema = table(Map::from_iter(["deny", "warn", "allow"].map(|level| (level, codes.clone()))));
+    schema
+        .make_map()
+        .insert("description", "The codes that fail `careen test`, that warn, and that are not reported");
+    schema
+}
+
+/// The schema of the `[[allow]]` tables.
+fn excuses() -> Value {
+    let text = |description: &str| record([("type", "string".into()), ("description", description.into())]);
+    let mut one = table(Map::from_iter([
+        ("code", record([("enum", Code::ALL.iter().map(|code| Value::from(code.name())).collect())])),
+        ("cluster", text("A glob over the cluster's name or entry folder")),
+        ("producer", text("A glob over `Kind namespace/name` of what renders the object")),
+        ("object", text("A glob over `Kind namespace/name` of the object")),
+        ("file", text("A glob over the file that the finding points at")),
+        ("reason", text("Why the finding is accepted")),
+    ]));
+    one.make_map().insert("required", Value::from_iter(["code", "reason"].map(Value::from)));
+    record([("type", "array".into()), ("items", one)])
 }
 
 fn one_value(flags: &[&Arg]) -> Value {

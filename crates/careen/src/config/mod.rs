@@ -1,9 +1,12 @@
-//! `careen.toml`: defaults for flags, and the `[sources]` table.
+//! `careen.toml`: defaults for flags, the `[sources]` table, and which findings count.
+
+mod findings;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use careen_files::{Disk, Files, Host, Kind};
+use careen_review::check::{Excuse, Levels};
 use careen_review::spelling::nearest;
 
 use crate::checkout::real;
@@ -21,6 +24,10 @@ pub struct Config {
     pub defaults: Vec<(String, Vec<String>)>,
     /// What stands for each source, by its URL.
     pub sources: Vec<(String, SourceTarget)>,
+    /// The `[[allow]]` tables.
+    pub excuses: Vec<Excuse>,
+    /// The `[levels]` table.
+    pub levels: Levels,
 }
 
 /// A value under `[sources]`.
@@ -106,6 +113,16 @@ impl Config {
         for (key, value) in table {
             match value {
                 toml::Value::Table(sources) if key == "sources" => self.add_sources(sources)?,
+                levels if key == "levels" => self.levels = self.levels_in(&levels)?,
+                // A list of codes is a default for the flag of this name.
+                tables if key == "allow" && findings::has_tables(&tables) => {
+                    self.excuses = self.excuses_in(&tables, &text)?;
+                }
+                _ if !self.is_trusted && key == "allow" => {
+                    return Err(self.invalid(
+                        "to allow a whole code, put `allow` under `[levels]`; to excuse one finding, add an `[[allow]]` table",
+                    ));
+                }
                 _ if !self.is_trusted && !Self::REVIEWED_KEYS.contains(&&*key) => {
                     return Err(self.refusal_of(&key));
                 }
@@ -145,7 +162,9 @@ impl Config {
 
     /// The error for a key that a file under review may not have. A typo in an allowed one must not read as a matter of trust.
     fn refusal_of(&self, key: &str) -> ConfigError {
-        match nearest(key, Self::REVIEWED_KEYS.into_iter().chain(["sources"])).filter(|meant| *meant != key) {
+        match nearest(key, Self::REVIEWED_KEYS.into_iter().chain(["sources", "levels", "allow"]))
+            .filter(|meant| *meant != key)
+        {
             Some(meant) => self.invalid(format!("unknown key `{key}`; did you mean `{meant}`?")),
             None => self.untrusted(format!("`{key}`")),
         }
@@ -176,7 +195,13 @@ impl Config {
         self.sources.iter().any(|(_, target)| matches!(target, SourceTarget::Path(path) if path == folder))
     }
 
-    fn folder(&self) -> &Path {
+    /// Whether `folder` is all that the file is for: the folder that it lies in, or its `path`.
+    pub(crate) fn is_about(&self, folder: &Path) -> bool {
+        let mut paths = self.defaults.iter().filter(|(key, _)| key == "path").flat_map(|(_, paths)| paths);
+        self.folder() == folder || paths.any(|path| self.path(path).is_ok_and(|path| path == folder))
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
         self.file.parent().unwrap_or(&self.file)
     }
 

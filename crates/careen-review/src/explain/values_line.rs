@@ -1,0 +1,56 @@
+//! The line of values behind a field of a chart's output, found with far fewer renders than a whole trail.
+
+use careen_cluster::{Key, Location};
+use careen_values::Path;
+use careen_yaml::Value;
+
+use super::chart::Printed;
+use super::{Field, Step, Tracer, history};
+use crate::tree;
+
+/// Which half of a field is followed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Part {
+    Key,
+    Value,
+}
+
+impl Tracer<'_> {
+    /// Where the values of `release` have the field at `path` of its object at `index`. `None` if the field is
+    /// the template's own text, is computed, or comes from a post-renderer.
+    pub(crate) fn line_of_values(
+        &self,
+        release: &Key,
+        index: usize,
+        path: &Path,
+        part: Part,
+    ) -> Option<Location> {
+        let replay = self.replay(Some(release)).ok()?;
+        let object = replay.objects.get(index)?;
+        let field = field_to_follow(&object.value, path, part)?;
+        let (printed, field) = history::of(object, &field, &|role, _| Step::new(role, "")).untouched?;
+        let printed = Printed { source: &object.source.file, object: printed, field: &field };
+        self.written_at(self.chart(release).ok()?.value_behind(&printed)?)
+    }
+}
+
+/// A marker can be put only in a scalar or a key. So a map or list, and the map that lacks a field, is followed by
+/// its first key or item: if that is from the values, so is the whole.
+fn field_to_follow(object: &Value, path: &Path, part: Part) -> Option<Field> {
+    let mut path = path.clone();
+    if tree::at(object, &path.0).is_none() {
+        path.0.pop();
+    } else if part == Part::Key {
+        return Field::key(path);
+    }
+    loop {
+        let value = tree::at(object, &path.0)?;
+        if tree::is_leaf(value) {
+            return Some(Field::value(path, value));
+        }
+        match value.as_map() {
+            Some(map) => return Field::key(path.child(map.keys().next()?.clone())),
+            None => path.0.push(careen_values::Step::Index(0)),
+        }
+    }
+}
