@@ -20,6 +20,9 @@ inputs:
   diff:
     description: Run `careen diff`, on a pull request or when `base` is set
     default: "true"
+  deny:
+    description: Fail the job on hazards with these codes, between commas; `hazards` stands for all
+    default: ""
   comment:
     description: Put the diff into a comment on the pull request
     default: "true"
@@ -95,6 +98,7 @@ runs:
         ID: ${{ steps.plan.outputs.id }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_DENY: ${{ inputs.deny }}
         INPUT_DIFF: ${{ inputs.diff }}
         INPUT_NAME: ${{ inputs.name }}
         INPUT_PATH: ${{ inputs.path }}
@@ -113,10 +117,10 @@ runs:
 
     - shell: bash
       env:
-        CHANGED: ${{ steps.review.outputs.changed }}
         FAILED: ${{ steps.review.outputs.failed }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_TOKEN: ${{ inputs.token }}
+        NOTEWORTHY: ${{ steps.review.outputs.noteworthy }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
         REPORT: ${{ steps.review.outputs.report }}
       run: |

@@ -34,7 +34,7 @@ write_comment() {
   jq --raw-input --slurp '{body: .}' <"$REPORT" >"$REPORT.json" && id=$(find_comment) || return
   if [[ -n $id ]]; then
     api PATCH "$issues/comments/$id" "${body[@]}"
-  elif [[ $CHANGED == true || $FAILED == true ]]; then
+  elif [[ $NOTEWORTHY == true || $FAILED == true ]]; then
     api POST "$issues/$PULL_REQUEST/comments" "${body[@]}"
   fi
 }

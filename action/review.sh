@@ -26,19 +26,22 @@ run() {
 failures=()
 [[ $INPUT_TEST != true ]] || run test --output=github || failures+=(test)
 
-changed=false report=
+changed=false noteworthy=false report=
 if [[ $INPUT_DIFF == true && -n $INPUT_BASE$PULL_REQUEST ]]; then
   base=${INPUT_BASE:-$(base_of_merge_commit)}
   if [[ -n $base ]]; then
     base=$(at_hand "$base")
     flags+=("--base=$base")
   fi
+  [[ -z $INPUT_DENY ]] || flags+=("--deny=${INPUT_DENY//[[:space:]]/}")
   status=0
   : >"$scratch/diff.md"
   # A comment holds 65,536 characters, and the lines below need some.
   run diff --output=markdown --limit-bytes=64000 --exit-code "--output-file=$scratch/diff.md" || status=$?
-  # With a status of 1 there is a report if the change makes a render fail, and none if nothing was compared.
+  # With a status of 1 there is a report if the change has a failure or a denied hazard, and none if nothing was compared.
   [[ $status == 0 || ! -s $scratch/diff.md ]] || changed=true
+  # An edit that reaches no cluster changes nothing, and its author should hear of that.
+  [[ ! -s $scratch/diff.md ]] || noteworthy=true
   if [[ $status != 2 && ! -s $scratch/diff.md ]] && is_own_base "$base"; then
     advice="The checkout is the base itself, so no change was compared."
     if [[ -n $PULL_REQUEST ]]; then
@@ -73,6 +76,7 @@ fi
 careen cache gc --max-age=168h
 {
   echo "changed=$changed"
+  echo "noteworthy=$noteworthy"
   echo "report=$report"
   if ((${#failures[@]})); then echo failed=true; else echo failed=false; fi
 } >>"$GITHUB_OUTPUT"

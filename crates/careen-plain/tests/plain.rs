@@ -33,7 +33,10 @@ fn plan(plain: &Plain, before: Files<'_>, after: Files<'_>) -> Vec<String> {
     let state = |repository| Some(State { repository, entry: "app" });
     let (comparison, sides) = renderer.compare_and_keep(state(&before), state(&after), &Selection::default());
     let noise = Noise { attributes: Vec::new(), fields: Vec::new() };
-    let mut diff = Diff::of(&comparison, Options { noise: &noise, shows_kind: &|_| true, secrets: None });
+    let mut diff = Diff::of(
+        &comparison,
+        Options { noise: &noise, shows_kind: &|_| true, holds_data: &[], secrets: None },
+    );
     let [before, after] = sides.unwrap();
     diff.trace(&comparison, &before, &after);
     let mut lines =

@@ -255,8 +255,10 @@ fn a_diff_equals_the_difference_of_two_full_builds() {
         let state = |repository| Some(State { repository, entry: "cluster" });
         let comparison = renderer().compare(state(&old), state(&new), &Selection::default());
         let noise = Noise { attributes: Vec::new(), fields: Vec::new() };
-        let Diff { changes, failures, .. } =
-            Diff::of(&comparison, Options { noise: &noise, shows_kind: &|_| true, secrets: None });
+        let Diff { changes, failures, .. } = Diff::of(
+            &comparison,
+            Options { noise: &noise, shows_kind: &|_| true, holds_data: &[], secrets: None },
+        );
         assert!(failures.is_empty(), "case {case}: {failures:?}");
         // Where one of two producers deletes an object, the cluster ends up unlike any first install.
         let is_still_rendered = |name: &str| {

@@ -210,6 +210,23 @@ impl Baseline {
         Self::of_merge_base(top).ok().or_else(head)
     }
 
+    /// What a report calls it: the revision as it was asked for, or the folder.
+    pub(crate) fn name(&self) -> String {
+        let revision = match &self.0 {
+            Place::Commit { revision, .. } => revision,
+            // The whole path would tell of the machine that made the report.
+            Place::Folder { original, .. } => {
+                let own = self.parting().map_or(&**original, |parting| parting.original);
+                return format!("the folder {}", own.file_name().unwrap_or_default().display());
+            }
+        };
+        match &revision.choice {
+            Choice::Asked(asked) => asked.clone(),
+            Choice::MergeBase => format!("the merge base {:.12}", revision.name),
+            Choice::LastResort => revision.name.clone(),
+        }
+    }
+
     pub(crate) fn is_last_resort(&self) -> bool {
         matches!(&self.0, Place::Commit { revision, .. } if revision.choice == Choice::LastResort)
     }

@@ -75,6 +75,11 @@ impl Action {
         let job = request.push(("256Mi", "256MB"), &[])?;
         let is_reported = job.log.contains("::error file=") && is_only("`careen test` failed");
         expect("a failed test fails the job, after the comment", !job.passed && is_reported, &job)?;
+        let gate = [("inputs.deny", "pruned, major-version")];
+        let job = request.push(("1.4.2", "1.5.0"), &gate)?;
+        expect("a change with no hazard passes the gate", job.passed && is_only("web:1.5.0"), &job)?;
+        let job = request.push(("1.4.2", "2.0.0"), &gate)?;
+        expect("a denied hazard fails the job", !job.passed && is_only("[major-version]"), &job)?;
         let job = request.push(("1.4.2", "[unclosed"), &[("inputs.test", "false")])?;
         let is_reported = is_only("`careen diff` failed") && job.outputs.contains("changed=true");
         expect("a render that newly fails is a change, and fails the job", !job.passed && is_reported, &job)?;

@@ -1,5 +1,6 @@
 //! A settled cluster whose renders can be run again, observed or with their inputs altered.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use careen_files::{Contents, Files, Question};
@@ -9,8 +10,8 @@ use crate::apply::Side;
 use crate::front_end::{AnyJob, FrontEnd, PlanContext, Render, Role};
 use crate::sources::Opener;
 use crate::{
-    Cause, Installation, Key, Object, Output, PlanError, ReleaseInputs, Renderer, Repository, Resource,
-    ResourceKind, Resources, Selection,
+    Cause, Installation, Key, Object, Output, PlanError, ReleaseInputs, ReleaseSummary, Renderer, Repository,
+    Resource, ResourceKind, Resources, Selection,
 };
 
 /// A cluster that has settled, and is kept so that its renders can be looked into and run again.
@@ -237,6 +238,34 @@ impl Settled<'_> {
             Some(job) => job.inputs(&mut self.start_render(Some(key))),
             None => Err(Cause::NoChart(key.clone())),
         }
+    }
+
+    /// What the release `key` asks for. It need not have been rendered.
+    pub fn release_summary(&self, key: &Key) -> Option<ReleaseSummary> {
+        Some(self.plan(Some(key), &Alteration::default()).ok()?.job.helm()?.summary())
+    }
+
+    /// The late producers that the selection leaves out, although `build` renders them or an object that they read.
+    pub fn unselected_readers_of(&self, build: &Build) -> BTreeSet<&Key> {
+        let mut readers = BTreeSet::new();
+        if self.selection.is_everything() {
+            return readers;
+        }
+        let mut rendered = BTreeSet::new();
+        for output in build.producers.iter().chain(&build.implied_root).flat_map(|producer| &producer.output)
+        {
+            rendered.extend(output.resources.iter().map(|resource| resource.key.in_entry_cluster()));
+        }
+        for producer in self.cluster.store.producers() {
+            let is_rendered = |input: &Arc<Resource>| rendered.contains(&input.key.in_entry_cluster());
+            if producer.info.is_late
+                && !self.selection.includes(producer)
+                && self.inputs(Some(&producer.key)).iter().any(is_rendered)
+            {
+                readers.insert(&producer.key);
+            }
+        }
+        readers
     }
 
     fn start_render(&self, producer: Option<&Key>) -> Render<'_> {

@@ -3,7 +3,7 @@
 use careen_review::diff::{Change, Diff, Failure, Hazard, Parent, Side, Status, Suppressed};
 use careen_yaml::{Map, Value, json};
 
-use super::summary::{EFFECTS, count};
+use super::summary::Effects;
 use super::{ClusterDiff, Report, Style};
 
 /// Each changed object, before and after, as JSON.
@@ -43,11 +43,8 @@ fn of_diff(diff: &Diff) -> Map {
         fields.insert("hazards", Value::from_iter(diff.hazards.iter().map(of_hazard)));
     }
     let mut effects = Map::new();
-    for effect in EFFECTS {
-        let objects = count(diff, effect);
-        if objects > 0 {
-            effects.insert(effect.name(), objects as u64);
-        }
+    for (effect, objects) in Effects::of(&diff.changes).counts {
+        effects.insert(effect.name(), objects as u64);
     }
     if !effects.is_empty() {
         fields.insert("effects", effects);
@@ -161,7 +158,7 @@ fn of_failure(failure: &Failure) -> Value {
     fields.into()
 }
 
-fn of_parent(Parent { key, path }: &Parent) -> Value {
+fn of_parent(Parent { key, path, .. }: &Parent) -> Value {
     let mut fields = Map::from_iter([
         ("kind", key.kind.name()),
         ("namespace", &key.namespace),

@@ -1,6 +1,6 @@
 //! Lines of a plain text report, and the line-by-line difference that several formats share.
 
-use careen_review::diff::{Run, align};
+use careen_review::diff::{Run, Sides, align};
 use careen_yaml::Value;
 
 use crate::escape;
@@ -38,27 +38,49 @@ pub(super) fn write(lines: &[Line], colour: bool) -> String {
 
 /// A value's YAML. Text that could only be written in one folded pair of quotes is listed by line.
 pub(super) fn yaml_lines(value: Option<&Value>) -> Vec<String> {
-    fn by_line(value: &Value) -> Value {
-        match value {
-            Value::String(text)
-                if text.trim_end().contains('\n') && !careen_yaml::to_yaml(value).starts_with('|') =>
-            {
-                text.split('\n').map(Value::from).collect()
-            }
-            Value::List(items) => items.iter().map(by_line).collect(),
-            Value::Map(map) => {
-                Value::Map(map.iter().map(|(key, value)| (key.clone(), by_line(value))).collect())
-            }
-            other => other.clone(),
+    yaml_sides(Sides { before: None, after: value }).after
+}
+
+/// The same for two values that are compared. If either must list its text, both do, so that their lines pair.
+pub(super) fn yaml_sides(values: Sides<Option<&Value>>) -> Sides<Vec<String>> {
+    let lists_text = values.before.into_iter().chain(values.after).any(needs_escapes);
+    values.map(|value| match value {
+        None => Vec::new(),
+        Some(value) if lists_text => {
+            let listed = careen_yaml::to_yaml(&by_line(value));
+            let remark = "# Text that needs escapes is shown as a list of its lines.";
+            listed.lines().chain([remark]).map(str::to_owned).collect()
         }
+        Some(value) => careen_yaml::to_yaml(value).lines().map(str::to_owned).collect(),
+    })
+}
+
+/// Whether `value` holds text of several lines that a block scalar cannot.
+fn needs_escapes(value: &Value) -> bool {
+    match value {
+        Value::String(text) => {
+            text.trim_end().contains('\n') && !careen_yaml::to_yaml(value).starts_with('|')
+        }
+        Value::List(items) => items.iter().any(needs_escapes),
+        Value::Map(map) => map.iter().any(|(_, value)| needs_escapes(value)),
+        _ => false,
     }
-    let Some(value) = value else { return Vec::new() };
-    let listed = careen_yaml::to_yaml(&by_line(value));
-    let mut lines: Vec<String> = listed.lines().map(str::to_owned).collect();
-    if listed != careen_yaml::to_yaml(value) {
-        lines.push("# Text that needs escapes is shown as a list of its lines.".to_owned());
+}
+
+/// `value` with each text of several lines as a list of them.
+fn by_line(value: &Value) -> Value {
+    match value {
+        Value::String(text) if text.trim_end().contains('\n') => text.split('\n').map(Value::from).collect(),
+        Value::List(items) => items.iter().map(by_line).collect(),
+        Value::Map(map) => Value::Map(map.iter().map(|(key, value)| (key.clone(), by_line(value))).collect()),
+        other => other.clone(),
     }
-    lines
+}
+
+/// The lines of two texts. A final newline that both have is no line of either.
+pub(super) fn text_lines<'t>(old: &'t str, new: &'t str) -> Sides<Vec<&'t str>> {
+    let (before, after) = old.strip_suffix('\n').zip(new.strip_suffix('\n')).unwrap_or((old, new));
+    Sides { before, after }.map(|text| text.split('\n').collect())
 }
 
 /// The changes between two lists of lines, in groups with up to `context` unchanged lines around each.

@@ -1,22 +1,19 @@
-//! A pull request comment: a summary, then a folded section for each producer.
+//! A pull request comment: a summary, a table of clusters, hazards and failures, then a folded section for each
+//! producer.
 
-use careen_review::diff::Change;
+use std::collections::BTreeSet;
 
-use super::summary::{headline, not_compared};
-use super::{Report, Style, by_parent, chart_change, lines, structural, with_causes};
+use super::fit::{Block, Notice, fitted};
+use super::grouped::{Alarm, AlarmKind, ClusterSet, Clusters, Grouped, Section, names};
+use super::structural::{self, COMMENT};
+use super::{Report, Style, lines};
 use crate::{counted, escape};
 
 /// The most that a comment on GitHub may hold.
 const COMMENT_BYTES: usize = 65_536;
 
-/// The room that is kept free for naming what was left out.
-const ROOM_FOR_CUTS: usize = 600;
-
-/// Text that is printed whole or not at all, and what to call it if it is not.
-struct Block {
-    name: String,
-    text: String,
-}
+/// The most producers that a section's title names. More are named inside it.
+const MAX_IN_TITLE: usize = 3;
 
 /// The report as a pull request comment, cut to fit.
 pub fn markdown(report: &Report, style: Style) -> String {
@@ -24,97 +21,112 @@ pub fn markdown(report: &Report, style: Style) -> String {
     if report.is_empty() && notes.is_empty() {
         return String::new();
     }
-    let mut blocks =
-        vec![Block { name: "the summary".to_owned(), text: format!("**{}**\n\n", report.summary()) }];
-    let alarm = |icon: &str, name: &str, text: String| Block {
-        name: name.to_owned(),
-        text: format!("{icon} {}\n\n", escape::code_span(&text)),
-    };
-    for cluster in &report.clusters {
-        let place = cluster.place();
-        for hazard in &cluster.diff.hazards {
-            blocks.push(alarm("⚠️", "a hazard", format!("{place}{hazard}")));
-        }
-        for failure in &cluster.diff.failures {
-            blocks.push(with_details(&format!("{place}{}", headline(failure)), failure.message.lines()));
-        }
-        for suppressed in &cluster.diff.suppressed {
-            let lines = not_compared(suppressed, &cluster.diff);
-            blocks.push(with_details(&format!("{place}{}", lines[0]), lines[1..].iter().map(String::as_str)));
-        }
+    let grouped = Grouped::of(report);
+    let mut blocks = vec![Block::whole(format!("**{}**\n\n", report.summary()))];
+    if !report.is_empty() {
+        blocks.extend(table(&grouped.clusters));
     }
+    blocks.extend(grouped.alarms.iter().map(|alarm| alarm_block(alarm, &grouped.clusters)));
     for note in notes {
-        blocks.push(alarm("ℹ️", "a note", note));
+        let forms = vec![String::new(), format!("ℹ️ {}\n\n", escape::code_span(&note))];
+        blocks.push(Block { forms, is_urgent: true });
     }
-    for cluster in &report.clusters {
-        for changes in by_parent(&cluster.diff) {
-            blocks.push(section(&cluster.place(), changes, style.context));
+    let first_section = blocks.len();
+    for section in &grouped.sections {
+        blocks.push(section_block(section, &grouped.clusters, style.context));
+    }
+    let naming = |left_out: &[usize]| {
+        let sections =
+            left_out.iter().filter_map(|block| grouped.sections.get(block.checked_sub(first_section)?));
+        let producers = BTreeSet::from_iter(sections.flat_map(|section| &section.producers));
+        if producers.is_empty() {
+            return "Cut to fit the limit.\n".to_owned();
         }
-    }
-    fitted(blocks, style.limit_bytes.unwrap_or(COMMENT_BYTES))
+        format!("Left out to fit the limit: {}.\n", escape::code_span(&names::listed(producers)))
+    };
+    let last_resort = "Cut to fit the limit, which has no room to name all that changes.\n";
+    fitted(&blocks, style.limit_bytes.unwrap_or(COMMENT_BYTES), &Notice { naming: &naming, last_resort })
 }
 
-/// A headline, and under it a message that may have several lines.
-fn with_details<'l>(headline: &str, details: impl Iterator<Item = &'l str>) -> Block {
-    let mut text = format!("❌ {}\n\n", escape::code_span(headline));
-    let body = Vec::from_iter(details.map(escape::line)).join("\n");
-    if !body.is_empty() {
-        let fence = escape::backticks_for(&body, 3);
-        text += &format!("{fence}text\n{body}\n{fence}\n\n");
+fn table(clusters: &Clusters<'_>) -> Option<Block> {
+    let rows = clusters.rows();
+    if rows.is_empty() {
+        return None;
     }
-    Block { name: "a failure".to_owned(), text }
+    let mut table = "| Clusters | Effects in each |\n|---|---|\n".to_owned();
+    for row in &rows {
+        // A bar would end the cell, even in a code span.
+        let names = Vec::from_iter(row.names.iter().map(|name| escape::code_span(name).replace('|', "\\|")));
+        table += &format!("| {} | {} |\n", names.join(", "), row.effects);
+    }
+    table.push('\n');
+    let names = Vec::from_iter(rows.iter().flat_map(|row| &row.names).copied()).join(", ");
+    Some(Block {
+        forms: vec![format!("Clusters: {}\n\n", escape::code_span(&names)), table],
+        is_urgent: true,
+    })
 }
 
-/// A folded section for `changes`, which are all of one producer.
-fn section(place: &str, changes: &[Change], context: usize) -> Block {
-    let name = format!("{place}{}", changes[0].parent.key);
-    let chart = chart_change(changes)
-        .map(|chart| format!(", <code>{}</code>", escape::html(&chart)))
-        .unwrap_or_default();
-    let mut body = String::new();
-    for change in changes {
-        let lines = with_causes(change, structural::lines(change, structural::GITHUB, context));
-        body += &lines::write(&lines, false);
-    }
-    let fence = escape::backticks_for(&body, 3);
-    let mut summary =
-        format!("<code>{}</code>: {}{chart}", escape::html(&name), counted(changes.len(), "object"));
-    if !changes[0].has_effect() {
-        summary += ", with no effect";
-    }
-    let text = format!(
-        "<details><summary>{summary}</summary>\n\n{fence}diff\n{}\n{fence}\n\n</details>\n\n",
-        body.trim_end()
-    );
-    Block { name: escape::code_span(&name), text }
+/// A headline and its clusters, with the whole message if there is room.
+fn alarm_block(alarm: &Alarm, clusters: &Clusters<'_>) -> Block {
+    let place = clusters.describe(&alarm.clusters, &escape::code_span);
+    let place = place.map(|names| format!(" in {names}")).unwrap_or_default();
+    let headline = alarm.headline();
+    let line = |icon: &str, text: &str| format!("{icon} {}{place}\n\n", escape::code_span(text));
+    let forms = if let AlarmKind::Hazard(_) = alarm.kind {
+        vec![line("⚠️", &headline), line("⚠️", &format!("{headline}: {}", alarm.message))]
+    } else {
+        let body = Vec::from_iter(alarm.message.lines().map(escape::line)).join("\n");
+        vec![line("❌", &headline), line("❌", &headline) + &fenced("text", &body)]
+    };
+    Block { forms, is_urgent: true }
 }
 
-/// The blocks that fit in `limit` bytes, and a notice of those that do not.
-fn fitted(blocks: Vec<Block>, limit: usize) -> String {
-    if blocks.iter().map(|block| block.text.len()).sum::<usize>() <= limit {
-        return blocks.into_iter().map(|block| block.text).collect();
+fn fenced(language: &str, body: &str) -> String {
+    if body.is_empty() {
+        return String::new();
     }
-    let mut text = String::new();
-    let mut left_out = Vec::new();
-    for block in blocks {
-        if text.len() + block.text.len() + ROOM_FOR_CUTS.min(limit / 2) <= limit {
-            text += &block.text
-        } else {
-            left_out.push(block.name)
-        }
+    let fence = escape::backticks_for(body, 3);
+    format!("{fence}{language}\n{}\n{fence}\n\n", body.trim_end())
+}
+
+/// A folded section: with its fields, with only each object's effect, or not at all.
+fn section_block(section: &Section<'_>, clusters: &Clusters<'_>, context: usize) -> Block {
+    let code = |text: &str| format!("<code>{}</code>", escape::html(text));
+    let producers = names::listed(&section.producers);
+    let mut preface = String::new();
+    let mut title = if section.producers.len() <= MAX_IN_TITLE {
+        code(&producers)
+    } else {
+        preface = format!("From {}\n\n", escape::code_span(&producers));
+        counted(section.producers.len(), "producer")
+    };
+    if let Some(names) = clusters.describe(&section.clusters, &escape::html) {
+        title += &format!(" in <code>{names}</code>");
     }
-    // The notice names as many as there is room for, and counts the rest.
-    let mut notice = String::new();
-    for named in 0..=left_out.len() {
-        let mut names = left_out[..named].to_vec();
-        if named < left_out.len() {
-            names.push(format!("{} more", left_out.len() - named));
-        }
-        let longer = format!("Left out to fit the limit: {}.\n", names.join(", "));
-        if text.len() + longer.len() > limit {
-            break;
-        }
-        notice = longer;
+    title += &format!(": {}", counted(section.count(), "object"));
+    let charts = section.chart_changes();
+    if !charts.is_empty() {
+        title += &format!(", {}", code(&names::first_few(charts.iter(), MAX_IN_TITLE)));
     }
-    text + &notice
+    if !section.has_effect {
+        title += ", with no effect";
+    }
+
+    let place = |set: &ClusterSet| {
+        if *set == section.clusters { None } else { clusters.describe(set, &str::to_owned) }
+    };
+    let mut effects = String::new();
+    let mut whole = String::new();
+    for entry in &section.entries {
+        let heading = structural::heading(entry, place(&entry.clusters), COMMENT);
+        effects += &lines::write(&heading[..1], false);
+        whole += &lines::write(&heading, false);
+        whole += &lines::write(&structural::body(entry, COMMENT, context), false);
+    }
+    let folded = |body: &str| {
+        format!("<details><summary>{title}</summary>\n\n{preface}{}</details>\n\n", fenced("diff", body))
+    };
+    effects += "# The fields are left out to fit the limit.";
+    Block { forms: vec![String::new(), folded(&effects), folded(&whole)], is_urgent: false }
 }

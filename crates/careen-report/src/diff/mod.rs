@@ -1,5 +1,7 @@
 //! A diff in each format.
 
+mod fit;
+mod grouped;
 mod html;
 mod json;
 mod lines;
@@ -9,7 +11,10 @@ mod structural;
 mod summary;
 mod unified;
 
-use careen_review::diff::{Change, Diff, Status};
+use std::collections::BTreeSet;
+
+use careen_review::diff::{Diff, HazardKind, Status};
+use indexmap::IndexMap;
 
 pub use self::html::html;
 pub use self::json::{json, yaml};
@@ -59,23 +64,20 @@ pub struct Report {
     pub clusters: Vec<ClusterDiff>,
     /// What else the reader should know, such as an edit to careen.toml.
     pub notes: Vec<String>,
+    /// What the change is compared with, such as `origin/main`.
+    pub base: Option<String>,
 }
 
 /// What a change does to one cluster.
 pub struct ClusterDiff {
     /// The cluster's name, or `None` if it is the only one.
     pub name: Option<String>,
+    /// Its entry folder, from the repository's root.
+    pub entry: String,
     /// Whether the cluster itself is new or gone.
     pub status: Status,
     /// Its changes, hazards and failures.
     pub diff: Diff,
-}
-
-impl ClusterDiff {
-    /// What goes before a name, to say which cluster it is in.
-    fn place(&self) -> String {
-        self.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default()
-    }
 }
 
 impl Report {
@@ -89,46 +91,28 @@ impl Report {
         self.clusters.iter().any(|cluster| cluster.diff.has_failed())
     }
 
-    /// The report's own notes, then each cluster's.
+    /// The sorts of hazard that any cluster has. A gate fails if it denies one of them.
+    pub fn hazard_kinds(&self) -> BTreeSet<HazardKind> {
+        self.clusters.iter().flat_map(|cluster| &cluster.diff.hazards).map(|hazard| hazard.kind).collect()
+    }
+
+    /// The report's own notes, then those of the clusters, each once.
     pub fn all_notes(&self) -> Vec<String> {
-        let mut notes = self.notes.clone();
+        let mut clusters_by_note = IndexMap::<&str, Vec<&str>>::new();
         for cluster in &self.clusters {
-            let place = cluster.name.as_ref().map(|name| format!("cluster {name}: ")).unwrap_or_default();
-            notes.extend(cluster.diff.notes.iter().map(|note| format!("{place}{note}")));
+            for note in &cluster.diff.notes {
+                clusters_by_note.entry(note).or_default().extend(cluster.name.as_deref());
+            }
+        }
+        let mut notes = self.notes.clone();
+        for (note, clusters) in clusters_by_note {
+            notes.push(match &clusters[..] {
+                [] => note.to_owned(),
+                [only] => format!("cluster {only}: {note}"),
+                all if all.len() == self.clusters.len() => format!("every cluster: {note}"),
+                several => format!("clusters {}: {note}", several.join(", ")),
+            });
         }
         notes
     }
-}
-
-/// `caused by a.yaml, b.yaml`, if the edited files are known.
-fn causes(change: &Change) -> Option<String> {
-    if change.causes.is_empty() {
-        return None;
-    }
-    let files: Vec<&str> = change.causes.iter().map(String::as_str).collect();
-    Some(format!("caused by {}", files.join(", ")))
-}
-
-/// An object's `lines`, with its causes before the blank line that ends them. Formats that mirror another
-/// tool's do without.
-fn with_causes(change: &Change, mut lines: Vec<lines::Line>) -> Vec<lines::Line> {
-    if let Some(causes) = causes(change) {
-        lines.insert(lines.len().saturating_sub(1), lines::Line::Same(format!("  {causes}")));
-    }
-    lines
-}
-
-/// Each producer's changes that have an effect, and then each one's that have none.
-fn by_parent(diff: &Diff) -> impl Iterator<Item = &[Change]> {
-    diff.changes.chunk_by(|a, b| a.parent == b.parent && a.has_effect() == b.has_effect())
-}
-
-/// `web-1.1.0 → web-1.2.0`, if a release's chart changes.
-fn chart_change(changes: &[Change]) -> Option<String> {
-    let old = changes
-        .iter()
-        .filter(|change| change.moved_from.is_none())
-        .find_map(|change| change.old_chart.as_ref())?;
-    let new = changes.iter().find_map(|change| change.new_chart.as_ref()).filter(|new| *new != old)?;
-    Some(format!("{old} → {new}"))
 }

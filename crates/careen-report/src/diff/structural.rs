@@ -1,10 +1,10 @@
 //! Each changed field by its path, in the manner of the dyff tool, for a terminal or a forge's `diff` fence.
 
-use careen_review::diff::{Change, Difference, Effect, Status};
+use careen_review::diff::{Difference, Effect, Sides, Status};
 use careen_yaml::Value;
 
-use super::lines::{Line, hunks, signed_lines, yaml_lines};
-use super::summary::{qualifiers, remarks};
+use super::grouped::Entry;
+use super::lines::{Line, hunks, signed_lines, text_lines, yaml_lines};
 
 /// What starts each kind of line. A forge colours a line by its first character.
 #[derive(Clone, Copy)]
@@ -21,6 +21,10 @@ pub(super) struct Dialect {
     pub alarm: &'static str,
     /// What starts a line that is no part of any difference.
     pub comment: &'static str,
+    /// Whether the edited files are named. Formats that mirror another tool's do without.
+    has_causes: bool,
+    /// Whether it leaves out what the reader sees anyway: the object above each field, and how that changed.
+    is_terse: bool,
 }
 
 pub(super) const HUMAN: Dialect = Dialect {
@@ -31,6 +35,8 @@ pub(super) const HUMAN: Dialect = Dialect {
     value: "    ",
     alarm: "! ",
     comment: "",
+    has_causes: true,
+    is_terse: false,
 };
 pub(super) const GITHUB: Dialect = Dialect {
     before_path: "@@ ",
@@ -40,6 +46,8 @@ pub(super) const GITHUB: Dialect = Dialect {
     value: "",
     alarm: "! ",
     comment: "# ",
+    has_causes: false,
+    is_terse: false,
 };
 pub(super) const GITLAB: Dialect = Dialect {
     before_path: "= ",
@@ -49,69 +57,96 @@ pub(super) const GITLAB: Dialect = Dialect {
     value: "",
     alarm: "# ",
     comment: "= ",
+    has_causes: false,
+    is_terse: false,
 };
 pub(super) const GITEA: Dialect = Dialect { object: Some("= "), ..GITHUB };
+pub(super) const COMMENT: Dialect = Dialect { has_causes: true, is_terse: true, ..GITHUB };
 
-/// The lines for one object, which end in a blank one.
-pub(super) fn lines(change: &Change, dialect: Dialect, context: usize) -> Vec<Line> {
-    let address = &change.address;
-    let mut entries = Entries {
-        lines: heading(change, dialect),
-        object: format!("{}/{}/{}", change.api_version, address.id.kind, address.full_name()),
-        dialect,
-    };
-    if let Some(from) = &change.moved_from {
-        entries.add("", &format!("→ moved from {} to {}", from.key, change.parent.key), Vec::new());
-    }
-    match change.status() {
-        Status::Added => {
-            entries.add("", "+ one document added:", entries.signed('+', yaml_lines(change.new.as_ref())))
-        }
-        Status::Removed => {
-            entries.add("", "- one document removed:", entries.signed('-', yaml_lines(change.old.as_ref())))
-        }
-        Status::Changed => {
-            for field in &change.fields {
-                entries.add_field(&field.path, &field.difference, context);
-            }
-        }
-    }
-    if !matches!(entries.lines.last(), Some(Line::Same(text)) if text.is_empty()) {
-        entries.lines.push(Line::Same(String::new()));
-    }
-    entries.lines
-}
-
-/// The object's effect, and what there is to say of it.
-pub(super) fn heading(change: &Change, dialect: Dialect) -> Vec<Line> {
+/// A line for the effect on `subject`, and one for each of `remarks`.
+pub(super) fn effect_lines(
+    effect: Effect,
+    subject: &str,
+    remarks: Vec<String>,
+    dialect: Dialect,
+) -> Vec<Line> {
     let start = dialect.comment;
-    let effect = if change.effect == Effect::None { "no effect on" } else { change.effect.name() };
-    let mut lines = vec![Line::Heading(format!("{start}{effect} {}{}", change.address, qualifiers(change)))];
-    lines.extend(remarks(change).into_iter().map(|remark| Line::Notice(format!("{start}  {remark}"))));
+    let effect = if effect == Effect::None { "no effect on" } else { effect.name() };
+    let mut lines = vec![Line::Heading(format!("{start}{effect} {subject}"))];
+    lines.extend(remarks.into_iter().map(|remark| Line::Notice(format!("{start}  {remark}"))));
     lines
 }
 
-/// The lines of one object so far.
-struct Entries {
+/// The entry's effect in `clusters`, and what there is to say of it.
+pub(super) fn heading(entry: &Entry<'_>, clusters: Option<String>, dialect: Dialect) -> Vec<Line> {
+    let place = clusters.map(|names| format!(" (in {names})")).unwrap_or_default();
+    let subject = format!("{}{place}{}", entry.subject(), entry.qualifiers());
+    let mut lines = effect_lines(entry.first().effect, &subject, entry.remarks(), dialect);
+    lines.extend(entry.object_names().map(|names| Line::Same(format!("{}  {names}", dialect.comment))));
+    lines
+}
+
+/// The lines under the heading, which end in a blank one.
+pub(super) fn body(entry: &Entry<'_>, dialect: Dialect, context: usize) -> Vec<Line> {
+    let object = match &entry.objects[..] {
+        [only] => {
+            format!("{}/{}/{}", only.api_version, only.address.id.kind, only.address.identity().full_name())
+        }
+        _ => entry.subject(),
+    };
+    let mut fields = Fields { lines: Vec::new(), object, dialect };
+    if let Some(moved) = entry.moved() {
+        fields.add("", &format!("→ {moved}"), Vec::new());
+    }
+    if let Some(object) = entry.whole_object() {
+        let is_added = entry.first().status() == Status::Added;
+        let (sign, what) =
+            if is_added { ('+', "+ one document added:") } else { ('-', "- one document removed:") };
+        fields.add("", what, fields.signed(sign, yaml_lines(Some(&object))));
+    }
+    for field in &entry.fields {
+        fields.add_field(&field.path, &field.difference, context);
+    }
+    let mut lines = fields.lines;
+    if dialect.has_causes {
+        lines.extend(entry.causes().map(|causes| Line::Same(format!("  {causes}"))));
+    }
+    lines.push(Line::Same(String::new()));
+    lines
+}
+
+/// The lines of one entry's fields so far.
+struct Fields {
     lines: Vec<Line>,
     object: String,
     dialect: Dialect,
 }
 
-impl Entries {
-    /// Adds one entry: the path and the object, `what` happened there, the `values`, and a blank line.
+impl Fields {
+    /// Adds one field: the path and the object, `what` happened there, and the `values`.
     fn add(&mut self, path: &str, what: &str, values: Vec<Line>) {
-        let Dialect { before_path, after_path, object, change, .. } = self.dialect;
-        let path = if path.is_empty() { "(root level)" } else { path };
-        if let Some(start) = object {
-            self.lines.push(Line::Heading(format!("{before_path}{path}{after_path}")));
-            self.lines.push(Line::Same(format!("{start}{}", self.object)));
+        let Dialect { before_path, after_path, object, change, is_terse, .. } = self.dialect;
+        if is_terse {
+            if !path.is_empty() {
+                self.lines.push(Line::Heading(format!("{before_path}{path}{after_path}")));
+            }
         } else {
-            self.lines.push(Line::Heading(format!("{path}  ({})", self.object)));
+            if !self.lines.is_empty() {
+                self.lines.push(Line::Same(String::new()));
+            }
+            let path = if path.is_empty() { "(root level)" } else { path };
+            if let Some(start) = object {
+                self.lines.push(Line::Heading(format!("{before_path}{path}{after_path}")));
+                self.lines.push(Line::Same(format!("{start}{}", self.object)));
+            } else {
+                self.lines.push(Line::Heading(format!("{path}  ({})", self.object)));
+            }
         }
-        self.lines.push(Line::Notice(format!("{change}{what}")));
+        let is_plain_to_see = what.starts_with(['+', '-']) || what.starts_with("± value");
+        if !is_terse || !is_plain_to_see {
+            self.lines.push(Line::Notice(format!("{change}{what}")));
+        }
         self.lines.extend(values);
-        self.lines.push(Line::Same(String::new()));
     }
 
     fn add_field(&mut self, path: &str, difference: &Difference, context: usize) {
@@ -149,10 +184,7 @@ impl Entries {
 
     /// The difference of two texts, line by line.
     fn by_line(&self, old: &str, new: &str, context: usize) -> Vec<Line> {
-        // A final newline that both have is no line of either.
-        let (old, new) = old.strip_suffix('\n').zip(new.strip_suffix('\n')).unwrap_or((old, new));
-        let old: Vec<&str> = old.split('\n').collect();
-        let new: Vec<&str> = new.split('\n').collect();
+        let Sides { before: old, after: new } = text_lines(old, new);
         let signed = |sign: char, line: &str| format!("{}{sign} {line}", self.dialect.value);
         let mut lines = Vec::new();
         for hunk in hunks(&old, &new, context) {

@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
-use careen_review::diff::Change;
+use careen_review::diff::{Change, Sides};
 
-use super::lines::{Line, hunks, signed_lines, yaml_lines};
+use super::lines::{Line, hunks, signed_lines, yaml_sides};
 use super::structural;
+use super::summary::{qualifiers, remarks};
 
 /// The lines for one object, with `context` unchanged lines around each hunk.
 pub(super) fn lines(change: &Change, context: usize) -> Vec<Line> {
-    let mut lines = structural::heading(change, structural::GITHUB);
+    let subject = format!("{}{}", change.address, qualifiers(change.restarts, change.is_race));
+    let mut lines = structural::effect_lines(change.effect, &subject, remarks(change), structural::GITHUB);
     if let Some(from) = &change.moved_from {
         lines.push(Line::Notice(format!("# moved from {} to {}", from.key, change.parent.key)));
     }
@@ -17,8 +19,8 @@ pub(super) fn lines(change: &Change, context: usize) -> Vec<Line> {
         if change.parent.path.is_empty() { String::new() } else { format!(" ({})", change.parent.path) };
     lines.push(Line::Heading(format!("--- {}{path}", change.address)));
     lines.push(Line::Heading(format!("+++ {}{path}", change.address)));
-    let old = yaml_lines(change.old.as_ref());
-    let new = yaml_lines(change.new.as_ref());
+    let Sides { before: old, after: new } =
+        yaml_sides(Sides { before: change.old.as_ref(), after: change.new.as_ref() });
     for hunk in hunks(&old, &new, context) {
         let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
         let from = span(first.old.start..last.old.end);

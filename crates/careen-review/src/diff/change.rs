@@ -57,7 +57,7 @@ pub struct Supersedes {
 }
 
 /// Which sides have an object. What the cluster does is its [`Effect`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Status {
     /// Only the change has it.
     Added,
@@ -74,6 +74,8 @@ pub struct Parent {
     pub key: Key,
     /// The folder that it renders, if it names one.
     pub path: String,
+    /// The cluster that it applies to, as in [`Address::cluster`].
+    pub destination: Text,
 }
 
 impl Change {
@@ -99,6 +101,7 @@ impl Parent {
             key: Key::new(key.kind, masked(&key.namespace), masked(&key.name))
                 .in_cluster(&masked(&key.cluster).into()),
             path: masked(&producer.info.path),
+            destination: masked(&producer.target_cluster()).into(),
         }
     }
 }

@@ -56,7 +56,11 @@ pub(super) fn of(comparison: &Comparison, masked: &dyn Fn(&str) -> String) -> Ve
         }
         let Some(key) = failure.object.clone().or_else(|| comparison.entry_key.clone()) else { continue };
         failures.push(Failure {
-            parent: Parent { key: masked_key(&key, masked), path: String::new() },
+            parent: Parent {
+                key: masked_key(&key, masked),
+                path: String::new(),
+                destination: key.cluster.clone(),
+            },
             status: status_of(&failure.cause),
             is_new: comparison.before.failures.iter().all(|old| old.object != failure.object),
             is_at_fault: true,

@@ -1,12 +1,15 @@
 //! Effects that destroy something, and changes that deserve a second look. They are read off the plan.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use careen_cluster::{Address, Effect, Fate, Key, Loss, Plan, ProblemKind, Producer, Reinstall, Settled};
+use careen_cluster::{Address, Comparison, Effect, Fate, Key, Loss, Plan, ProblemKind, Reinstall, Settled};
 use careen_kube::Identity;
 use careen_server::Code;
-use careen_yaml::Value;
+use careen_yaml::{Text, Value};
+
+use super::Sides;
+use super::data_kinds::{DataKind, stake};
 
 /// Something that a reviewer should know before the merge.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,10 +22,12 @@ pub struct Hazard {
     pub detail: String,
     /// How to make the change safely.
     pub advice: String,
+    /// The cluster that it happens in, as in [`Address::cluster`].
+    pub cluster: Text,
 }
 
 /// The sorts of hazard, in the order in which they are reported.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum HazardKind {
     /// An object that holds data is deleted, whether or not it is made again.
     Pruned,
@@ -37,6 +42,10 @@ pub enum HazardKind {
 }
 
 impl HazardKind {
+    /// Every sort.
+    pub const ALL: [Self; 5] =
+        [Self::Pruned, Self::Reinstall, Self::Immutable, Self::MajorVersion, Self::UnusedValue];
+
     /// The stable name that reports use.
     pub fn code(self) -> &'static str {
         match self {
@@ -50,13 +59,20 @@ impl HazardKind {
 }
 
 impl Hazard {
-    fn new(kind: HazardKind, subject: impl ToString, detail: String, advice: &str) -> Self {
-        Self { kind, subject: subject.to_string(), detail, advice: advice.to_owned() }
+    fn new(kind: HazardKind, subject: impl ToString, cluster: &Text, detail: String, advice: &str) -> Self {
+        Self {
+            kind,
+            subject: subject.to_string(),
+            detail,
+            advice: advice.to_owned(),
+            cluster: cluster.clone(),
+        }
     }
 
     pub(super) fn mask(&mut self, masked: &dyn Fn(&str) -> String) {
         self.subject = masked(&self.subject);
         self.detail = masked(&self.detail);
+        self.cluster = masked(&self.cluster).into();
     }
 }
 
@@ -69,14 +85,18 @@ impl fmt::Display for Hazard {
 const READ_THE_NOTES: &str = "Read its upgrade notes first.";
 
 /// The hazards in the fates of objects, and in the failures that the change brings about.
-pub(super) fn of_plan(plan: &Plan) -> Vec<Hazard> {
+pub(super) fn of_plan(plan: &Plan, comparison: &Comparison, holds_data: &[DataKind]) -> Vec<Hazard> {
     let mut hazards = Vec::new();
     for (address, fate) in &plan.fates {
-        hazards.extend(of_loss(address, fate));
+        hazards.extend(of_loss(address, fate, holds_data));
         hazards.extend(of_images(address, fate));
     }
+    let producers = comparison.before.producers.iter().chain(&comparison.after.producers);
+    let resources =
+        BTreeMap::from_iter(producers.map(|producer| (&producer.resource.key, &producer.resource)));
     for Reinstall { release, detail, advice } in &plan.reinstalls {
-        hazards.push(Hazard::new(HazardKind::Reinstall, release, detail.clone(), advice));
+        let cluster = resources.get(release).map_or(release.cluster.clone(), |found| found.target_cluster());
+        hazards.push(Hazard::new(HazardKind::Reinstall, release, &cluster, detail.clone(), advice));
     }
     for unready in plan.unready.iter().filter(|unready| unready.is_new) {
         for problem in &unready.verdict.problems {
@@ -86,37 +106,24 @@ pub(super) fn of_plan(plan: &Plan) -> Vec<Hazard> {
             {
                 let field = problem.path.to_string();
                 let detail = format!("{} cannot be changed in place", field.trim_start_matches('.'));
-                let advice = if stake(&object.value).is_some() {
+                let advice = if stake(&object.value, holds_data).is_some() {
                     Loss::COPY_THE_DATA
                 } else {
                     unready.advice_on_immutable
                 };
-                hazards.push(Hazard::new(HazardKind::Immutable, Identity::of(&object.value), detail, advice));
+                let address = Address::new(&unready.producer.target_cluster(), Identity::of(&object.value));
+                hazards.push(Hazard::new(HazardKind::Immutable, &address, &address.cluster, detail, advice));
             }
         }
     }
     hazards
 }
 
-/// What is at stake when an object is deleted, if it holds data.
-fn stake(object: &Value) -> Option<&'static str> {
-    let deletes_claims =
-        || object["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"].as_str() == Some("Delete");
-    let Identity { group, kind, .. } = Identity::of(object);
-    match (group, kind) {
-        ("", "PersistentVolumeClaim" | "PersistentVolume") => Some("its data may go with it"),
-        ("", "Namespace") => Some("all that is in it goes too"),
-        ("apiextensions.k8s.io", "CustomResourceDefinition") => Some("every object of its kind goes too"),
-        ("apps", "StatefulSet") if deletes_claims() => Some("its retention policy deletes its claims too"),
-        _ => None,
-    }
-}
-
 /// The hazard in deleting the object, if it is deleted and holds data.
-fn of_loss(address: &Address, fate: &Fate) -> Option<Hazard> {
+fn of_loss(address: &Address, fate: &Fate, holds_data: &[DataKind]) -> Option<Hazard> {
     let loss = fate.loss.as_ref()?;
     let before = fate.before.as_ref()?;
-    let stake = stake(&before.object.value)?;
+    let stake = stake(&before.object.value, holds_data)?;
     let (how, advice) = match loss {
         Loss::ByRule { how, advice } => (how.clone(), *advice),
         Loss::Uninstalled { release } => (format!("{release} is uninstalled"), Loss::KEEP_IT),
@@ -136,6 +143,7 @@ fn of_loss(address: &Address, fate: &Fate) -> Option<Hazard> {
     Some(Hazard::new(
         HazardKind::Pruned,
         address,
+        &address.cluster,
         format!("it {certainty} {what}{race}, and {stake}: {how}"),
         advice,
     ))
@@ -156,7 +164,13 @@ fn of_images(address: &Address, fate: &Fate) -> Vec<Hazard> {
             && is_major_jump(old, new)
         {
             let detail = format!("the image {name} goes from {old} to {new}");
-            hazards.push(Hazard::new(HazardKind::MajorVersion, address, detail, READ_THE_NOTES));
+            hazards.push(Hazard::new(
+                HazardKind::MajorVersion,
+                address,
+                &address.cluster,
+                detail,
+                READ_THE_NOTES,
+            ));
         }
     }
     hazards
@@ -173,29 +187,53 @@ fn tags_in(object: &Value) -> BTreeMap<String, String> {
     tags
 }
 
-/// Whether both are versions and their first numbers differ. Years and commit ids are no majors.
+/// Whether both are versions and their first numbers differ.
 fn is_major_jump(old: &str, new: &str) -> bool {
-    let major = |version: &str| {
-        let first = version.trim_start_matches('v').split(['.', '-']).next()?;
-        first.parse::<u32>().ok().filter(|major| *major < 1000)
-    };
-    major(old).zip(major(new)).is_some_and(|(old, new)| old != new)
+    major_of(old).zip(major_of(new)).is_some_and(|(old, new)| old != new)
 }
 
-/// The releases that get a chart of another major version.
-pub(super) fn of_charts(before: &[&Producer], after: &[&Producer], plan: &Plan) -> Vec<Hazard> {
-    let chart = |producer: &Producer| producer.output.as_ref()?.chart.clone();
-    let old_charts =
-        BTreeMap::from_iter(before.iter().filter_map(|old| Some((&old.resource.key, chart(old)?))));
+/// The first number of a version, or of a range that keeps to one, such as `^2.1`, `2.x` or `>=2.1.0 <3.0.0`.
+/// Years and commit ids are no majors.
+fn major_of(version: &str) -> Option<u32> {
+    let first_number = |text: &str| {
+        let first = text.trim_start_matches(['^', '~', '=', 'v', ' ']).split(['.', '-', ' ', ',']).next()?;
+        first.parse::<u32>().ok().filter(|major| *major < 1000)
+    };
+    if version.contains('|') {
+        return None;
+    }
+    let Some(from) = version.strip_prefix('>') else { return first_number(version) };
+    let major = first_number(from)?;
+    let (_, below) = from.split_once('<')?;
+    if first_number(below)? <= major + 1 { Some(major) } else { None }
+}
+
+/// The releases among `keys` that get a chart of another major version. What their specs ask for tells that
+/// where a chart cannot be fetched, is not rendered, or has a stand-in.
+pub(super) fn of_charts(keys: BTreeSet<&Key>, sides: Sides<&Settled<'_>>, plan: &Plan) -> Vec<Hazard> {
     let mut hazards = Vec::new();
-    for release in after.iter().filter(|release| !plan.holds_back(&release.resource.key)) {
-        let key = &release.resource.key;
-        if let Some(old) = old_charts.get(key)
-            && let Some(new) = chart(release)
-            && is_major_jump(&old.version, &new.version)
-        {
-            let detail = format!("the chart {} goes from {} to {}", new.name, old.version, new.version);
-            hazards.push(Hazard::new(HazardKind::MajorVersion, key, detail, READ_THE_NOTES));
+    for key in keys.into_iter().filter(|key| !plan.holds_back(key)) {
+        let Some(release) = sides.after.resource(key) else { continue };
+        let rendered = sides.map(|side| side.output(Some(key))?.chart.as_ref());
+        let asked_for = sides.map(|side| side.release_summary(key));
+        let name = match (rendered.after, &asked_for.after) {
+            (Some(chart), _) => chart.name.to_string(),
+            (None, Some(summary)) => summary.chart.clone(),
+            (None, None) => continue,
+        };
+        let has = rendered.map(|chart| Some(chart?.version.to_string()));
+        let asks = asked_for.map(|summary| Some(summary?.version));
+        let best_known =
+            (has.before.as_ref().or(asks.before.as_ref()), has.after.as_ref().or(asks.after.as_ref()));
+        for versions in [best_known, (asks.before.as_ref(), asks.after.as_ref())] {
+            if let (Some(old), Some(new)) = versions
+                && is_major_jump(old, new)
+            {
+                let detail = format!("the chart {name} goes from {old} to {new}");
+                let cluster = release.target_cluster();
+                hazards.push(Hazard::new(HazardKind::MajorVersion, key, &cluster, detail, READ_THE_NOTES));
+                break;
+            }
         }
     }
     hazards
@@ -215,9 +253,27 @@ pub(super) fn of_values(release: &Key, before: &Settled<'_>, after: &Settled<'_>
         Hazard::new(
             HazardKind::UnusedValue,
             release,
+            &new.cluster,
             detail,
             "Move it to the new chart's name for it, or drop it.",
         )
     };
     crate::unused::dropped(before, after, release).into_iter().map(hazard).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_range_has_a_major_only_if_it_keeps_to_one() {
+        for version in
+            ["2.1.0", "v2.1", "2", "2-alpine", "2.x", "^2.1", "~2.1.0", ">=2.1.0 <3.0.0", ">= 2, < 2.5"]
+        {
+            assert_eq!(major_of(version), Some(2), "{version}");
+        }
+        for version in ["", "*", ">=2.0.0", ">=2.0.0 <5.0.0", "<3", "2.x || 3.x", "2024.1.0", "latest"] {
+            assert_eq!(major_of(version), None, "{version}");
+        }
+    }
 }

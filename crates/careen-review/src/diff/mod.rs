@@ -9,6 +9,7 @@ mod causes;
 mod change;
 mod conceal;
 mod condense;
+mod data_kinds;
 mod entries;
 mod failures;
 mod fields;
@@ -29,6 +30,7 @@ use careen_yaml::{Text, Value};
 pub use self::align::{Run, align};
 use self::causes::Causes;
 pub use self::change::{Change, Parent, Status, Supersedes};
+pub use self::data_kinds::{DataKind, NotAKind};
 use self::entries::{Entry, Snapshot};
 pub use self::failures::Failure;
 pub use self::fields::{Difference, FieldChange};
@@ -37,7 +39,7 @@ pub use self::noise::Noise;
 pub use self::sides::Sides;
 pub use self::suppressed::{Side, Suppressed};
 
-/// What a diff leaves out or masks.
+/// What a diff leaves out, masks or guards.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
     /// The fields whose changes are hidden.
@@ -46,6 +48,8 @@ pub struct Options<'a> {
     pub shows_kind: &'a dyn Fn(&str) -> bool,
     /// What to mask, along with the data of every Secret. `None` shows it all.
     pub secrets: Option<&'a Secrets>,
+    /// The kinds whose loss is a hazard, besides those that careen knows.
+    pub holds_data: &'a [DataKind],
 }
 
 /// What a change does to one cluster.
@@ -90,6 +94,7 @@ impl Diff {
         };
         if let Some(plan) = &comparison.plan {
             diff.add_plan(plan, &producers.before, &producers.after, options, &masked);
+            diff.add_hazards(hazards::of_plan(plan, comparison, options.holds_data), &masked);
         }
         for note in &mut diff.notes {
             *note = masked(note);
@@ -117,14 +122,16 @@ impl Diff {
             }
         }
         self.changes.sort_by(in_report_order);
-        self.hazards = hazards::of_plan(plan);
-        self.hazards.extend(hazards::of_charts(before, after, plan));
-        for hazard in &mut self.hazards {
+        self.notes.extend(plan.notes.iter().map(|note| format!("{} {}", note.producer, note.text)));
+    }
+
+    fn add_hazards(&mut self, hazards: Vec<Hazard>, masked: &dyn Fn(&str) -> String) {
+        for mut hazard in hazards {
             hazard.mask(masked);
+            self.hazards.push(hazard);
         }
         self.hazards.sort();
         self.hazards.dedup();
-        self.notes.extend(plan.notes.iter().map(|note| format!("{} {}", note.producer, note.text)));
     }
 
     /// The part of this diff that belongs to `shard`. Objects move between producers, so the whole must be
@@ -146,7 +153,8 @@ impl Diff {
         }
     }
 
-    /// Adds what takes more renders to learn: the causes of each change, and the values that a new chart drops.
+    /// Adds what takes the settled clusters to learn: the causes of each change, the charts that go to another major
+    /// version, and the values that a new chart drops.
     pub fn trace(&mut self, comparison: &Comparison, before: &Settled<'_>, after: &Settled<'_>) {
         let masked = |text: &str| after.renderer().secrets().mask(text);
         let mut causes = Sides { before: Causes::new(before, after), after: Causes::new(after, before) };
@@ -156,17 +164,17 @@ impl Diff {
             change.causes = files.iter().map(|file| masked(file)).collect();
         }
         let Some(plan) = &comparison.plan else { return };
+        let mut releases = after.unselected_readers_of(&comparison.after);
+        let mut hazards = Vec::new();
         for producer in &comparison.after.producers {
             let key = &producer.resource.key;
-            if producer.release.is_none() || plan.holds_back(key) {
-                continue;
-            }
-            for mut hazard in hazards::of_values(key, before, after) {
-                hazard.mask(&masked);
-                self.hazards.push(hazard);
+            if producer.release.is_some() && !plan.holds_back(key) {
+                releases.insert(key);
+                hazards.extend(hazards::of_values(key, before, after));
             }
         }
-        self.hazards.sort();
+        hazards.extend(hazards::of_charts(releases, Sides { before, after }, plan));
+        self.add_hazards(hazards, &masked);
     }
 
     /// Whether there is nothing to report. An old failure alone is not worth a report on an unrelated change.

@@ -81,7 +81,12 @@ impl Fleet {
             Noise { attributes: Noise::DEFAULT_ATTRIBUTES.map(String::from).to_vec(), fields: Vec::new() };
         Diff::of(
             &comparison,
-            Options { noise: &noise, shows_kind: &|_| true, secrets: Some(renderer.secrets()) },
+            Options {
+                noise: &noise,
+                shows_kind: &|_| true,
+                holds_data: &[],
+                secrets: Some(renderer.secrets()),
+            },
         )
     }
 

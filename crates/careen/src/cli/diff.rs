@@ -7,7 +7,7 @@ use std::mem::ManuallyDrop;
 use careen::flux::FluxVersion;
 use careen::helm::{HelmVersion, KubeVersion};
 use careen::report::diff::{FORMATS, Report, Style};
-use careen::review::diff::Noise;
+use careen::review::diff::{DataKind, HazardKind, Noise};
 use careen::yaml::{self, Value, json};
 use careen::{DiffOptions, Diffed, Options, Project};
 use clap::Args;
@@ -21,6 +21,7 @@ use super::output::{self, Failure};
 #[command(after_help = "Examples:
   careen diff
   careen diff --base origin/main -o markdown
+  careen diff --deny hazards
   careen diff --path charts/web -f apps/production/values.yaml")]
 pub(super) struct DiffCommand {
     /// Whose output to compare, or `images` for the images that are new
@@ -62,6 +63,14 @@ pub(super) struct DiffCommand {
     #[arg(long)]
     exit_code: bool,
 
+    /// Exit 1 on a hazard with one of these codes; `hazards` stands for all
+    #[arg(long, value_delimiter = ',', value_name = "CODE", value_parser = hazard_codes())]
+    deny: Vec<String>,
+
+    /// More kinds whose loss is a hazard, such as Database.example.com
+    #[arg(long, value_delimiter = ',', value_name = "KIND.GROUP")]
+    holds_data: Vec<DataKind>,
+
     /// Compare again on each save
     #[arg(long)]
     watch: bool,
@@ -94,6 +103,13 @@ fn format_names() -> PossibleValuesParser {
     PossibleValuesParser::new(formats::offered(FORMATS).chain([of_images, of_flux_local]))
 }
 
+/// What `--deny` takes for every sort of hazard.
+const ALL_HAZARDS: &str = "hazards";
+
+fn hazard_codes() -> PossibleValuesParser {
+    PossibleValuesParser::new(HazardKind::ALL.map(HazardKind::code).into_iter().chain([ALL_HAZARDS]))
+}
+
 impl DiffCommand {
     pub(super) fn run(self, session: &mut Session) -> Result<(), Failure> {
         if self.watch {
@@ -120,7 +136,10 @@ impl DiffCommand {
             selection: self.shard.part_of(self.cluster.selection(self.what, self.name.as_deref())),
             noise: Noise { attributes: self.strip_attr.clone(), fields: self.strip_field.clone() },
             kinds: self.kinds.filter(Usually::Shown),
-            only_images: self.what == Subject::Images,
+            // A gate needs the plan, whatever is printed.
+            only_images: self.what == Subject::Images && self.deny.is_empty(),
+            holds_data: self.holds_data.clone(),
+            finds_unreached_edits: matches!(self.output.as_deref(), Some("markdown" | "html")),
         }
     }
 
@@ -151,7 +170,20 @@ impl DiffCommand {
             output::diagnose(report.summary());
         }
         cluster::check(failures)?;
+        self.check_hazards(report)?;
         if has_changes && self.exit_code { Err(Failure::silent(2)) } else { Ok(()) }
+    }
+
+    /// Fails if the report has a hazard that `--deny` names.
+    fn check_hazards(&self, report: &Report) -> Result<(), Failure> {
+        let is_denied =
+            |kind: &HazardKind| self.deny.iter().any(|code| code == ALL_HAZARDS || code == kind.code());
+        let found = report.hazard_kinds();
+        let codes = Vec::from_iter(found.into_iter().filter(is_denied).map(HazardKind::code));
+        if codes.is_empty() {
+            return Ok(());
+        }
+        Err(Failure::new(format_args!("the change has hazards that --deny names: {}", codes.join(", "))))
     }
 
     /// Whether the summary goes to standard error, after `text` has been printed.

@@ -65,7 +65,7 @@ pub enum ConfigError {
 
 impl Config {
     /// The flags that a file under review may set. These only describe the cluster.
-    pub const REVIEWED_KEYS: [&str; 8] = [
+    pub const REVIEWED_KEYS: [&str; 9] = [
         "path",
         "kube-version",
         "api-versions",
@@ -74,6 +74,7 @@ impl Config {
         "capabilities",
         "allow-missing-kinds",
         "self-contained",
+        "holds-data",
     ];
 
     /// Reads the user's own file, which may set anything.

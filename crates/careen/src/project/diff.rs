@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use careen_cluster::{Depth, Selection};
 use careen_report::diff::{ClusterDiff, Report};
-use careen_review::diff::{self, Diff, Noise, Status};
+use careen_review::diff::{self, DataKind, Diff, Noise, Status};
 
 use super::run::{Compared, Run, Scope};
-use super::{CRD, ClusterFailures, Error, Failures, Project, Refusal, Warning};
-use crate::Config;
+use super::{CRD, ClusterFailures, Error, Failures, Project, Refusal, Warning, unreached};
+use crate::{Baseline, Config, ConfigError};
 
 /// What a diff covers, and what it hides.
 #[derive(Debug, Clone)]
@@ -21,13 +21,26 @@ pub struct DiffOptions {
     pub kinds: KindFilter,
     /// Whether only the images that come and go are wanted, which needs no plan.
     pub only_images: bool,
+    /// The kinds whose loss is a hazard, besides those that careen knows. With none, `holds-data` of the
+    /// configuration counts.
+    pub holds_data: Vec<DataKind>,
+    /// Whether to look for edited manifests that reach no cluster even if others do, which takes a walk through
+    /// the repository. Where nothing changes they are always looked for.
+    pub finds_unreached_edits: bool,
 }
 
 impl Default for DiffOptions {
     fn default() -> Self {
         let noise =
             Noise { attributes: Noise::DEFAULT_ATTRIBUTES.map(String::from).into(), fields: Vec::new() };
-        Self { selection: Selection::default(), noise, kinds: KindFilter::default(), only_images: false }
+        Self {
+            selection: Selection::default(),
+            noise,
+            kinds: KindFilter::default(),
+            only_images: false,
+            holds_data: Vec::new(),
+            finds_unreached_edits: false,
+        }
     }
 }
 
@@ -65,7 +78,13 @@ impl Project {
         let mut settings = self.options.settings.clone();
         settings.charts.skip_crds = options.only_images || !options.kinds.shows(CRD);
         let scope = Scope { settings, selection: &options.selection, uses_baseline: true };
-        self.run(scope, |run| run.diff(options))
+        let mut options = options.clone();
+        if options.holds_data.is_empty()
+            && let Some(config) = &self.options.config
+        {
+            options.holds_data = kinds_that_hold_data(config)?;
+        }
+        self.run(scope, |run| run.diff(&options))
     }
 
     /// What a reader of a diff should know about its baseline.
@@ -89,6 +108,12 @@ impl Project {
     }
 }
 
+fn kinds_that_hold_data(config: &Config) -> Result<Vec<DataKind>, ConfigError> {
+    let lists = config.defaults.iter().filter(|(key, _)| key == "holds-data");
+    let texts = lists.flat_map(|(_, values)| values).flat_map(|value| value.split(','));
+    texts.map(|text| text.parse().map_err(|error| config.invalid(format!("`holds-data`: {error}")))).collect()
+}
+
 impl Run<'_> {
     fn diff(&self, options: &DiffOptions) -> Result<Diffed, Error> {
         let base = self.base.as_ref().ok_or(Error::NoBaseline)?;
@@ -96,13 +121,18 @@ impl Run<'_> {
         let compared = self.compare(base, depth);
         let warnings = self.review(compared.iter().map(Compared::rendered))?;
 
-        let mut report = Report { clusters: Vec::new(), notes: self.project.notes() };
+        let mut report = Report {
+            clusters: Vec::new(),
+            notes: self.project.notes(),
+            base: self.project.options.baseline.as_ref().map(Baseline::name),
+        };
         let mut failures = Vec::new();
         for cluster in &compared {
             let cluster_diff = self.diff_cluster(cluster, options);
             failures.push(self.new_failures(cluster, &cluster_diff.diff));
             report.clusters.push(cluster_diff);
         }
+        report.notes.extend(unreached::note(self, &compared, &report, options));
         self.project.dispose(compared);
         Ok(Diffed { report, failures: self.failures(failures), warnings })
     }
@@ -112,8 +142,15 @@ impl Run<'_> {
         let secrets =
             if self.renderer.settings().shows_secrets { None } else { Some(self.renderer.secrets()) };
         let shows_kind = |kind: &str| options.kinds.shows(kind);
-        let mut diff =
-            Diff::of(comparison, diff::Options { noise: &options.noise, shows_kind: &shows_kind, secrets });
+        let mut diff = Diff::of(
+            comparison,
+            diff::Options {
+                noise: &options.noise,
+                shows_kind: &shows_kind,
+                secrets,
+                holds_data: &options.holds_data,
+            },
+        );
         if let Some([before, after]) = sides
             && !options.only_images
         {
@@ -129,7 +166,8 @@ impl Run<'_> {
         let mut diff = diff.in_shard(share.shard);
         diff.versions = comparison.after.versions.clone();
         diff.base_versions = comparison.before.versions.clone();
-        ClusterDiff { name: share.cluster.name.clone(), status, diff }
+        let entry = share.cluster.after.clone().or_else(|| share.cluster.before.clone()).unwrap_or_default();
+        ClusterDiff { name: share.cluster.name.clone(), entry, status, diff }
     }
 
     /// What the change breaks. A failure to render is found again among the build's, which have their causes.

@@ -12,6 +12,7 @@ mod options;
 mod run;
 mod test;
 mod unmatched;
+mod unreached;
 mod unused_excuses;
 mod unused_sources;
 mod warning;

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::{careen, data, refusal, repository, sync, write};
 
-fn git(root: &Path, line: &str) {
+pub(crate) fn git(root: &Path, line: &str) {
     let identity =
         ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
     git::run(git::command(root).args(identity).args(line.split(' '))).unwrap();
@@ -20,7 +20,7 @@ const OBJECTS: &str =
     "{apiVersion: v1, kind: ConfigMap, metadata: {name: plain, namespace: shop}, data: {k: 'x${V}'}}";
 
 /// A repository with `before` committed on main, and `after` saved over it.
-fn edited(before: &[(&str, &str)], after: &[(&str, &str)]) -> TempDir {
+pub(crate) fn edited(before: &[(&str, &str)], after: &[(&str, &str)]) -> TempDir {
     let folder = repository(&[&[("app/all.yaml", OBJECTS)], before].concat());
     ["init -b main", "add .", "commit -m base"].iter().for_each(|line| git(folder.path(), line));
     after.iter().for_each(|(path, text)| write(folder.path(), path, text));
@@ -35,7 +35,7 @@ fn as_json(folder: &TempDir) -> Value {
     json::read(careen(folder.path(), "diff -o json", &[]).data.as_bytes(), Dialect::Kubernetes).unwrap()
 }
 
-fn deployment(spec: &str) -> String {
+pub(crate) fn deployment(spec: &str) -> String {
     format!(
         "{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: web, namespace: shop}}, \
          spec: {{selector: {{matchLabels: {{app: web}}}}, template: {{metadata: {{labels: {{app: web}}}}, \
@@ -43,7 +43,7 @@ fn deployment(spec: &str) -> String {
     )
 }
 
-fn release(more: &str) -> String {
+pub(crate) fn release(more: &str) -> String {
     format!(
         "{{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {{name: web, namespace: flux-system}}, \
          spec: {{interval: 5m, chart: {{spec: {{chart: chart, sourceRef: {{kind: GitRepository, name: flux-system}}}}}}, {more}}}}}"
@@ -341,9 +341,15 @@ fn markdown_is_cut_between_sections_and_names_the_rest() {
         &[("cluster/sync.yaml", &both), ("big/web.yaml", "")],
         &[("big/web.yaml", &large), ("app/all.yaml", "")],
     );
-    let text = data(folder.path(), "diff -o markdown --limit-bytes 2000");
+    let cut_to = |limit: usize| data(folder.path(), &format!("diff -o markdown --limit-bytes {limit}"));
+    let text = cut_to(2000);
     assert!(
-        text.len() <= 2000
+        text.len() <= 2000 && text.contains("# create Deployment shop/web\n# The fields are left out"),
+        "{text}"
+    );
+    let text = cut_to(350);
+    assert!(
+        text.len() <= 350
             && text.ends_with("</details>\n\nLeft out to fit the limit: `Kustomization flux-system/big`.\n"),
         "{text}"
     );

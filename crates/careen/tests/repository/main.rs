@@ -6,6 +6,8 @@ mod adopting;
 mod build;
 mod diff;
 mod explain;
+mod fleet;
+mod gate;
 mod git;
 mod limits;
 mod plain;

@@ -116,7 +116,8 @@ impl Line<'_> {
         let mut added = Vec::new();
         for argument in spellings::translate(arguments)? {
             let Some((name, value)) = argument.trim_start_matches('-').split_once('=') else { continue };
-            let Some(flag) = self.open_flag(name, value) else { continue };
+            let Some(value) = &self.own_part(name, value) else { continue };
+            let Some(flag) = self.open_flag(name) else { continue };
             if let Err(fault) = check_value(flag, value) {
                 return Err(Failure::new(format_args!(
                     "`--{name}`: {fault}\nnote: this comes from a {prefix}* variable"
@@ -145,7 +146,8 @@ impl Line<'_> {
                 if takes_path(known) && value != "-" {
                     value = as_text(&config.path(&value)?);
                 }
-                let Some(flag) = self.open_flag(name, &value) else { continue };
+                let Some(value) = self.own_part(name, &value) else { continue };
+                let Some(flag) = self.open_flag(name) else { continue };
                 let checked = check_value(flag, &value).and_then(|()| check_input(flag, &value));
                 checked.map_err(|fault| config.invalid(format!("`{name}`: {fault}")))?;
                 added.push(Assignment { flag: name.clone(), value });
@@ -195,16 +197,26 @@ impl Line<'_> {
         self.defaults.iter().rfind(|default| default.flag == name).map(|default| &*default.value)
     }
 
+    /// `value` without what only other commands take, or `None` if that is all of it. One variable serves a
+    /// whole workflow, and a format such as `markdown` or a code such as `pruned` is for one command.
+    fn own_part(&self, name: &str, value: &str) -> Option<String> {
+        if !matches!(name, "output" | "deny") {
+            return Some(value.to_owned());
+        }
+        let offers = |verb: &str, item: &str| {
+            let known = self.flag(verb, name).map(Arg::get_possible_values).unwrap_or_default();
+            known.iter().any(|known| known.matches(item, false))
+        };
+        let is_own = |item: &&str| offers(self.verb, item) || !VERBS.iter().any(|verb| offers(verb, item));
+        let items = Vec::from_iter(value.split(',').filter(is_own));
+        if items.is_empty() { None } else { Some(items.join(",")) }
+    }
+
     /// The flag called `name`, if this command has it and no higher source has set it.
-    fn open_flag(&self, name: &str, value: &str) -> Option<&Arg> {
+    fn open_flag(&self, name: &str) -> Option<&Arg> {
         let flag = self.flag(self.verb, name)?;
-        let offers = |flag: &Arg| flag.get_possible_values().iter().any(|known| known.matches(value, false));
-        let is_for_others =
-            || !offers(flag) && VERBS.iter().filter_map(|verb| self.flag(verb, name)).any(offers);
         let is_open = match name {
             "base" | "path-orig" => self.value("base").is_none() && self.value("path-orig").is_none(),
-            // One variable serves a whole workflow, and a format such as `markdown` is for one command.
-            "output" if is_for_others() => false,
             _ => self.value(name).is_none(),
         };
         is_open.then_some(flag)

@@ -15,21 +15,37 @@ pub(in crate::cli) fn check(failures: &Failures) -> Result<(), output::Failure> 
     if failures.is_empty() {
         return Ok(());
     }
-    let errors = Vec::from_iter(failures.clusters.iter().flat_map(describe));
+    // What fails alike in several clusters is told once.
+    let mut errors = Vec::<(String, Vec<&str>)>::new();
+    let mut positions = HashMap::new();
+    for cluster in &failures.clusters {
+        for error in describe(cluster) {
+            let position = *positions.entry(error.clone()).or_insert(errors.len());
+            if position == errors.len() {
+                errors.push((error, Vec::new()));
+            }
+            errors[position].1.extend(cluster.name.as_deref());
+        }
+    }
+    let with_clusters = |(error, clusters): (String, Vec<&str>)| match &clusters[..] {
+        [] => error,
+        [only] => error.replacen("error: ", &format!("error: cluster {only}: "), 1),
+        several => format!("{error}\nnote: in the clusters {}", several.join(", ")),
+    };
+    let errors = Vec::from_iter(errors.into_iter().map(with_clusters));
     Err(output::Failure::formatted(failures.mask(&errors.join("\n\n"))))
 }
 
 fn describe(cluster: &ClusterFailures) -> Vec<String> {
-    let heading = cluster.name.as_ref().map(|name| format!("cluster {name}: ")).unwrap_or_default();
     let has_own_faults = cluster.renders.iter().any(|failure| failure.cause.missing().is_none());
     let mut errors = Vec::new();
     for group in by_cause(&cluster.renders) {
         let cause = &group[0].cause;
         let hint = if has_own_faults { hint_after_faults(cause) } else { hint(cause) };
-        errors.push(followed_by(describe_group(&heading, &group), hint));
+        errors.push(followed_by(describe_group(&group), hint));
     }
     for Refusal { producer, message } in &cluster.refusals {
-        errors.push(format!("error: {heading}{message}\n  in {producer}"));
+        errors.push(format!("error: {message}\n  in {producer}"));
     }
     errors
 }
@@ -48,11 +64,11 @@ fn by_cause(failures: &[Failure]) -> Vec<Vec<&Failure>> {
     groups
 }
 
-fn describe_group(heading: &str, group: &[&Failure]) -> String {
+fn describe_group(group: &[&Failure]) -> String {
     let cause = &group[0].cause;
     let mut text = match cause {
-        Cause::Helm(error) => diagnostic::helm(error).replacen("error: ", &format!("error: {heading}"), 1),
-        other => format!("error: {heading}{other}"),
+        Cause::Helm(error) => diagnostic::helm(error),
+        other => format!("error: {other}"),
     };
     let role = if matches!(cause, Cause::Plan(PlanError::Missing(_))) { "required by" } else { "in" };
     for failure in group.iter().take(MAX_NAMED) {

@@ -1,0 +1,188 @@
+//! `careen diff` on many clusters or many objects: what repeats is said once.
+
+use tempfile::TempDir;
+
+use crate::diff::{deployment, edited, release};
+use crate::{careen, data, sync};
+
+type Files = Vec<(String, String)>;
+
+/// The formats that are grouped.
+const GROUPED: [&str; 4] = ["human", "github", "markdown", "html"];
+
+fn files(list: &[(&str, &str)]) -> Files {
+    list.iter().map(|(path, text)| (path.to_string(), text.to_string())).collect()
+}
+
+fn change(before: &Files, after: &Files) -> TempDir {
+    let [before, after] =
+        [before, after].map(|files| Vec::from_iter(files.iter().map(|(path, text)| (&**path, &**text))));
+    edited(&before, &after)
+}
+
+fn names(count: usize) -> Vec<String> {
+    (0..count).map(|number| format!("production-europe-{number:02}")).collect()
+}
+
+/// An entry folder for each name, whose Kustomization `app` sets `${CLUSTER}`.
+fn entry_folders(names: &[String]) -> Files {
+    let entry = |name: &String| sync("app", &format!("postBuild: {{substitute: {{V: v, CLUSTER: {name}}}}}"));
+    let folders = names.iter().map(|name| (format!("clusters/{name}/sync.yaml"), entry(name)));
+    folders.chain(files(&[("cluster/sync.yaml", "")])).collect()
+}
+
+/// One entry folder, with a Kustomization that applies `app` to each name.
+fn spokes(names: &[String]) -> Files {
+    let spoke = |name: &String| {
+        sync(name, &format!("kubeConfig: {{secretRef: {{name: {name}}}}}"))
+            .replace(&format!("./{name}"), "./app")
+    };
+    files(&[("cluster/sync.yaml", &String::from_iter(names.iter().map(spoke)))])
+}
+
+fn chart(version: &str, tag: &str) -> Files {
+    files(&[
+        ("chart/Chart.yaml", &format!("apiVersion: v2\nname: web\nversion: {version}")),
+        ("chart/templates/web.yaml", &deployment("").replace("web:1.0", &format!("web:{tag}"))),
+    ])
+}
+
+fn config_map(name: &str, labels: &str, data: &str) -> String {
+    format!(
+        "---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}, namespace: shop, {labels}}}, data: {{{data}}}}}\n"
+    )
+}
+
+fn chart_bump(names: &[String]) -> TempDir {
+    let before = [entry_folders(names), chart("1.0.0", "1.0"), files(&[("app/release.yaml", &release(""))])];
+    change(&before.concat(), &chart("2.0.0", "1.1"))
+}
+
+#[test]
+fn a_chart_bump_in_fifty_clusters_is_one_short_comment() {
+    let names = names(50);
+    let folder = chart_bump(&names);
+    let comment = data(folder.path(), "diff -o markdown");
+    assert!(comment.len() < 6000 && names.iter().all(|name| comment.contains(name)), "{comment}");
+    assert!(
+        comment.starts_with("**Plan: 50 to update (50 restarts) in 50 clusters; 1 hazard**\n\n| Clusters |"),
+        "{comment}"
+    );
+    for format in GROUPED {
+        let text = data(folder.path(), &format!("diff -o {format}"));
+        assert_eq!(
+            text.matches("goes from 1.0.0 to 2.0.0. Read its upgrade notes first.").count(),
+            1,
+            "{text}"
+        );
+        assert_eq!(text.replace("<wbr>", "").matches("containers.web.image").count(), 1, "{text}");
+        assert!(names.iter().all(|name| text.contains(name)), "{text}");
+    }
+    assert_eq!(data(folder.path(), "diff -o json").matches("\"major-version\"").count(), 50);
+}
+
+#[test]
+fn a_shared_field_is_shown_once_beside_those_that_differ() {
+    let before = [entry_folders(&names(3)), files(&[("app/c.yaml", &config_map("c", "", "a: old, b: old"))])];
+    let after = files(&[("app/c.yaml", &config_map("c", "", "a: shared, b: '${CLUSTER}'"))]);
+    let text = data(change(&before.concat(), &after).path(), "diff");
+    assert_eq!((text.matches("+ shared").count(), text.matches("+ production").count()), (1, 3), "{text}");
+    let everywhere = "(in production-europe-00, production-europe-01, production-europe-02)\ndata.a ";
+    assert!(text.contains(everywhere) && text.contains("(in production-europe-01)\ndata.b "), "{text}");
+}
+
+#[test]
+fn destinations_are_clusters_too() {
+    let after = files(&[("app/c.yaml", &config_map("fresh", "", "k: only-once"))]);
+    let folder = change(&spokes(&names(2)), &after);
+    let comment = data(folder.path(), "diff -o markdown --allow-missing-kinds Secret");
+    let row = "| `flux-system/production-europe-00`, `flux-system/production-europe-01` | 1 to create |\n| `cluster` | no change |";
+    assert!(comment.contains(row), "{comment}");
+    // The objects differ only in the label that names their producer.
+    assert!(comment.contains("/namespace: flux-system"), "{comment}");
+    assert!(comment.matches("only-once").count() == 1 && comment.contains("/name: (producer)"), "{comment}");
+}
+
+#[test]
+fn a_label_on_everything_is_one_entry_with_a_count() {
+    let all = |labels: &str, odd: &str| {
+        let others = (1..30).map(|number| config_map(&format!("c{number}"), labels, "k: v"));
+        files(&[("app/all.yaml", &(config_map("odd", labels, odd) + &String::from_iter(others)))])
+    };
+    let folder = change(&all("", "k: v"), &all("labels: {team: platform}", "k: unusual"));
+    for format in GROUPED {
+        let text = data(folder.path(), &format!("diff -o {format}"));
+        let shown = text.split("The whole object").next().unwrap();
+        assert!(shown.matches("team: platform").count() == 1 && shown.contains("30 objects"), "{text}");
+        assert!(shown.contains("ConfigMap shop/odd") && shown.contains("unusual"), "{text}");
+    }
+}
+
+#[test]
+fn a_failure_in_every_cluster_is_told_once_and_whole() {
+    let schema = r#"{"properties": {"replicas": {"type": "integer"}}}"#;
+    let before = [
+        entry_folders(&names(3)),
+        chart("1.0.0", "1.0"),
+        files(&[("app/release.yaml", &release("")), ("chart/values.schema.json", schema)]),
+    ];
+    let folder =
+        change(&before.concat(), &files(&[("app/release.yaml", &release("values: {replicas: two}"))]));
+    for format in GROUPED {
+        let ran = careen(folder.path(), &format!("diff -o {format}"), &[]);
+        let counts = [&ran.data, &ran.errors].map(|text| text.matches("got string, want integer").count());
+        assert_eq!((ran.status, counts), (1, [1, 1]), "{}{}", ran.data, ran.errors);
+    }
+}
+
+#[test]
+fn under_a_limit_detail_goes_before_names() {
+    let names = names(12);
+    let apps = Vec::from_iter((0..10).map(|number| format!("app-{number}")));
+    let side = |version: &str| {
+        let mut all = chart(version, "1.0");
+        for app in &apps {
+            let text = format!("k: {app}-{}", version.repeat(100));
+            all.push((format!("{app}/c.yaml"), config_map(app, "", &text)));
+        }
+        all
+    };
+    let children = String::from_iter(apps.iter().map(|app| sync(app, "")));
+    let own = files(&[("app/children.yaml", &children), ("app/release.yaml", &release(""))]);
+    let folder = change(&[entry_folders(&names), own, side("1.0.0")].concat(), &side("2.0.0"));
+    for format in ["markdown", "human"] {
+        for limit in [900, 1500, 4000] {
+            let text = data(folder.path(), &format!("diff -o {format} --limit-bytes {limit}"));
+            assert!(
+                text.len() <= limit && text.contains("[major-version] HelmRelease flux-system/web"),
+                "{text}"
+            );
+            assert!(names.iter().chain(&apps).all(|name| text.contains(name)), "{text}");
+        }
+        assert!(data(folder.path(), &format!("diff -o {format} --limit-bytes 100")).len() <= 100);
+    }
+}
+
+#[test]
+fn a_new_cluster_is_marked_and_the_others_are_named() {
+    let names = names(3);
+    let folder = change(&entry_folders(&names[..2]), &entry_folders(&names));
+    let comment = data(folder.path(), "diff -o markdown");
+    assert!(comment.contains("| `production-europe-02` | new cluster; 2 to create |"), "{comment}");
+    assert!(comment.contains("| `production-europe-00`, `production-europe-01` | no change |"), "{comment}");
+}
+
+#[test]
+fn an_edit_that_reaches_no_cluster_says_so() {
+    let stray = ("retired/web.yaml", &*deployment(""));
+    let note = "the edit to retired/web.yaml reaches no cluster";
+    let alone = edited(&[], &[stray, ("mkdocs.yml", "site_name: x")]);
+    assert_eq!(data(alone.path(), "diff -o markdown"), format!("**No object changes**\n\nℹ️ `{note}`\n\n"));
+    let ran = careen(alone.path(), "diff --exit-code", &[]);
+    assert_eq!((ran.status, &*ran.data, ran.errors), (0, "", format!("note: {note}\n")));
+
+    let beside_another = edited(&[], &[stray, ("app/web.yaml", stray.1)]);
+    assert!(data(beside_another.path(), "diff -o markdown").contains(note));
+    // A selection hides what an edit reaches, and so proves nothing.
+    assert!(!data(beside_another.path(), "diff hr -o markdown").contains("no cluster"));
+}
