@@ -47,7 +47,8 @@ pub use objects::{
 pub use renderer::Renderer;
 pub use repository::{Repository, StandIn};
 pub use schedule::{
-    Alteration, Build, Comparison, Depth, EditedFile, Producer, ReadFile, Replay, Settled, State,
+    Alteration, Build, Comparison, Depth, EditedFile, Producer, Reach, ReadFile, Replay, Settled, State,
+    Survey,
 };
 pub use secrets::{ObjectMask, Secrets};
 pub use settings::{Capabilities, ChartSettings, Selection, Settings};

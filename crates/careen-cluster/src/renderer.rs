@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use careen_files::source::Resolver;
 use careen_files::{Memo, Store};
+use careen_helm::Environment;
 use careen_yaml::{Map, Text};
 use rayon::ThreadPool;
 use sha2::{Digest, Sha256};
@@ -17,12 +18,15 @@ use crate::sources::{Fetches, Opened};
 use crate::{Caches, Cancel, Cause, Key, Repository, Resource, Resources, Secrets, Settings};
 
 const RENDER_CACHE_MIB: usize = 256;
+/// From an install to its upgrade. It changes the day, the hour, the minute and the second.
+const A_WHILE: std::time::Duration = std::time::Duration::from_secs(90_061);
 
 /// Renders repositories, or single objects, from any number of threads.
 ///
 /// All that it renders shares one seed and one clock, so two builds by one renderer differ only
 /// where their inputs do. A source is resolved once in its life: make another to see a branch move,
 /// and give both the same [`Caches`].
+#[derive(Clone)]
 pub struct Renderer {
     /// What the caller says about the cluster, and about the run.
     pub settings: Settings,
@@ -31,11 +35,11 @@ pub struct Renderer {
     front_end: Arc<dyn FrontEnd>,
     pub(crate) chance: Chance,
     pub(crate) fetches: Arc<Fetches>,
-    pub(crate) opened: Opened,
-    pub(crate) helm: careen_helm::Cache,
+    pub(crate) opened: Arc<Opened>,
+    pub(crate) helm: Arc<careen_helm::Cache>,
     /// Parsed documents of values, by their object, key and text.
-    pub values_documents: Memo<(Key, Text, Text), Result<Map, Cause>>,
-    pub(crate) outcomes: RenderCache,
+    pub values_documents: Arc<ValuesDocuments>,
+    pub(crate) outcomes: Arc<RenderCache>,
     pub(crate) store: Option<Arc<dyn Store>>,
     /// The secret text that has been supplied or decrypted so far.
     pub secrets: Arc<Secrets>,
@@ -45,6 +49,9 @@ pub struct Renderer {
     /// What this run has in common with those whose renders it can reuse.
     pub(crate) scope: Option<[u8; 32]>,
 }
+
+/// Parsed documents of values, by their object, key and text.
+type ValuesDocuments = Memo<(Key, Text, Text), Result<Map, Cause>>;
 
 /// Threads that start when they are first needed.
 pub(crate) type Pool = Arc<OnceLock<Result<Arc<ThreadPool>, Cause>>>;
@@ -65,16 +72,16 @@ impl Renderer {
                 .map_err(|error| Cause::System { action: "draw randomness", reason: error.to_string() })?;
         }
         Ok(Self {
-            secrets: Arc::new(Secrets::new(&settings)),
+            secrets: Arc::new(Secrets::new(&settings, &*front_end)),
             base_settings: settings.of_base(),
             settings,
             front_end,
             chance: Chance { seed, now: SystemTime::now() },
             fetches: Arc::default(),
-            opened: Opened::default(),
-            helm: careen_helm::Cache::default(),
-            values_documents: Memo::default(),
-            outcomes: RenderCache::default(),
+            opened: Arc::default(),
+            helm: Arc::default(),
+            values_documents: Arc::default(),
+            outcomes: Arc::default(),
             store: None,
             pool: Pool::default(),
             cancel: None,
@@ -92,7 +99,7 @@ impl Renderer {
             None => resolver,
         };
         let helm = careen_helm::Cache::with_resolver(Arc::clone(&resolver)).with_templates_of(&self.helm);
-        Self { fetches: Arc::new(Fetches::new(resolver)), helm, ..self }
+        Self { fetches: Arc::new(Fetches::new(resolver)), helm: Arc::new(helm), ..self }
     }
 
     /// Keeps the output of releases between runs, but for any that used randomness, the clock or DNS.
@@ -113,7 +120,10 @@ impl Renderer {
         }
         Self {
             chance,
-            helm: caches.share_templates(self.helm),
+            helm: match Arc::try_unwrap(self.helm) {
+                Ok(own) => Arc::new(caches.share_templates(own)),
+                Err(shared) => shared,
+            },
             pool: caches.pool(),
             caches: Some(caches.clone()),
             scope: self.settings.scope_of_renders(project),
@@ -130,6 +140,26 @@ impl Renderer {
             Some(resolver) => renderer.with_resolver(resolver),
             None => renderer,
         }
+    }
+
+    /// A renderer of the same run that reads repositories as another tool does. The two share all their work.
+    #[must_use]
+    pub fn with_front_end(&self, front_end: Arc<dyn FrontEnd>) -> Self {
+        Self { front_end, ..self.clone() }
+    }
+
+    /// The values in `text`, which messages call `name`. Each text is parsed once.
+    pub fn values_in(
+        &self,
+        name: &str,
+        text: &Text,
+        format: careen_values::ValuesFormat,
+    ) -> Result<Map, Cause> {
+        let place =
+            (Key::new(crate::ResourceKind::CONFIG_MAP, "", name), format!("{format:?}").into(), text.clone());
+        self.values_documents.get_or_make(&place, || {
+            format.read(text.as_bytes()).map_err(|error| Cause::Refused(format!("{name}: {error}")))
+        })
     }
 
     /// Whether its [`Cancel`] has been used, so that any result may be incomplete.
@@ -212,9 +242,20 @@ impl Renderer {
         })
     }
 
-    /// Each producer has randomness of its own, so the order of renders cannot show in the output.
-    pub(crate) fn seed_for(&self, producer: &Key) -> [u8; 32] {
-        Sha256::new().chain_update(self.chance.seed).chain_update(producer.to_string()).finalize().into()
+    /// The randomness and the clock for `producer`. Each has its own, so the order of renders cannot show in the output.
+    pub fn environment_for(&self, producer: &Key) -> Environment {
+        let seed = Sha256::new().chain_update(self.chance.seed).chain_update(producer.to_string()).finalize();
+        Environment { seed: Some(seed.into()), now: Some(self.chance.now), dns: false }
+    }
+
+    /// As [`Self::environment_for`], but at another time and with other randomness.
+    pub(crate) fn later_environment_for(&self, producer: &Key) -> Environment {
+        let Environment { seed, now, dns } = self.environment_for(producer);
+        Environment {
+            seed: seed.map(|seed| Sha256::digest(seed).into()),
+            now: now.map(|now| now + A_WHILE),
+            dns,
+        }
     }
 
     /// A fault of the network may have passed by the next call. This also holds the render cache to its cap.

@@ -40,6 +40,7 @@ mod version;
 pub use cache::Cache;
 pub use careen_template::{Consulted, Environment};
 pub use chart::{Chart, Dependency, Maintainer, Metadata};
+pub use engine::glob::Glob;
 pub use engine::{ApiQuestions, release_name_from_template};
 pub use error::{Error, FileProblem, ManifestError, SchemaFailure, SchemaProblem, Warning};
 pub use helper::Helper;

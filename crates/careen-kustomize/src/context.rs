@@ -37,7 +37,7 @@ pub(crate) enum Bases {
 #[derive(Default)]
 pub(crate) struct Context {
     pub(crate) bases: Bases,
-    pub(crate) charts: Arc<careen_helm::Cache>,
+    pub(crate) charts: Arc<crate::ChartContext>,
     pub(crate) schema: Schema,
     pub(crate) has_read_resources: bool,
     pub(crate) budget: Budget,

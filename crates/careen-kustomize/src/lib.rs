@@ -44,7 +44,7 @@ pub use error::{Error, Problem};
 pub use kustomization::{KustomizationFile, find_kustomization, is_kustomization_file, read_kustomization};
 pub use location::Location;
 pub use observe::{Instruction, Revision, Trace};
-pub use options::{HelmOptions, LoadRestriction, Options, Order};
+pub use options::{ChartContext, ChartUsage, HelmOptions, LoadRestriction, Options, Order};
 pub use output::{Build, Object};
 pub use schema::Shape;
 pub use warning::{Concern, Warning};

@@ -13,8 +13,9 @@ pub struct Location {
 }
 
 impl Location {
-    pub(crate) fn new(file: &Text, line: u32) -> Self {
-        Self { file: file.clone(), line }
+    /// The place at `line` of `file`.
+    pub fn new(file: impl AsRef<str>, line: u32) -> Self {
+        Self { file: Text::new(file), line }
     }
 }
 

@@ -17,6 +17,8 @@ pub struct Options {
     /// Without one, a remote file, base or chart is an error. It is asked again for what was fetched
     /// ahead, so it should remember its answers.
     pub resolver: Option<Arc<dyn Resolver>>,
+    /// What `helmCharts` are rendered with, where the build is a part of a larger run.
+    pub chart_context: Option<Arc<ChartContext>>,
     /// Lets a large build use every core, or the caller's rayon pool if it is in one.
     pub threads: bool,
     /// Gives each object its [`Trace`](crate::Trace).
@@ -48,4 +50,26 @@ pub struct HelmOptions {
     /// This and `api_versions` hold for each entry of `helmCharts` that gives none.
     pub kube_version: Option<String>,
     pub api_versions: Vec<String>,
+}
+
+/// The Helm that renders a build's `helmCharts`, and the record of what they asked of it.
+#[derive(Default)]
+pub struct ChartContext {
+    /// Its release.
+    pub helm_version: careen_helm::HelmVersion,
+    /// The randomness and the clock that charts see.
+    pub environment: careen_helm::Environment,
+    /// The templates that have been compiled.
+    pub cache: careen_helm::Cache,
+    /// What the charts have used so far.
+    pub usage: std::sync::Mutex<ChartUsage>,
+}
+
+/// What some charts have used besides their files and values.
+#[derive(Debug, Default)]
+pub struct ChartUsage {
+    /// What they asked of the served APIs.
+    pub api_questions: careen_helm::ApiQuestions,
+    /// Whether any used randomness or the clock.
+    pub is_unrepeatable: bool,
 }

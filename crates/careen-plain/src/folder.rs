@@ -42,8 +42,9 @@ impl Job for FolderJob {
             kustomization: generated.as_ref(),
             load_restriction: LoadRestriction::None,
             allows_remote_bases: true,
+            helm: None,
         };
-        let Built { objects, remarks, bytes } = kustomize.build(render)?;
+        let Built { objects, remarks, bytes, .. } = kustomize.build(render)?;
         Ok(Output {
             remarks,
             bytes,

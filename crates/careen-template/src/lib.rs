@@ -33,7 +33,7 @@ mod value;
 pub use error::{Error, ErrorKind, Frame};
 pub use function::{Function, Functions, Rest, This};
 pub use limits::Limits;
-pub use run::{Consulted, Context, Environment, Observer, Options};
+pub use run::{Consulted, Context, Environment, MissingKey, Observer, Options};
 pub use set::TemplateSet;
 pub use stack::Depth;
 pub use syntax::{Delimiters, Template};

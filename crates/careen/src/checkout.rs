@@ -50,8 +50,8 @@ pub enum CheckoutError {
     /// Several folders could be the entry folder.
     #[error(transparent)]
     Ambiguous(#[from] Ambiguous),
-    /// The repository with this root has no Flux.
-    #[error("no Flux Kustomization or FluxInstance is in {}", .0.display())]
+    /// The repository with this root has neither Flux nor Argo CD.
+    #[error("no Flux Kustomization, FluxInstance or Argo CD Application is in {}", .0.display())]
     NoCluster(PathBuf),
 }
 
@@ -318,21 +318,30 @@ pub(crate) fn real(path: &Path) -> Result<PathBuf, careen_files::Error> {
     Host.real_path(&path.to_string_lossy()).map(PathBuf::from)
 }
 
-/// The root of a repository that is not in git: the nearest folder from which the Kustomizations' paths lead somewhere.
+/// The root of a repository that is not in git: the nearest folder from which its producers' paths lead somewhere.
 /// It is never above the working folder, so that the paths in a stranger's
 /// manifests cannot pull it up to the rest of the machine.
 fn root_by_paths(path: &Path) -> Result<&Path, careen_files::Error> {
-    let survey = Survey::of(&Disk::new(path), ".")?;
+    if path.is_file()
+        && let Some(folder) = path.parent()
+    {
+        return root_by_paths(folder);
+    }
+    let files = Disk::new(path);
+    let mut paths = Vec::from_iter(Survey::of(&files, ".")?.paths().map(str::to_owned));
+    if paths.is_empty() {
+        paths = careen_argo::Argo::paths_named_in(&files, ".");
+    }
     let working = real(Path::new("."))?;
     let candidates =
         path.ancestors().take_while(|above| above.starts_with(&working) && above.parent().is_some());
     let leads_somewhere =
-        |root: &&Path| survey.paths().any(|target| target != "." && root.join(target).is_dir());
+        |root: &&Path| paths.iter().any(|target| target != "." && root.join(target).exists());
     if let Some(root) = candidates.clone().find(leads_somewhere) {
         return Ok(root);
     }
     // A plain overlay or chart names no root, and may have its base or a dependency beside it.
-    if survey.paths().next().is_none() && climbs_out(path) {
+    if paths.is_empty() && climbs_out(path) {
         return Ok(candidates.last().unwrap_or(path));
     }
     Ok(path)

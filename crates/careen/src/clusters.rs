@@ -101,7 +101,7 @@ impl Checkout {
 }
 
 /// The entry folder's name, or its whole path where two have one name.
-fn name_of(entry: &str, entries: &[String]) -> Option<String> {
+pub(crate) fn name_of(entry: &str, entries: &[String]) -> Option<String> {
     if entries.len() < 2 {
         return None;
     }

@@ -83,7 +83,7 @@ pub use clusters::{Cluster, ClusterPair};
 pub use config::{Config, ConfigError, SourceTarget};
 #[cfg(feature = "network")]
 pub use modules::source;
-pub use modules::{files, flux, helm, kustomize, limits, plain, report, review, values, yaml};
+pub use modules::{argo, files, flux, helm, kustomize, limits, plain, report, review, values, yaml};
 pub use project::{
     Built, ClusterBuild, ClusterFailures, DiffOptions, Diffed, Error, Failures, KindFilter, NamedSource,
     Options, PlainOptions, Project, Refusal, Suggestion, TestOptions, Tested, Unmatched, Values, Warning,

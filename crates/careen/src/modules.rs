@@ -1,5 +1,11 @@
 //! What the library exports of the crates below it. A test pins the list, and a name in it is a promise.
 
+/// Argo CD repositories: what a caller may say of an installation, and its kinds.
+pub mod argo {
+    pub use careen_argo::kind::{APP_PROJECT, APPLICATION, APPLICATION_SET, ROOT};
+    pub use careen_argo::{Argo, ArgoVersion, Plugin, Root, SourceType};
+}
+
 /// Read-only trees of files: on disk, in memory or in an archive.
 pub mod files {
     pub use careen_files::git::Error as GitError;

@@ -37,7 +37,7 @@ fn render(text: &[u8]) -> Result<Vec<u8>, String> {
             ..Limits::default()
         },
         environment: Environment { seed: Some([0; 32]), now: Some(UNIX_EPOCH), dns: false },
-        missing_key_is_error: false,
+        missing_key: careen_template::MissingKey::Zero,
     };
     let dot = Value::thaw(&careen_yaml::read(DATA, Dialect::Helm).expect("the data is YAML"));
     let set = TemplateSet::new();

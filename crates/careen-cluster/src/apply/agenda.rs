@@ -158,6 +158,10 @@ impl<R: ApplyRules> Simulation<'_, R> {
             Some(known) => {
                 known.resource = Arc::clone(resource);
                 known.is_implied = false;
+                // It may have been made by hand before its parent took it over.
+                if owner != Some(key) {
+                    known.depth = known.depth.max(depth);
+                }
                 known.awaits_health = false;
                 known.judges_everything = true;
             }

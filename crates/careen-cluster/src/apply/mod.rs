@@ -21,7 +21,7 @@ mod side;
 mod simulation;
 
 pub use self::assumptions::Lack;
-pub use self::cluster::{Address, Item, Live, LiveObject, Scopes, Sender, Sending};
+pub use self::cluster::{Address, FieldStep, Item, Live, LiveObject, Scopes, Sender, Sending};
 pub use self::merge::{Wants, predict};
 pub use self::result::{
     Effect, Fate, Installation, Loss, Note, Plan, Problem, ProblemKind, Reason, Reinstall, Status, Unready,

@@ -135,7 +135,8 @@ impl<'a> Side<'a> {
         self.fault.map_or(Ok(&self.cluster.entry), Err)
     }
 
-    pub(super) fn outputs(&self) -> impl Iterator<Item = (&'a Key, &'a Arc<Output>)> {
+    /// What each producer renders on this side, if it has been rendered.
+    pub fn outputs(&self) -> impl Iterator<Item = (&'a Key, &'a Arc<Output>)> {
         self.producers().filter_map(|producer| Some((&producer.key, self.settled(&producer.key)?.ok()?)))
     }
 

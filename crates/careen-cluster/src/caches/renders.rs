@@ -108,6 +108,7 @@ impl Renderer {
         match job.helm() {
             Some(release) => !release.carries_secret(&self.secrets),
             None if self.secrets.is_empty() => true,
+            None if output.chart.is_some() => false,
             None => job.manifests().is_some() && !objects.any(|object| job.substitutes_in(object)),
         }
     }

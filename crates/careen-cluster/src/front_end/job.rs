@@ -13,9 +13,10 @@ use careen_helm::{ApiQuestions, Lookup};
 use careen_yaml::Text;
 
 use super::{Comparable, SameAs};
+use crate::schedule::{ScopeQuestions, SeenApis};
 use crate::sources::{Opener, Tree};
 use crate::steps::helm::HelmJob;
-use crate::{Cause, Object, Output};
+use crate::{Cause, Object, Output, ReleaseSummary};
 
 /// One producer's render, with every reference resolved.
 pub trait Job: SameAs + fmt::Debug + Send + Sync {
@@ -32,6 +33,21 @@ pub trait Job: SameAs + fmt::Debug + Send + Sync {
         self.manifests().map(Tree::requests).unwrap_or_default()
     }
 
+    /// The charts that it renders, as far as that shows without a render. `sources` records what is read to find out.
+    fn charts(&self, _sources: &mut Opener<'_>) -> Result<Charts, Cause> {
+        Ok(Charts::default())
+    }
+
+    /// The release that it installs, if its spec names a chart.
+    fn release(&self) -> Option<ReleaseSummary> {
+        None
+    }
+
+    /// Whether `object`, which it renders, is a hook that is made only to run.
+    fn is_hook(&self, _object: &Object) -> bool {
+        false
+    }
+
     /// Whether `object`, which it renders, is applied only where no other producer has applied it.
     fn yields_to_others(&self, _object: &Object) -> bool {
         false
@@ -41,6 +57,15 @@ pub trait Job: SameAs + fmt::Debug + Send + Sync {
     fn substitutes_in(&self, _object: &Object) -> bool {
         false
     }
+}
+
+/// The charts of one job.
+#[derive(Default)]
+pub struct Charts {
+    /// The release of each.
+    pub jobs: Vec<HelmJob>,
+    /// Whether they print all of its objects.
+    pub print_all: bool,
 }
 
 /// A job of any front end.
@@ -66,6 +91,8 @@ pub struct Render<'a> {
     pub served: Arc<[Text]>,
     /// What a chart asked of those.
     pub api_questions: ApiQuestions,
+    /// Which custom kinds have no namespace, and what was asked of that.
+    pub scopes: ScopeQuestions,
     /// What a chart looked up.
     pub lookups: BTreeSet<Lookup>,
     /// The failure that this render is, if substitution is strict.
@@ -82,10 +109,11 @@ pub struct Render<'a> {
 
 impl<'a> Render<'a> {
     /// A render that has used nothing yet, and is no replay.
-    pub fn new(sources: Opener<'a>, served: Arc<[Text]>) -> Self {
+    pub fn new(sources: Opener<'a>, seen: SeenApis) -> Self {
         Self {
             sources,
-            served,
+            served: seen.names,
+            scopes: ScopeQuestions::new(seen.cluster_wide),
             api_questions: ApiQuestions::default(),
             lookups: BTreeSet::new(),
             if_strict: None,

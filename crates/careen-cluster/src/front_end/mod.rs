@@ -21,11 +21,11 @@ use careen_values::Path;
 use careen_yaml::{Map, Value};
 
 pub use self::comparable::{Comparable, SameAs};
-pub use self::job::{AnyJob, Job, Render};
+pub use self::job::{AnyJob, Charts, Job, Render};
 pub use self::planner::{MissingInputs, PlanContext, Planned, Planner};
 use crate::apply::{Root, Side, Wants};
 pub use crate::error::contained;
-pub use crate::schedule::{Cluster, Outcome, Served, Store};
+pub use crate::schedule::{Cluster, Outcome, ScopeQuestions, SeenApis, Served, Store};
 use crate::sops::Seals;
 use crate::{
     Build, Cause, Installation, Key, Object, Output, Plan, PlanError, Renderer, Repository, Resource,
@@ -44,8 +44,14 @@ pub trait FrontEnd: Any + Send + Sync {
         Some(Resource::new(Key::among(self.kinds(), object, namespace)?, object))
     }
 
-    /// Whether a producer of `kind` can be [late](crate::objects::ProducerInfo::is_late).
+    /// Whether a producer of `kind` can be [late](crate::objects::ProducerInfo::is_late). One that is not late by its
+    /// spec becomes so if its job is only charts, and they have none of the [`Self::telling_words`].
     fn may_be_late(&self, _kind: ResourceKind) -> bool {
+        false
+    }
+
+    /// Whether the value under `key` of a supplied `secret` only says what the Secret is for, and so is no secret text.
+    fn is_public(&self, _secret: &Value, _key: &str) -> bool {
         false
     }
 
@@ -121,6 +127,11 @@ pub trait Tool: Any + Send + Sync {
 
     /// The producer that applies the entry folder.
     fn root(&self, side: &Side<'_>) -> Root;
+
+    /// What reports show as the objects of an implied root, if that is not all of the entry folder's.
+    fn output_of_root(&self, _side: &Side<'_>) -> Option<std::sync::Arc<Output>> {
+        None
+    }
 
     /// Called whenever the set of rendered objects has been rebuilt.
     fn observe(&mut self, _store: &Store) {}

@@ -65,8 +65,11 @@ pub fn namespace_of<'a>(object: &'a Value, default: &'a str) -> &'a str {
 
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // A producer with no API group is a folder, and its name is a path.
-        if self.kind.is_producer() && self.kind.group().is_empty() {
+        // A producer with no API group is a folder, and its name is a path. A repository's is a URL.
+        if self.kind.group().is_empty()
+            && !self.kind.holds_data()
+            && (self.kind.is_producer() || self.namespace.is_empty())
+        {
             return write!(f, "{} {}", self.kind, self.name);
         }
         write!(f, "{} {}/{}", self.kind, self.namespace, self.name)?;

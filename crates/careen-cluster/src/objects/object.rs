@@ -19,12 +19,14 @@ pub struct Object {
     pub sealed_variables: Option<Text>,
     /// What kustomize and substitution did to it, in an observed render.
     pub trace: Option<Box<Trace>>,
+    /// Which of its job's [charts](crate::front_end::Job::charts) printed it, if the job has other sources too.
+    pub chart: Option<usize>,
 }
 
 impl Object {
     /// An object that is written at `source`, and has nothing encrypted.
     pub fn new(value: Value, source: Location) -> Self {
-        Self { value, source, sealed: None, sealed_variables: None, trace: None }
+        Self { value, source, sealed: None, sealed_variables: None, trace: None, chart: None }
     }
 
     /// Notes in the trace that `field` of the producer's spec is about to change the object.
@@ -65,13 +67,26 @@ pub fn push_flattened(objects: &mut Vec<Object>, object: Object) {
     }
 }
 
-/// The objects of a stream, read as the Kubernetes libraries read it.
+/// The objects of a stream, read as the Kubernetes libraries read it, with the items of each List in its place.
 pub fn read_objects(file: &str, bytes: &[u8]) -> Result<Vec<Object>, Cause> {
-    let fault = |error| Cause::Yaml { what: file.to_owned(), error };
     let mut objects = Vec::new();
-    for node in careen_yaml::parse_all(&careen_yaml::to_text(bytes).map_err(fault)?).map_err(fault)? {
-        let source = Location { file: Text::new(file), line: node.line };
-        push_flattened(&mut objects, Object::new(node.decode(Dialect::Kubernetes).map_err(fault)?, source));
+    for document in read_documents(file, bytes)? {
+        push_flattened(&mut objects, document);
     }
     Ok(objects)
+}
+
+/// The documents of a stream that are not empty, read as the Kubernetes libraries read them.
+pub fn read_documents(file: &str, bytes: &[u8]) -> Result<Vec<Object>, Cause> {
+    let fault = |error| Cause::Yaml { what: file.to_owned(), error };
+    let name = Text::new(file);
+    let mut documents = Vec::new();
+    for node in careen_yaml::parse_all(&careen_yaml::to_text(bytes).map_err(fault)?).map_err(fault)? {
+        let source = Location { file: name.clone(), line: node.line };
+        let value = node.decode(Dialect::Kubernetes).map_err(fault)?;
+        if !value.is_null() {
+            documents.push(Object::new(value, source));
+        }
+    }
+    Ok(documents)
 }

@@ -27,6 +27,8 @@ pub struct Output {
     pub remarks: Vec<Remark>,
     /// Why the controller fails before it applies any of the objects, although they could be rendered.
     pub refusal: Option<String>,
+    /// What fails the producer, although its controller applies these objects.
+    pub error: Option<crate::Cause>,
     /// The namespace in which references find those that have none.
     pub namespace: Text,
     /// Whether such an object is refused, and does not land in that namespace.

@@ -22,6 +22,10 @@ pub enum RemarkKind {
     UnmatchedPatch,
     /// A variable with no value and no default became empty.
     EmptyVariable,
+    /// A generator asks a service, or for clusters, and the repository cannot answer.
+    UnansweredGenerator,
+    /// A producer lies where its controller does not look.
+    NotFollowed,
 }
 
 impl Remark {

@@ -14,7 +14,6 @@ use careen_yaml::{Text, Value};
 use crate::{Capabilities, Key, Output, Settings};
 
 /// The APIs that charts see as served.
-#[derive(PartialEq)]
 pub struct Served {
     follows_repository: bool,
     /// Each API, with the release whose templates are alone in defining it, if that is so.
@@ -23,6 +22,48 @@ pub struct Served {
     all: Arc<[Text]>,
     /// The releases that are named in `known`.
     definers: BTreeSet<Key>,
+    /// The custom kinds that have no namespace, each as `KIND.GROUP`.
+    cluster_wide: Arc<BTreeSet<Text>>,
+}
+
+/// What one render sees of the cluster's APIs.
+#[derive(Clone, Default)]
+pub struct SeenApis {
+    /// Those that are served.
+    pub names: Arc<[Text]>,
+    pub(crate) cluster_wide: Arc<BTreeSet<Text>>,
+}
+
+/// Tells a render which custom kinds have no namespace, and notes what it asks.
+#[derive(Clone, Default)]
+pub struct ScopeQuestions {
+    cluster_wide: Arc<BTreeSet<Text>>,
+    /// The kinds that it was told are not among those.
+    denied: BTreeSet<Text>,
+    confirmed: BTreeSet<Text>,
+}
+
+impl ScopeQuestions {
+    pub(crate) fn new(cluster_wide: Arc<BTreeSet<Text>>) -> Self {
+        Self { cluster_wide, ..Self::default() }
+    }
+
+    /// Whether a CRD that has been rendered or supplied says that a kind has no namespace.
+    pub fn is_cluster_wide(&mut self, group: &str, kind: &str) -> bool {
+        let name = Text::from(format!("{kind}.{group}"));
+        let answer = self.cluster_wide.contains(&name);
+        if answer {
+            self.confirmed.insert(name);
+        } else {
+            self.denied.insert(name);
+        }
+        answer
+    }
+
+    /// Whether a CRD that is not rendered yet could change one of the answers.
+    pub(crate) fn may_yet_change(&self) -> bool {
+        !self.denied.is_empty()
+    }
 }
 
 impl Served {
@@ -48,15 +89,21 @@ impl Served {
             all: if follows_repository { known.keys().cloned().collect() } else { all.into() },
             known,
             definers: BTreeSet::new(),
+            cluster_wide: Arc::new(settings.supplied.iter().filter_map(cluster_wide_kind).collect()),
         }
     }
 
     /// Adds what these producers define or use.
     pub(crate) fn learn<'o>(&mut self, outputs: impl Iterator<Item = (&'o Key, &'o Output)>) {
-        if !self.follows_repository {
-            return;
-        }
         for (producer, output) in outputs {
+            for kind in output.objects.iter().filter_map(|object| cluster_wide_kind(&object.value)) {
+                if !self.cluster_wide.contains(&kind) {
+                    Arc::make_mut(&mut self.cluster_wide).insert(kind);
+                }
+            }
+            if !self.follows_repository {
+                continue;
+            }
             let is_release = output.chart.is_some();
             let only_from = if is_release { Some(producer) } else { None };
             for api in &output.installed_first {
@@ -79,7 +126,7 @@ impl Served {
             }
         }
         self.definers = self.known.values().flatten().cloned().collect();
-        if self.all.len() != self.known.len() {
+        if self.follows_repository && self.all.len() != self.known.len() {
             self.all = self.known.keys().cloned().collect();
         }
     }
@@ -95,8 +142,23 @@ impl Served {
         self.known.get(api).is_some_and(|only_from| only_from.as_ref() != Some(release))
     }
 
+    /// What `producer` sees.
+    pub fn seen_by(&self, producer: &Key) -> SeenApis {
+        SeenApis { names: self.list_for(producer), cluster_wide: Arc::clone(&self.cluster_wide) }
+    }
+
+    /// Whether a render would be told the same of scopes now.
+    pub(crate) fn has_scopes_alike(&self, questions: &ScopeQuestions) -> bool {
+        questions.confirmed.is_subset(&self.cluster_wide) && questions.denied.is_disjoint(&self.cluster_wide)
+    }
+
+    /// Whether the two have the same APIs, whatever they know of scopes.
+    pub(crate) fn has_same_apis(&self, other: &Self) -> bool {
+        self.known == other.known
+    }
+
     /// The list that `release` sees, which lacks what only its own templates define.
-    pub fn seen_by(&self, release: &Key) -> Arc<[Text]> {
+    fn list_for(&self, release: &Key) -> Arc<[Text]> {
         if !self.definers.contains(release) {
             return Arc::clone(&self.all);
         }
@@ -106,7 +168,7 @@ impl Served {
     /// Whether `release` would get the answers that it got from the list `then`.
     pub(crate) fn answers_alike(&self, release: &Key, questions: &ApiQuestions, then: &Arc<[Text]>) -> bool {
         questions.asked.iter().all(|(api, answer)| self.has(api, release) == *answer)
-            && (!questions.listed || self.seen_by(release) == *then)
+            && (!questions.listed || self.list_for(release) == *then)
     }
 
     /// Whether a CRD that is not rendered yet could change one of these answers.
@@ -114,6 +176,15 @@ impl Served {
         self.follows_repository
             && (questions.listed || questions.asked.iter().any(|(api, has)| !has && !is_built_in(api)))
     }
+}
+
+/// The kind that `object` defines, as `KIND.GROUP`, if it is the CRD of one that has no namespace.
+fn cluster_wide_kind(object: &Value) -> Option<Text> {
+    let spec = &object["spec"];
+    if !is_crd(object) || spec["scope"].as_str() != Some("Cluster") {
+        return None;
+    }
+    Some(format!("{}.{}", spec["names"]["kind"].as_str()?, spec["group"].as_str()?).into())
 }
 
 /// The two names of a kind's API. Helm lists a group and version, and then again with each kind.

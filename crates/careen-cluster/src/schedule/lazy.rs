@@ -15,7 +15,6 @@ use super::Cluster;
 use crate::apply::{Plan, Side, Wants};
 use crate::front_end::{AnyJob, Planned};
 use crate::sources::{ChartPlan, Mentions, Opener};
-use crate::steps::helm::HelmJob;
 use crate::{Cause, Key, Resource};
 
 /// The two sides of a comparison, while they settle.
@@ -202,12 +201,12 @@ impl<'a> Sides<'a> {
         if self.before.plan(old).job != new_job {
             return Assessment::Differs;
         }
-        if let Some(job) = new_job.as_ref().ok().and_then(AnyJob::helm) {
-            let Some(mentions) = self.mentions(job) else { return Assessment::Differs };
+        if let Ok(job) = &new_job {
+            let Some(unchanged) = self.unchanged_charts(job) else { return Assessment::Differs };
             if old.value["spec"] != new.value["spec"] {
                 return Assessment::Respecified;
             }
-            return Assessment::Same(Unchanged { namespace: job.namespace.as_str().into(), mentions });
+            return Assessment::Same(unchanged);
         }
         if old.value != new.value {
             Assessment::Differs
@@ -218,14 +217,21 @@ impl<'a> Sides<'a> {
         }
     }
 
-    /// What the release may print. `None` if its chart's files differ between the sides.
-    fn mentions(&self, job: &HelmJob) -> Option<Mentions> {
+    /// What the charts of `job` may print. `None` if any file that they are made from differs between the sides.
+    fn unchanged_charts(&self, job: &AnyJob) -> Option<Unchanged> {
         let renderer = self.after.renderer;
-        let mut mentions = self.charts.get_or_make(&job.chart, || self.mentions_of_chart(&job.chart))?;
-        if let Ok(merged) = job.merged_values(renderer) {
-            mentions.add_value(&merged.values.into(), renderer.front_end());
+        let mut after = Opener::new(renderer, self.after.repository);
+        let charts = job.charts(&mut after).ok()?;
+        if !charts.print_all || !Opener::new(renderer, self.before.repository).agrees_with(&after.reads) {
+            return None;
         }
-        Some(mentions)
+        let mut mentions = Mentions::default();
+        for release in &charts.jobs {
+            mentions
+                .join(self.charts.get_or_make(&release.chart, || self.mentions_of_chart(&release.chart))?);
+            mentions.add_values_of(release, renderer);
+        }
+        Some(Unchanged { namespace: charts.jobs.first()?.namespace.as_str().into(), mentions })
     }
 
     /// What a chart's own text may print. `None` if its files differ between the sides.
@@ -258,14 +264,15 @@ impl<'a> Sides<'a> {
         for side in [&self.before, &self.after] {
             for (producer, node) in side.counted(&at_stake) {
                 lacks_object |= node.missing.absent;
-                lacks_api |= side.served.may_yet_answer(&node.outcome.api_questions);
+                lacks_api |= side.may_yet_answer(&node.outcome);
                 // A release may print another copy of a ConfigMap or Secret that was found.
                 if producer.info.reads_data && self.differs(&producer.key) {
                     namespaces.insert(producer.key.namespace.clone());
                 }
             }
         }
-        let serves_other_apis = self.renders_changed_releases && self.before.served != self.after.served;
+        let serves_other_apis =
+            self.renders_changed_releases && !self.before.served.has_same_apis(&self.after.served);
         self.open_unchanged(|release| {
             lacks_object
                 || serves_other_apis

@@ -19,8 +19,15 @@ impl Producer {
 
     /// The files of the repository that its render has read.
     pub fn files_read(&self) -> impl Iterator<Item = String> {
+        self.outcome.files_read()
+    }
+}
+
+impl super::Outcome {
+    /// The files of the repository that the render has read.
+    pub(super) fn files_read(&self) -> impl Iterator<Item = String> + use<> {
         let mut files = Vec::new();
-        for read in &self.outcome.reads {
+        for read in &self.reads {
             let Some(folder) = read.tree.folder_in_repository() else { continue };
             for question in read.record.questions() {
                 if let Question::Contents(file) = question {

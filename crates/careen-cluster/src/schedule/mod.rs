@@ -16,6 +16,7 @@ mod replay;
 mod report;
 mod round;
 mod store;
+mod survey;
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -24,14 +25,15 @@ use careen_limits::Limit;
 use foldhash::{HashMap, HashSet};
 
 pub(crate) use self::cache::{RenderCache, bytes_of};
-pub use self::capabilities::Served;
 pub(crate) use self::capabilities::defined_by;
+pub use self::capabilities::{ScopeQuestions, SeenApis, Served};
 pub use self::compare::{Comparison, Depth, State};
 pub use self::outcome::Outcome;
 pub use self::replay::{Alteration, EditedFile, ReadFile, Replay, Settled};
 pub use self::report::{Build, Producer};
-use self::round::OutputTotals;
+use self::round::{OutputTotals, Turn};
 pub use self::store::Store;
+pub use self::survey::{Reach, Survey};
 use crate::Settings;
 use crate::front_end::{Entry, MissingInputs, PlanContext, Planned, Role, Tool, contained};
 use crate::{Cause, Key, Output, PlanError, Renderer, Repository, Resource, Selection};
@@ -59,6 +61,8 @@ pub struct Cluster<'a> {
     /// The objects that its references can lead to.
     pub store: Store,
     pub(crate) nodes: HashMap<Key, Node>,
+    /// The producers that are late by what their jobs are, each with that job.
+    deferred: HashMap<Key, crate::front_end::AnyJob>,
     /// Whether the store, and every producer but the releases, is up to date.
     is_current: bool,
     totals: OutputTotals,
@@ -88,36 +92,7 @@ impl<'a> Cluster<'a> {
         role: Role,
         wanted: Wanted<'_>,
     ) -> Result<Self, Cause> {
-        let settings = match (role, &renderer.base_settings) {
-            (Role::Base, Some(settings)) => settings,
-            _ => &renderer.settings,
-        };
-        let entry_path = careen_files::inside(entry_path);
-        let job = renderer.front_end().entry_job(&entry_path);
-        let outcome =
-            renderer.pool()?.install(|| Outcome::render(Ok(job), renderer, repository, Arc::default()));
-        let entry = Arc::clone(outcome.lenient_result().map_err(Cause::clone)?);
-        let tool = renderer.front_end().tool(&Entry {
-            folder: &entry_path,
-            output: &entry,
-            repository,
-            renderer,
-            role,
-        });
-        let mut cluster = Self {
-            renderer,
-            settings,
-            repository,
-            entry,
-            entry_path,
-            entry_outcome: Arc::new(outcome),
-            tool,
-            served: Served::new(settings),
-            store: Store::new(renderer.supplied()),
-            nodes: HashMap::default(),
-            is_current: false,
-            totals: OutputTotals::default(),
-        };
+        let mut cluster = Self::of_entry(renderer, repository, entry_path, role)?;
         cluster.settle_rounds(&|_, _| false)?;
         if cluster.store.producers().any(|producer| cluster.tool.is_configured_by(producer)) {
             cluster.fetch_ahead(wanted);
@@ -128,6 +103,46 @@ impl<'a> Cluster<'a> {
         }
         cluster.is_current = false;
         Ok(cluster)
+    }
+
+    /// Builds the entry folder, and nothing that it leads to.
+    fn of_entry(
+        renderer: &'a Renderer,
+        repository: &'a Repository,
+        entry_path: &str,
+        role: Role,
+    ) -> Result<Self, Cause> {
+        let settings = match (role, &renderer.base_settings) {
+            (Role::Base, Some(settings)) => settings,
+            _ => &renderer.settings,
+        };
+        let entry_path = careen_files::inside(entry_path);
+        let job = renderer.front_end().entry_job(&entry_path);
+        let outcome =
+            renderer.pool()?.install(|| Outcome::render(Ok(job), renderer, repository, SeenApis::default()));
+        let entry = Arc::clone(outcome.lenient_result().map_err(Cause::clone)?);
+        let tool = renderer.front_end().tool(&Entry {
+            folder: &entry_path,
+            output: &entry,
+            repository,
+            renderer,
+            role,
+        });
+        Ok(Self {
+            renderer,
+            settings,
+            repository,
+            entry,
+            entry_path,
+            entry_outcome: Arc::new(outcome),
+            tool,
+            served: Served::new(settings),
+            store: Store::new(renderer.supplied()),
+            nodes: HashMap::default(),
+            deferred: HashMap::default(),
+            is_current: false,
+            totals: OutputTotals::default(),
+        })
     }
 
     /// Settles the wanted releases, and all others too if one of those might hold what is lacking.
@@ -143,8 +158,21 @@ impl<'a> Cluster<'a> {
 
     /// Whether a producer that counts looked for something that a release might yet render.
     fn has_missing_inputs(&self, wanted: Wanted<'_>) -> bool {
-        self.counted(wanted)
-            .any(|(_, node)| node.missing.absent || self.served.may_yet_answer(&node.outcome.api_questions))
+        self.counted(wanted).any(|(_, node)| node.missing.absent || self.may_yet_answer(&node.outcome))
+    }
+
+    /// Whether a CRD that is not rendered yet could change what `outcome` was told.
+    fn may_yet_answer(&self, outcome: &Outcome) -> bool {
+        self.served.may_yet_answer(&outcome.api_questions) || outcome.scopes.may_yet_change()
+    }
+
+    /// What the entry folder and each producer have rendered so far, even leniently.
+    pub fn outputs(&self) -> impl Iterator<Item = &Output> {
+        let nodes = self.store.producers().filter_map(|producer| self.nodes.get(&producer.key));
+        nodes
+            .filter_map(|node| node.outcome.lenient_result().ok())
+            .chain([&self.entry])
+            .map(|output| &**output)
     }
 
     pub(crate) fn result_of<'n>(&self, node: &'n Node) -> Result<&'n Arc<Output>, &'n Cause> {
@@ -165,7 +193,10 @@ impl<'a> Cluster<'a> {
             if !self.is_current {
                 self.rebuild_store();
                 Limit::Producers.admit(self.store.producers().count())?;
-                changed = self.round(self.producers_where(|producer| !producer.info.is_late))?;
+                // One that was deferred may have another job by now.
+                let is_early =
+                    |producer: &Resource| !producer.info.is_late || self.deferred.contains_key(&producer.key);
+                changed = self.round(self.producers_where(is_early), Turn::Early)?;
                 if changed.is_empty() {
                     self.learn_apis();
                 }
@@ -173,7 +204,7 @@ impl<'a> Cluster<'a> {
             if changed.is_empty() {
                 let late =
                     self.producers_where(|producer| producer.info.is_late && is_due(&*self.tool, producer));
-                changed = self.round(late)?;
+                changed = self.round(late, Turn::Late)?;
             }
             self.is_current = changed.is_empty();
             if self.is_current {
@@ -216,6 +247,9 @@ impl<'a> Cluster<'a> {
         let nodes = &self.nodes;
         let strict = self.tool.is_strict();
         self.store.rebuild(&self.entry, |key| Some(&**nodes.get(key)?.outcome.result(strict).ok()?));
+        for key in self.deferred.keys() {
+            self.store.make_late(key);
+        }
         self.tool.observe(&self.store);
     }
 

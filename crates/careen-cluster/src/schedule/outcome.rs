@@ -30,6 +30,8 @@ pub struct Outcome {
     served: Arc<[Text]>,
     /// What a chart asked of the served APIs.
     pub(crate) api_questions: ApiQuestions,
+    /// What the render asked of the scopes of custom kinds.
+    pub(crate) scopes: super::ScopeQuestions,
     /// What a chart looked up. The answers that it got are in its job.
     pub(crate) lookups: BTreeSet<Lookup>,
     result: Result<Arc<Output>, Cause>,
@@ -50,7 +52,7 @@ impl Outcome {
         job: Result<AnyJob, PlanError>,
         renderer: &Renderer,
         repository: &Repository,
-        served: Arc<[Text]>,
+        served: super::SeenApis,
     ) -> Self {
         let mut render = Render::new(Opener::new(renderer, repository), served);
         let result = match &job {
@@ -58,7 +60,7 @@ impl Outcome {
             Ok(job) => contained(|| job.render(&mut render), |bug| bug),
             Err(error) => Err(error.clone().into()),
         };
-        let Render { sources, served, api_questions, lookups, if_strict, .. } = render;
+        let Render { sources, served, api_questions, scopes, lookups, if_strict, .. } = render;
         let repository = Arc::clone(&repository.files);
         let result = result.map(Arc::new);
         Self {
@@ -69,6 +71,7 @@ impl Outcome {
             external: sources.external,
             served,
             api_questions,
+            scopes,
             lookups,
             result,
             if_strict,
@@ -86,6 +89,7 @@ impl Outcome {
             external: self.external.clone(),
             served: Arc::clone(&self.served),
             api_questions: self.api_questions.clone(),
+            scopes: self.scopes.clone(),
             lookups: self.lookups.clone(),
             result: self.result.clone(),
             if_strict: self.if_strict.clone(),
@@ -108,7 +112,9 @@ impl Outcome {
 
     /// Whether this is a render of `job` that would get the same answers about served APIs now.
     pub(crate) fn is_valid_for(&self, key: &Key, job: &Result<AnyJob, PlanError>, served: &Served) -> bool {
-        self.job == *job && served.answers_alike(key, &self.api_questions, &self.served)
+        self.job == *job
+            && served.answers_alike(key, &self.api_questions, &self.served)
+            && served.has_scopes_alike(&self.scopes)
     }
 
     /// Whether the render would read the same in `repository`.

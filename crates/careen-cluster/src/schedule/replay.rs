@@ -193,9 +193,9 @@ impl Settled<'_> {
         producer.is_none_or(|key| self.job(key).is_some_and(|job| job.manifests().is_some()))
     }
 
-    /// Whether the producer renders a chart.
-    pub fn is_release(&self, producer: &Key) -> bool {
-        self.job(producer).is_some_and(|job| job.helm().is_some())
+    /// Which of the charts of `producer` has printed `object`, if one has.
+    pub fn chart_of(&self, producer: &Key, object: &Object) -> Option<usize> {
+        if self.job(producer)?.helm().is_some() { Some(0) } else { object.chart }
     }
 
     fn job(&self, producer: &Key) -> Option<&AnyJob> {
@@ -232,12 +232,16 @@ impl Settled<'_> {
         Ok(Replay { objects, inputs, files })
     }
 
-    /// The chart, values and options with which the release `key` is rendered.
+    /// The chart, values and options with which the release `key` is rendered. It is the first, if there are several.
     pub fn release(&self, key: &Key) -> Result<ReleaseInputs, Cause> {
-        match self.plan(Some(key), &Alteration::default())?.job.helm() {
-            Some(job) => job.inputs(&mut self.start_render(Some(key))),
-            None => Err(Cause::NoChart(key.clone())),
-        }
+        self.chart(key, 0)
+    }
+
+    /// As [`Self::release`], for the chart at `position` among those of the producer `key`.
+    pub fn chart(&self, key: &Key, position: usize) -> Result<ReleaseInputs, Cause> {
+        let mut render = self.start_render(Some(key));
+        let charts = self.plan(Some(key), &Alteration::default())?.job.charts(&mut render.sources)?;
+        charts.jobs.get(position).ok_or_else(|| Cause::NoChart(key.clone()))?.inputs(&mut render)
     }
 
     /// What the release `key` asks for. It need not have been rendered.

@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Cluster, Wanted};
-use crate::front_end::{AnyJob, Outcome};
-use crate::steps::helm::HelmJob;
+use crate::front_end::Outcome;
 use crate::{
     Cause, Failure, Key, Object, Output, PlanError, ReleaseSummary, Resource, UsedVersion, Verification,
     Warning, versions,
@@ -61,7 +60,7 @@ impl Producer {
 
     /// Whether `object`, which it renders, is a hook that is made only to run.
     pub fn is_hook(&self, object: &Object) -> bool {
-        self.release.is_some() && crate::apply::helm::markers::is_hook(&object.value)
+        self.outcome.job.as_ref().is_ok_and(|job| job.is_hook(object))
     }
 }
 
@@ -104,12 +103,12 @@ impl Cluster<'_> {
                     warnings.insert(about(format!("skipped for want of credentials: {reason}")));
                 }
                 Err(cause) => failures.push(Failure::of(producer, cause.clone())),
-                Ok(_) => {}
+                Ok(output) => failures.extend(output.error.clone().map(|cause| Failure::of(producer, cause))),
             }
             unknown.extend(node.missing.unknown.iter().cloned());
             if wanted(producer) {
                 warnings.extend(node.outcome.warnings.iter().cloned().map(about));
-                let release = node.outcome.job.as_ref().ok().and_then(AnyJob::helm).map(HelmJob::summary);
+                let release = node.outcome.job.as_ref().ok().and_then(|job| job.release());
                 build.producers.push(Producer {
                     resource: Arc::clone(producer),
                     output: result.ok().cloned(),
@@ -141,13 +140,14 @@ impl Cluster<'_> {
     }
 
     pub(crate) fn implied_root(&self) -> Option<Producer> {
-        let root = crate::apply::Side::of(self).root();
+        let side = crate::apply::Side::of(self);
+        let root = side.root();
         if !root.is_implied {
             return None;
         }
         Some(Producer {
             resource: root.resource,
-            output: Some(Arc::clone(&self.entry)),
+            output: Some(self.tool.output_of_root(&side).unwrap_or_else(|| Arc::clone(&self.entry))),
             release: None,
             parent: None,
             depends_on: Vec::new(),

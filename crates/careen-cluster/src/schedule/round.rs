@@ -24,6 +24,17 @@ struct Task<'r> {
     job: Result<AnyJob, PlanError>,
     missing: MissingInputs,
     outcome: OnceLock<Arc<Outcome>>,
+    /// Whether it is yet to be seen if the producer can wait with the late ones.
+    may_wait: bool,
+    /// Set once it is known to.
+    waits: OnceLock<()>,
+}
+
+/// Whose round it is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Turn {
+    Early,
+    Late,
 }
 
 /// What a cluster's renders have made, superseded output included. The sums do not depend on their
@@ -48,17 +59,32 @@ impl OutputTotals {
 
 impl Cluster<'_> {
     /// Brings `producers` up to date, and gives those whose outcome changed.
-    pub(super) fn round(&mut self, producers: Vec<Arc<Resource>>) -> Result<Vec<Key>, Cause> {
+    pub(super) fn round(&mut self, producers: Vec<Arc<Resource>>, turn: Turn) -> Result<Vec<Key>, Cause> {
         let pool = self.renderer.pool()?;
         let tasks: Vec<Task> =
-            pool.install(|| producers.par_iter().map(|producer| self.task(producer)).collect());
-        self.render_all(pool, tasks.iter().filter(|task| task.outcome.get().is_none()).collect());
+            pool.install(|| producers.par_iter().map(|producer| self.task(producer, turn)).collect());
+        self.render_all(
+            pool,
+            tasks.iter().filter(|task| task.outcome.get().is_none() && task.waits.get().is_none()).collect(),
+        );
         self.renderer.secrets.end_round();
         self.totals.check()?;
         self.renderer.check_cancel()?;
 
         let mut changed = Vec::new();
-        for Task { key, missing, outcome, .. } in tasks {
+        for Task { key, job, missing, outcome, waits, .. } in tasks {
+            if let (Some(()), Ok(_)) = (waits.get(), &job) {
+                if self.nodes.get(key).is_some_and(|node| node.outcome.job != job) {
+                    self.nodes.remove(key);
+                    changed.push(key.clone());
+                }
+                self.deferred.extend(job.map(|job| (key.clone(), job)));
+                self.store.make_late(key);
+                continue;
+            }
+            if turn == Turn::Early {
+                self.deferred.remove(key);
+            }
             let Some(outcome) = outcome.into_inner() else { continue };
             let before = self.nodes.insert(key.clone(), Node { outcome: Arc::clone(&outcome), missing });
             if before.is_none_or(|before| !Arc::ptr_eq(&before.outcome, &outcome)) {
@@ -69,13 +95,24 @@ impl Cluster<'_> {
     }
 
     /// Plans a producer. The task is done already if an earlier outcome is still valid.
-    fn task<'r>(&self, producer: &'r Resource) -> Task<'r> {
+    fn task<'r>(&self, producer: &'r Resource, turn: Turn) -> Task<'r> {
+        let key = &producer.key;
         let Planned { job, missing } = self.plan(producer);
-        let outcome = match self.earlier_outcome(&producer.key, &job, self.repository) {
-            Some(earlier) => OnceLock::from(earlier),
-            None => OnceLock::new(),
-        };
-        Task { key: &producer.key, job, missing, outcome }
+        let mut task =
+            Task { key, job, missing, outcome: OnceLock::new(), may_wait: false, waits: OnceLock::new() };
+        if turn == Turn::Early && self.renderer.front_end().may_be_late(key.kind) {
+            match self.deferred.get(key) {
+                Some(deferred) if task.job.as_ref() == Ok(deferred) => {
+                    return Task { waits: OnceLock::from(()), ..task };
+                }
+                None if self.nodes.get(key).is_some_and(|node| node.outcome.job == task.job) => {}
+                _ => return Task { may_wait: true, ..task },
+            }
+        }
+        if let Some(earlier) = self.earlier_outcome(key, &task.job, self.repository) {
+            task.outcome = OnceLock::from(earlier);
+        }
+        task
     }
 
     /// A render of `job` that has been done already, and that would read the same in `repository`.
@@ -156,9 +193,38 @@ impl Cluster<'_> {
         });
     }
 
+    /// Whether `job` is only charts, which cannot print what other producers read.
+    fn can_wait(&self, job: &AnyJob) -> bool {
+        let mut sources = crate::sources::Opener::new(self.renderer, self.repository);
+        let Ok(charts) = job.charts(&mut sources) else { return false };
+        let is_quiet = |release: &crate::steps::helm::HelmJob| {
+            // One that cannot be had fails in its turn, and hides nothing that careen could see.
+            let Ok(mut mentions) = sources.mentions(&release.chart) else {
+                return !release.chart.tree().is_under_review();
+            };
+            mentions.add_values_of(release, self.renderer);
+            !mentions.producers
+        };
+        charts.print_all && !charts.jobs.is_empty() && charts.jobs.iter().all(is_quiet)
+    }
+
     fn render(&self, task: &Task<'_>) {
         if self.totals.check().is_err() {
             return;
+        }
+        if task.may_wait {
+            if task
+                .job
+                .as_ref()
+                .is_ok_and(|job| crate::error::contained(|| Ok(self.can_wait(job)), drop) == Ok(true))
+            {
+                task.waits.get_or_init(|| ());
+                return;
+            }
+            if let Some(earlier) = self.earlier_outcome(task.key, &task.job, self.repository) {
+                task.outcome.get_or_init(|| earlier);
+                return;
+            }
         }
         let outcome =
             self.renderer.render_or_reuse(task.key, task.job.clone(), self.repository, &self.served);

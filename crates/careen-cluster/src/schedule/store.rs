@@ -87,6 +87,13 @@ impl Store {
         self.rendered.insert(resource.key.clone(), resource);
     }
 
+    /// Makes the producer `key` late, if it is there.
+    pub(super) fn make_late(&mut self, key: &Key) {
+        if let Some(producer) = self.rendered.get_mut(key).filter(|producer| !producer.info.is_late) {
+            Arc::make_mut(producer).info.is_late = true;
+        }
+    }
+
     pub(crate) fn remove(&mut self, key: &Key) {
         self.rendered.remove(key);
     }
@@ -136,7 +143,14 @@ impl Resources for Store {
         let mut found = BTreeMap::new();
         for resources in [&self.supplied, &self.rendered] {
             let from_first = resources.range(Key::new(kind, namespace, "")..);
-            found.extend(from_first.take_while(|(key, _)| key.kind == kind && key.namespace == namespace));
+            for (key, resource) in
+                from_first.take_while(|(key, _)| key.kind == kind && key.namespace == namespace)
+            {
+                // What another controller will make does not replace what is supplied.
+                if !resource.is_unknown() || !found.contains_key(key) {
+                    found.insert(key, resource);
+                }
+            }
         }
         found.into_values().cloned().collect()
     }

@@ -72,12 +72,13 @@ impl Secrets {
     /// What is printed in place of secret text.
     pub const MASK: &str = Mask::InRender.as_str();
 
-    pub(crate) fn new(settings: &Settings) -> Self {
+    pub(crate) fn new(settings: &Settings, front_end: &dyn crate::front_end::FrontEnd) -> Self {
         let secrets = Self::default();
         secrets.write().plain.is_shown = settings.shows_secrets;
         for resource in settings.supplied.iter().filter_map(Resource::holding_data) {
             if let (ResourceKind::SECRET, Data::Known(data)) = (resource.key.kind, &resource.data) {
-                for text in data.iter().filter_map(|(_, value)| value.as_str()) {
+                let secret = data.iter().filter(|(key, _)| !front_end.is_public(&resource.value, key));
+                for text in secret.filter_map(|(_, value)| value.as_str()) {
                     secrets.add(text);
                 }
             }

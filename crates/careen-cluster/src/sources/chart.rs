@@ -42,16 +42,47 @@ pub struct Package {
     pub tree: Tree,
     /// Its path among those. `None` where the artifact is the chart itself.
     pub path: Option<String>,
-    /// The credentials for dependencies, by the URL of their repository.
-    pub repositories: Vec<(String, Access)>,
+    /// The repositories that dependencies are fetched from with credentials, or by a name.
+    pub repositories: Vec<ChartRepository>,
+    /// What fetches the chart and adds its dependencies.
+    pub packager: Packager,
     /// The Helm that loads and renders it.
     pub helm_version: HelmVersion,
+}
+
+/// What fetches a chart and adds its dependencies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Packager {
+    /// A controller, which adds each dependency that is missing. A stand-in is used as it is.
+    Controller,
+    /// `helm pull` and `helm dependency build`. If one dependency is missing, all are fetched. A stand-in is served under
+    /// the name and the version that are asked for.
+    Helm,
+}
+
+/// A repository that a chart's dependencies may come from.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct ChartRepository {
+    /// Its URL, without a final slash.
+    pub url: String,
+    /// What `@NAME` and `alias:NAME` call it, or empty.
+    pub name: String,
+    /// Whether its credentials are for every repository under `url` too.
+    pub covers_urls_below: bool,
+    /// Its credentials.
+    pub access: Access,
 }
 
 impl Package {
     /// The chart at `path` in `tree`, with no credentials for dependencies, for the default Helm.
     pub fn new(tree: Tree, path: Option<String>) -> Self {
-        Self { tree, path, repositories: Vec::new(), helm_version: HelmVersion::default() }
+        Self {
+            tree,
+            path,
+            repositories: Vec::new(),
+            packager: Packager::Controller,
+            helm_version: HelmVersion::default(),
+        }
     }
 }
 

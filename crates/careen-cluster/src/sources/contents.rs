@@ -26,6 +26,25 @@ impl Mentions {
         self.policies = self.policies || has("ValidatingAdmissionPolicy");
     }
 
+    /// Adds what the values of `release` mention.
+    pub(crate) fn add_values_of(
+        &mut self,
+        release: &crate::steps::helm::HelmJob,
+        renderer: &crate::Renderer,
+    ) {
+        let merged = || release.merged_values(renderer).ok().map(|merged| vec![merged.values.into()]);
+        for value in release.values.texts().or_else(merged).unwrap_or_default() {
+            self.add_value(&value, renderer.front_end());
+        }
+    }
+
+    /// Adds what `other` mentions.
+    pub(crate) fn join(&mut self, other: Self) {
+        self.producers |= other.producers;
+        self.definitions |= other.definitions;
+        self.policies |= other.policies;
+    }
+
     /// Adds what any key or text of `value` mentions.
     pub(crate) fn add_value(&mut self, value: &Value, front_end: &dyn FrontEnd) {
         match value {
@@ -77,8 +96,18 @@ impl Opener<'_> {
                 policies: policies != 0,
             });
         }
-        let mut mentions = Mentions::default();
-        mentions.add_chart(&self.chart(plan)?, front_end)?;
+        let chart = self.chart(plan)?;
+        // A loaded chart has one record for all its releases, so one look through its files serves them all.
+        let mentions = self.kept_for(plan.tree()).mentions.get_or_make(
+            &(plan.package.clone(), front_end.telling_words()),
+            || {
+                let mut mentions = Mentions::default();
+                match mentions.add_chart(&chart, front_end) {
+                    Ok(()) => mentions,
+                    Err(_) => Mentions { producers: true, definitions: true, policies: true },
+                }
+            },
+        );
         if let Some((store, key)) = slot {
             store.put(
                 &key,

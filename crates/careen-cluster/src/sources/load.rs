@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use careen_files::source::{Content, Request, Revision, Source};
+use careen_files::source::{Content, Revision};
 use careen_files::{Files, Host, Kind as FileKind, inside};
 use careen_go::path;
-use careen_go::semver::{Constraints, Version};
-use careen_helm::{Chart, Dependency, HelmVersion};
+use careen_go::semver::Version;
+use careen_helm::{Chart, HelmVersion};
 use careen_yaml::{Dialect, Map};
 use sha2::{Digest, Sha256};
 
-use super::chart::{ChartPlan, Package, VersionSuffix};
+use super::chart::{ChartPlan, Package, Packager, VersionSuffix};
+use super::dependencies::served_as;
 use super::open::Opener;
 use super::opened::LoadedChart;
 use super::{Origin, Tree, absence};
@@ -24,7 +25,13 @@ impl Opener<'_> {
         self.reads.extend(loaded.reads.iter().cloned());
         self.external.extend(&loaded.external);
         self.warnings.extend(loaded.warnings.iter().cloned());
-        let chart = with_values_files(loaded.chart.clone()?.installable(), plan, loaded.root.as_deref())?;
+        let mut chart = loaded.chart.clone()?;
+        if plan.package.packager == Packager::Controller {
+            chart = chart.installable();
+        } else if plan.is_stand_in() {
+            chart = served_as(chart, &plan.asked_for.name, &plan.asked_for.version);
+        }
+        let chart = with_values_files(chart, plan, loaded.root.as_deref())?;
         let revision = match (plan.suffix, &plan.tree().origin) {
             // A local stand-in for an OCI artifact has no manifest to take a digest of.
             (VersionSuffix::None, _) | (VersionSuffix::Artifact { .. }, Origin::Local(_)) => {
@@ -101,54 +108,10 @@ impl Opener<'_> {
         if kind == FileKind::File {
             return Ok(chart);
         }
-        let declared = chart.locked_dependencies()?.unwrap_or_else(|| chart.dependencies().to_vec());
-        let mut added: Vec<Chart> = Vec::new();
-        if declared.len() != chart.subcharts().len() {
-            for dependency in &declared {
-                if !chart.subcharts().iter().chain(&added).any(|held| held.metadata().name == dependency.name)
-                {
-                    added.push(self.load_dependency(dependency, package, &files, &path)?);
-                }
-            }
-        }
-        Ok(chart.with_subcharts(added))
+        self.with_dependencies(chart, package, &files, &path)
     }
 
-    fn load_dependency(
-        &mut self,
-        dependency: &Dependency,
-        package: &Package,
-        files: &Arc<dyn Files>,
-        parent: &str,
-    ) -> Result<Chart, Cause> {
-        let (name, repository) = (dependency.name.to_string(), dependency.repository.trim_end_matches('/'));
-        let beside = repository.is_empty().then(|| format!("charts/{name}"));
-        if let Some(relative) = repository.strip_prefix("file://").or(beside.as_deref()) {
-            let path = inside(&path::join(parent, relative));
-            files.kind(&path)?.ok_or_else(|| absence(&**files, "dependency", &path))?;
-            let chart = Chart::load_for(Arc::clone(files), &path, &package.helm_version)?;
-            check_local_version(dependency, &chart)?;
-            return Ok(chart);
-        }
-        if !repository.contains("://") {
-            return Err(Cause::Refused(format!(
-                "dependency {name}: a URL is needed in place of the alias `{repository}`"
-            )));
-        }
-        let access =
-            package.repositories.iter().find(|(url, _)| url == repository).map(|(_, access)| access.clone());
-        let (repository, version) = (repository.to_owned(), dependency.version.to_string());
-        let source = Source::Chart { repository, name, version, insecure: false, pass_credentials: false };
-        let stand_in = self.repository.local.stand_in(&source);
-        self.external.note_mapping(&source, stand_in);
-        let origin = match stand_in {
-            Some(stand_in) => Origin::Local(stand_in.clone()),
-            None => Origin::Remote(Arc::new(Request { source, access: access.unwrap_or_default() })),
-        };
-        self.load_whole(&origin, &package.helm_version)
-    }
-
-    fn load_whole(&mut self, origin: &Origin, helm: &HelmVersion) -> Result<Chart, Cause> {
+    pub(super) fn load_whole(&mut self, origin: &Origin, helm: &HelmVersion) -> Result<Chart, Cause> {
         Ok(match origin {
             Origin::Local(stand_in) => match stand_in.in_its_checkout() {
                 Some((checkout, path)) => {
@@ -170,17 +133,6 @@ impl Opener<'_> {
             }
         })
     }
-}
-
-/// Checks that a dependency from the same source is in its range, as it must be even if it is switched off.
-fn check_local_version(dependency: &Dependency, chart: &Chart) -> Result<(), Cause> {
-    let (name, range, found) = (&dependency.name, &dependency.version, &chart.metadata().version);
-    let reason = match (Constraints::parse(range), Version::parse(found)) {
-        (Ok(constraints), Ok(version)) if constraints.allows(&version) => return Ok(()),
-        (Ok(_), _) => format!("can't get a valid version for constraint '{range}': it is at {found}"),
-        (Err(_), _) => format!("invalid version/constraint format '{range}'"),
-    };
-    Err(Cause::Refused(format!("failed to add local dependency '{name}': {reason}")))
 }
 
 /// An artifact holds its chart at its root, or in its only folder.

@@ -68,6 +68,23 @@ impl LocalSources {
         Some(&found.stand_in)
     }
 
+    /// Whether `source` has a stand-in.
+    pub fn has_stand_in(&self, source: &Source) -> bool {
+        self.stand_in(source).is_some()
+    }
+
+    /// Whether the git repository at `url` is mapped to the root of this one.
+    pub fn is_mapped_to_root(&self, url: &str) -> bool {
+        let reference = careen_files::source::GitReference::Name(String::new());
+        let stand_in = self.stand_in(&Source::Git { url: url.to_owned(), reference, submodules: false });
+        matches!(stand_in, Some(StandIn::Inside(folder)) if folder == ".")
+    }
+
+    /// The repository's own files.
+    pub fn files(&self) -> &Arc<dyn Files> {
+        &self.files
+    }
+
     pub(crate) fn unused(&self) -> impl Iterator<Item = &str> {
         let unused =
             self.mappings.values().flatten().filter(|mapping| !mapping.is_used.load(Ordering::Relaxed));

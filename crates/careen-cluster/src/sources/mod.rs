@@ -5,6 +5,7 @@
 
 mod chart;
 mod contents;
+mod dependencies;
 mod external;
 mod fetches;
 mod history;
@@ -23,7 +24,7 @@ use careen_files::source::Request;
 use careen_files::{Files, IgnoreScope, inside, without_credentials};
 use careen_go::path::join;
 
-pub use self::chart::{ChartPlan, ChartReference, Package, VersionSuffix};
+pub use self::chart::{ChartPlan, ChartReference, ChartRepository, Package, Packager, VersionSuffix};
 pub(crate) use self::contents::Mentions;
 pub(crate) use self::external::ExternalReads;
 pub use self::fetches::Fetches;
@@ -148,7 +149,7 @@ impl Tree {
     }
 
     /// What to call the file at `path`: from the repository's root, if that is where it lies.
-    pub(crate) fn display_path(&self, path: &str) -> String {
+    pub fn display_path(&self, path: &str) -> String {
         for include in self.includes.iter().rev() {
             if let Some(rest) = path.strip_prefix(&format!("{}/", inside(&include.to))) {
                 return include.tree.display_path(&join(&include.from, rest));

@@ -45,6 +45,30 @@ impl<'a> Opener<'a> {
         Ok(record)
     }
 
+    /// The state of the repository that is rendered.
+    pub fn repository(&self) -> &'a Repository {
+        self.repository
+    }
+
+    /// Notes that the render has used something that a later run cannot check.
+    pub fn note_unrecorded(&mut self) {
+        self.external.note_unrecorded();
+    }
+
+    /// Whether this run has fetched `request` already.
+    pub fn has_fetched(&self, request: &Request) -> bool {
+        self.renderer.fetches.at_hand(request).is_ok()
+    }
+
+    /// The file at an http or https `url`, or what stands in for it.
+    pub fn read_url(&mut self, url: &str) -> Result<careen_files::Contents, Cause> {
+        let remote = super::RemoteBases::of(self, false, false);
+        let source = careen_files::source::Source::File { url: url.to_owned() };
+        let artifact = careen_files::source::Resolver::resolve(&*remote, &source.into());
+        remote.record_in(self);
+        Ok(artifact?.content.into_file(url)?)
+    }
+
     /// Whether a render of another repository would have read the same in this one.
     pub(crate) fn agrees_with(&mut self, reads: &[Read]) -> bool {
         let mut under_review = reads.iter().filter(|read| read.tree.is_under_review());
@@ -79,7 +103,7 @@ impl<'a> Opener<'a> {
     }
 
     /// The revision of the source. A digest of its files stands in where it has no commit.
-    pub(super) fn revision(&mut self, tree: &Tree) -> Result<Revision, Cause> {
+    pub fn revision(&mut self, tree: &Tree) -> Result<Revision, Cause> {
         let digest = match &tree.origin {
             Origin::Remote(request) => return Ok(self.fetch(request)?.revision),
             Origin::Commit { id, .. } => id.clone(),

@@ -14,6 +14,8 @@ use crate::Cause;
 pub struct Opened {
     pub(super) trees: Memo<Tree, Result<Arc<dyn Files>, Cause>>,
     pub(super) charts: Memo<Package, Arc<LoadedChart>>,
+    /// What the text of each chart has, of the words of one front end.
+    pub(super) mentions: Memo<(Package, &'static [&'static str]), super::Mentions>,
 }
 
 impl Opened {

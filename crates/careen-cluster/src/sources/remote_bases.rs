@@ -55,6 +55,9 @@ impl RemoteBases {
                 Some((checkout, path)) => Content::File(self.open(checkout)?.read(path)?),
                 None => return Ok(None),
             },
+            (Source::Chart { name, version, .. }, Some(stand_in)) => {
+                Content::Tree(chart_served_as(self.open(stand_in.clone())?, name, version)?)
+            }
             (_, Some(stand_in)) => Content::Tree(self.open(stand_in.clone())?),
             (Source::Git { url, reference, submodules }, None) if self.local.has_remote(url) => {
                 // A base's `ref` is a tag if there is one of that name. A branch may have moved, so it is fetched.
@@ -84,7 +87,7 @@ impl RemoteBases {
 impl Resolver for RemoteBases {
     fn resolve(&self, request: &Request) -> Result<Artifact, ResolveError> {
         if !self.allows_git && matches!(request.source, Source::Git { .. }) {
-            let why = "is a remote base, which the cluster's Flux refuses by --no-remote-bases";
+            let why = "is a remote base, which the cluster's controller refuses by --no-remote-bases";
             return Err(ResolveError::Broken(format!("{} {why}", request.source)));
         }
         // Substitution can put a secret into `spec.components`, and so into an address.
@@ -103,4 +106,22 @@ impl Resolver for RemoteBases {
         self.external().note_fetch(request, &result);
         result
     }
+}
+
+/// The files of a stand-in as `helm pull` would unpack the chart that was asked for: in a folder, under that name and version.
+fn chart_served_as(files: Arc<dyn Files>, name: &str, version: &str) -> Result<Arc<dyn Files>, Cause> {
+    let folder = match &*files.list(".")? {
+        [only] if only.kind == careen_files::Kind::Folder => only.name.clone(),
+        _ => ".".to_owned(),
+    };
+    let name = careen_go::path::base(name);
+    let file = careen_go::path::join(&folder, "Chart.yaml");
+    let mut metadata = super::read_map(&file, &files.read(&file)?)?;
+    metadata.insert("name", name);
+    if super::dependencies::is_exact(version) {
+        metadata.insert("version", version);
+    }
+    let edits = vec![(file, Arc::new(careen_yaml::to_yaml(&metadata.into()).into_bytes()))];
+    let edited = Arc::new(careen_files::Edited { original: files, edits });
+    Ok(Arc::new(careen_files::Overlay::default().with(edited, &folder, name)))
 }

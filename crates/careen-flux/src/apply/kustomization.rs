@@ -117,7 +117,7 @@ pub(super) fn apply_objects(simulation: &mut Simulation<'_>, resource: &Resource
 
     let has_failed = has_failure(&problems);
     if has_failed {
-        keep_what_a_running_cluster_has(simulation, key, &rendering, &problems);
+        simulation.keep_what_a_running_cluster_has(key, &rendering.items, &problems);
     }
     for address in &rendering.left_alone {
         simulation.journal.spared.insert(address.clone(), reasons::LEFT_ALONE);
@@ -222,24 +222,6 @@ fn dry_run(
     }
     problems.append(&mut found);
     !is_applied
-}
-
-/// Writes the objects that others refer to, although their Kustomization is refused in the base.
-///
-/// It did not always fail, so what lies below it is probably running. To take that as never created would
-/// hide what a change does to it.
-fn keep_what_a_running_cluster_has(
-    simulation: &mut Simulation<'_>,
-    key: &Key,
-    rendering: &Rendering,
-    problems: &[Problem],
-) {
-    let is_final = problems.iter().any(|problem| problem.fails && problem.lack.is_none());
-    if simulation.phase == Phase::Base && is_final && !simulation.settings().self_contained {
-        for item in rendering.items.iter().filter(|item| !item.resources.is_empty()) {
-            simulation.write(key, item);
-        }
-    }
 }
 
 /// Prunes the `stale` objects now, or in the lucky order once every other producer could have adopted them.

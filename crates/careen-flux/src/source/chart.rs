@@ -77,13 +77,19 @@ impl Planner<'_> {
 
     /// The credentials of the HelmRepositories in the namespace of `source`, each with its URL. A chart's
     /// dependencies are fetched with them.
-    fn repositories_beside(&self, source: &Key) -> Vec<(String, Access)> {
+    fn repositories_beside(&self, source: &Key) -> Vec<careen_cluster::sources::ChartRepository> {
         let mut repositories = Vec::new();
         for resource in self.list(Kind::HelmRepository, source) {
             let Ok(repository) = resource.spec::<SourceSpec>() else { continue };
             let access = self.access(&resource.key, &repository);
             if access != Access::default() {
-                repositories.push((repository.url.trim_end_matches('/').to_owned(), access));
+                let url = repository.url.trim_end_matches('/').to_owned();
+                repositories.push(careen_cluster::sources::ChartRepository {
+                    url,
+                    name: String::new(),
+                    covers_urls_below: false,
+                    access,
+                });
             }
         }
         repositories

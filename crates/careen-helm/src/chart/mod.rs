@@ -123,6 +123,11 @@ impl Chart {
         Self { defaults, ..self.clone() }
     }
 
+    /// This chart under another name.
+    pub fn with_name(&self, name: &str) -> Self {
+        Self { metadata: Arc::new(Metadata { name: name.into(), ..self.metadata().clone() }), ..self.clone() }
+    }
+
     pub fn with_version(&self, version: &str) -> Self {
         Self {
             metadata: Arc::new(Metadata { version: version.into(), ..self.metadata().clone() }),

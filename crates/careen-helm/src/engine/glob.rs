@@ -5,7 +5,8 @@ use std::str::Chars;
 
 use careen_limits::{Exceeded, Limit};
 
-pub(super) struct Glob(Vec<Piece>);
+/// A pattern as gobwas/glob reads it.
+pub struct Glob(Vec<Piece>);
 
 enum Piece {
     Literal(char),
@@ -23,7 +24,7 @@ enum Piece {
 
 impl Glob {
     /// `None` for a broken pattern.
-    pub(super) fn parse(pattern: &str) -> Result<Option<Self>, Exceeded> {
+    pub fn parse(pattern: &str) -> Result<Option<Self>, Exceeded> {
         let mut rest = pattern.chars();
         let parsed = sequence(&mut rest, 0).map(|(pieces, _)| Self(pieces));
         if parsed.is_none() {
@@ -34,11 +35,21 @@ impl Glob {
         Ok(parsed)
     }
 
-    pub(super) fn matches(&self, path: &str) -> bool {
+    /// Whether all of `path` matches. `*` and `?` stop at a slash.
+    pub fn matches(&self, path: &str) -> bool {
+        self.matches_with(path, Some('/'))
+    }
+
+    /// Whether all of `text` matches, with no special treatment of slashes.
+    pub fn matches_text(&self, text: &str) -> bool {
+        self.matches_with(text, None)
+    }
+
+    fn matches_with(&self, path: &str, separator: Option<char>) -> bool {
         let path: Vec<_> = path.chars().collect();
         let mut start = vec![false; path.len() + 1];
         start[0] = true;
-        advance(&self.0, &path, start)[path.len()]
+        advance(&self.0, &path, separator, start)[path.len()]
     }
 }
 
@@ -93,7 +104,7 @@ fn eat(rest: &mut Chars, expected: char) -> bool {
 }
 
 /// From the offsets in `path` at which `pieces` may start, those at which they may end.
-fn advance(pieces: &[Piece], path: &[char], mut reached: Vec<bool>) -> Vec<bool> {
+fn advance(pieces: &[Piece], path: &[char], separator: Option<char>, mut reached: Vec<bool>) -> Vec<bool> {
     for piece in pieces {
         let step = |fits: &dyn Fn(char) -> bool| {
             std::iter::once(false)
@@ -102,18 +113,19 @@ fn advance(pieces: &[Piece], path: &[char], mut reached: Vec<bool>) -> Vec<bool>
         };
         reached = match piece {
             Piece::Literal(literal) => step(&|c| c == *literal),
-            Piece::Any => step(&|c| c != '/'),
+            Piece::Any => step(&|c| Some(c) != separator),
             Piece::Class { members, negated } => {
                 step(&|c| members.iter().any(|range| range.contains(&c)) != *negated)
             }
             Piece::Run { crosses_slashes } => {
                 for (at, &c) in path.iter().enumerate() {
-                    reached[at + 1] |= reached[at] && (*crosses_slashes || c != '/');
+                    reached[at + 1] |= reached[at] && (*crosses_slashes || Some(c) != separator);
                 }
                 reached
             }
             Piece::Choice(alternatives) => {
-                let ends = alternatives.iter().map(|pieces| advance(pieces, path, reached.clone()));
+                let ends =
+                    alternatives.iter().map(|pieces| advance(pieces, path, separator, reached.clone()));
                 ends.reduce(|a, b| a.iter().zip(b).map(|(a, b)| a | b).collect()).unwrap_or_default()
             }
         };

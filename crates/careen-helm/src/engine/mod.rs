@@ -4,7 +4,7 @@ mod capabilities;
 mod chart;
 mod files;
 mod functions;
-mod glob;
+pub(crate) mod glob;
 mod scope;
 
 use std::cell::RefCell;

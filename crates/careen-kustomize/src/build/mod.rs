@@ -48,6 +48,9 @@ fn build_top(folder: &Folder, kustomization: &Kustomization, options: &Options) 
     let frame = Frame::top(folder, kustomization, options);
     let attempt = |bases| {
         let (mut layer, mut context) = (Layer::default(), Context::new(options.observed));
+        if let Some(charts) = &options.chart_context {
+            context.charts = std::sync::Arc::clone(charts);
+        }
         context.bases = bases;
         (frame.build(&mut layer, &mut context).map(|()| layer), context)
     };

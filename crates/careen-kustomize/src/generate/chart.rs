@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use careen_files::{Files, Kind};
 use careen_go::path;
-use careen_helm::{Cache, Chart, KubeVersion, Selection, release_name_from_template};
+use careen_helm::{Chart, KubeVersion, Selection, release_name_from_template};
 use careen_yaml::{Dialect, Map, Text, Value};
 
 use crate::HelmOptions;
@@ -143,9 +143,11 @@ fn render(
     chart: &Found,
     values: &Map,
     helm: &HelmOptions,
-    cache: &Cache,
+    context: &crate::ChartContext,
 ) -> Result<Vec<u8>, careen_helm::Error> {
-    let mut options = careen_helm::Options::default();
+    let capabilities = careen_helm::Capabilities::of(&context.helm_version);
+    let mut options =
+        careen_helm::Options { capabilities, environment: context.environment, ..Default::default() };
     if !entry.name_template.is_empty() {
         options.release.name = release_name_from_template(&entry.name_template, &options.environment)?;
     }
@@ -168,8 +170,19 @@ fn render(
     options.capabilities.api_versions =
         options.capabilities.api_versions.iter().cloned().chain(more).collect();
 
-    let chart = Chart::load(Arc::clone(&chart.files), &chart.path)?;
+    let chart = Chart::load_for(Arc::clone(&chart.files), &chart.path, &context.helm_version)?;
     let selection =
         Selection { crds: entry.include_crds, hooks: !entry.skip_hooks, tests: !entry.skip_tests };
-    careen_helm::render(&chart, values, &options, cache)?.to_stream(&selection)
+    let rendered = careen_helm::render(&chart, values, &options, &context.cache);
+    let mut usage = context.usage.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    // A failed render tells nothing of what it asked, so it counts as having read the whole list.
+    usage.api_questions.listed |= rendered.is_err();
+    let rendered = rendered?;
+    usage.is_unrepeatable |= rendered.consulted.any();
+    if entry.api_versions.is_empty() {
+        usage.api_questions.asked.extend(rendered.api_questions.asked.clone());
+        usage.api_questions.listed |= rendered.api_questions.listed;
+    }
+    drop(usage);
+    rendered.to_stream(&selection)
 }

@@ -120,6 +120,12 @@ codes! {
     UncheckedRule => "unchecked-rule", Warn;
     /// A workload that is accepted, and whose pods will not be.
     NoPods => "no-pods", Warn;
+    /// An object with random or timed text, which each sync replaces since `lookup` finds nothing.
+    Regenerated => "regenerated", Warn;
+    /// A generator that asks a service, or for clusters, and that the repository cannot answer.
+    UnansweredGenerator => "unanswered-generator", Warn;
+    /// A producer in a namespace where its controller does not look.
+    NotFollowed => "not-followed", Warn;
     /// A `spec.verify` that careen cannot check.
     UncheckedSignature => "unchecked-signature", Warn;
     /// An `allow` table of careen.toml matches no finding.

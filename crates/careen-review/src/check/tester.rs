@@ -315,6 +315,8 @@ impl Tester<'_> {
             let code = match remark.kind {
                 RemarkKind::UnmatchedPatch => Code::UnmatchedPatch,
                 RemarkKind::EmptyVariable => Code::EmptyVariable,
+                RemarkKind::UnansweredGenerator => Code::UnansweredGenerator,
+                RemarkKind::NotFollowed => Code::NotFollowed,
             };
             let exact = remark.location.as_ref().and_then(|place| producer.in_repository(place));
             findings.push(Finding {
@@ -408,6 +410,7 @@ impl Code {
             ProblemKind::BootstrapOrder => Self::BootstrapOrder,
             ProblemKind::Unconfirmed => Self::Unconfirmed,
             ProblemKind::Undecrypted => Self::Undecrypted,
+            ProblemKind::Regenerated => Self::Regenerated,
         }
     }
 }

@@ -25,7 +25,7 @@ const MAX_HOPS: usize = 12;
 pub struct Tracer<'a> {
     cluster: &'a Settled<'a>,
     replays: RefCell<HashMap<Option<Key>, Rc<Replay>>>,
-    charts: RefCell<HashMap<Key, Rc<ChartRun<'a>>>>,
+    charts: RefCell<HashMap<(Key, usize), Rc<ChartRun<'a>>>>,
 }
 
 impl<'a> Tracer<'a> {
@@ -67,9 +67,10 @@ impl<'a> Tracer<'a> {
 
     /// Where a producer or source starts. One that a chart printed has no such line.
     pub(crate) fn location_of(&self, key: &Key) -> Option<Location> {
-        let (owner, _) = self.cluster.owner_of(key)?;
+        let (owner, index) = self.cluster.owner_of(key)?;
+        let is_printed = self.cluster.output(owner)?.objects.get(index)?.chart.is_some();
         let location = self.cluster.resource(key)?.location.clone()?;
-        if !self.cluster.has_manifests(owner) {
+        if is_printed || !self.cluster.has_manifests(owner) {
             return None;
         }
         Some(Location { file: self.cluster.display_path(owner, &location.file).into(), ..location })
@@ -138,7 +139,9 @@ impl<'a> Tracer<'a> {
             self.cluster.replay(producer, alteration).ok().map(|replay| replay.objects)
         };
         let build = Build { replay: &replay, run: &run, describe: &describe, tracing: Some(self.tracing()) };
-        let Some(release) = producer.filter(|key| self.cluster.is_release(key)) else {
+        let Some((release, position)) =
+            producer.and_then(|key| Some((key, self.cluster.chart_of(key, object)?)))
+        else {
             return Ok(build.follow(index, field));
         };
 
@@ -148,7 +151,7 @@ impl<'a> Tracer<'a> {
         let mut origins = build.whole(index, field, &is_after_helm);
         if origins.is_empty() {
             origins = match &history.untouched {
-                Some((printed, field)) => self.chart(release)?.follow(&Printed {
+                Some((printed, field)) => self.chart(release, position)?.follow(&Printed {
                     source: &object.source.file,
                     object: printed,
                     field,
@@ -195,11 +198,11 @@ impl<'a> Tracer<'a> {
         Ok(replay)
     }
 
-    pub(super) fn chart(&self, release: &Key) -> Result<Rc<ChartRun<'a>>, Cause> {
-        if let Some(chart) = self.charts.borrow().get(release) {
+    pub(super) fn chart(&self, release: &Key, position: usize) -> Result<Rc<ChartRun<'a>>, Cause> {
+        if let Some(chart) = self.charts.borrow().get(&(release.clone(), position)) {
             return Ok(Rc::clone(chart));
         }
-        let inputs = self.cluster.release(release)?;
+        let inputs = self.cluster.chart(release, position)?;
         let cache = self.cluster.renderer().helm_cache();
         let resolved = Resolved::new(&inputs.chart, &inputs.values)?;
         let chart = Rc::new(ChartRun {
@@ -213,7 +216,7 @@ impl<'a> Tracer<'a> {
             cache,
             kept: Default::default(),
         });
-        self.charts.borrow_mut().insert(release.clone(), Rc::clone(&chart));
+        self.charts.borrow_mut().insert((release.clone(), position), Rc::clone(&chart));
         Ok(chart)
     }
 }

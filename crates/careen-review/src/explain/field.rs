@@ -37,7 +37,7 @@ impl Field {
 
     /// The same text at `steps` and then its own path.
     pub(super) fn under(&self, steps: &str) -> Self {
-        Self { path: Path::dotted(steps).join(&self.path.0), ..self.clone() }
+        Self { path: Path::parse(steps).unwrap_or_default().join(&self.path.0), ..self.clone() }
     }
 
     /// What another rendering of the tree has in this field's place.

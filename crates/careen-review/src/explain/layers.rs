@@ -174,6 +174,19 @@ impl Layer {
             Source::Release(release, ValuesSource::Inline(place)) => {
                 Link::Input(release.clone(), field.under(place))
             }
+            Source::Release(release, ValuesSource::InlineScalar(place)) => {
+                Link::Input(release.clone(), Field { path: Path::parse(place).unwrap_or_default(), ..field })
+            }
+            Source::Release(release, ValuesSource::InlineDocument { field: place, text }) => {
+                match stretch_of(text, &field) {
+                    Some(focus) => {
+                        let document =
+                            Field::value(Path::parse(place).unwrap_or_default(), &text.clone().into());
+                        Link::Input(release.clone(), Field { focus, ..document })
+                    }
+                    None => Link::lost(format!("its line was not found in {release}")),
+                }
+            }
             Source::Release(_, ValuesSource::Scalar { object, key, text }) => {
                 Link::Input(object.clone(), datum(object, key, text))
             }

@@ -18,8 +18,19 @@ use std::sync::Arc;
 pub struct Options {
     pub limits: Limits,
     pub environment: Environment,
-    /// Go's `missingkey=error`, in place of `missingkey=zero`.
-    pub missing_key_is_error: bool,
+    pub missing_key: MissingKey,
+}
+
+/// What a map gives for a field that it lacks: Go's option `missingkey`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum MissingKey {
+    /// The zero of its values' type, as in Helm.
+    #[default]
+    Zero,
+    /// No value, whose own fields have none either.
+    NoValue,
+    /// An error.
+    Error,
 }
 
 /// One render: any number of templates, run in turn over values that they may change.
@@ -31,7 +42,7 @@ pub struct Context<'r> {
     functions: &'r Functions,
     limits: Limits,
     steps_left: u64,
-    pub(super) missing_key_is_error: bool,
+    pub(super) missing_key: MissingKey,
     pub(super) outside: Outside,
     /// Inner templates write at the end, and their text is cut off again when they return.
     pub(super) output: Vec<u8>,
@@ -59,7 +70,7 @@ impl<'r> Context<'r> {
             functions,
             limits: options.limits,
             steps_left: options.limits.steps,
-            missing_key_is_error: options.missing_key_is_error,
+            missing_key: options.missing_key,
             outside: Outside::new(options.environment),
             output: Vec::new(),
             variables: Vec::new(),

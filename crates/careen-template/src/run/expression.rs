@@ -49,7 +49,7 @@ impl Context<'_> {
         names: &[Span],
         dot: &Operand,
     ) -> Operand {
-        let tolerates_missing = !self.missing_key_is_error;
+        let tolerates_missing = self.missing_key == super::MissingKey::Zero;
         let step = |value: &Value, name: &Span| {
             let (map, name) = (value.as_map()?, &at.source[name.range()]);
             let is_method = map.go_type().methods.iter().any(|method| method.name.as_bytes() == name);
@@ -166,9 +166,12 @@ impl Context<'_> {
                     let bare = Call { span: call.span, arguments: &[], piped: &mut None };
                     Some(self.evaluate_call(at, method, Some(receiver), bare, dot)?.unwrap_or_default())
                 }
-                None if self.missing_key_is_error
+                None if self.missing_key != super::MissingKey::Zero
                     && receiver.as_map().is_some_and(|map| map.get(name).is_none()) =>
                 {
+                    if self.missing_key == super::MissingKey::NoValue {
+                        return Ok(None);
+                    }
                     let message = format!("map has no entry for key \"{}\"", Str::from(name));
                     return Err(at.blame(call.span, Error::new(message)));
                 }

@@ -7,7 +7,7 @@ mod expression;
 mod observer;
 mod statement;
 
-pub use context::{Context, Options};
+pub use context::{Context, MissingKey, Options};
 pub use environment::{Consulted, Environment};
 pub use observer::Observer;
 

@@ -23,7 +23,7 @@ pub(super) struct Build {
     #[arg(default_value = "all", value_parser = Subject::parser(&[]))]
     what: Subject,
 
-    /// Only the Kustomization or HelmRelease of this name
+    /// Only the Kustomization, HelmRelease or Application of this name
     name: Option<String>,
 
     /// The format to print in

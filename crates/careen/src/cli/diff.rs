@@ -28,7 +28,7 @@ pub(super) struct DiffCommand {
     #[arg(default_value = "all", value_parser = Subject::parser(&[Subject::Images]))]
     what: Subject,
 
-    /// Only the Kustomization or HelmRelease of this name
+    /// Only the Kustomization, HelmRelease or Application of this name
     name: Option<String>,
 
     /// The format to print in [default: human, or name for images]
@@ -83,6 +83,10 @@ pub(super) struct DiffCommand {
     #[arg(long, value_name = "VERSION")]
     base_flux_version: Option<FluxVersion>,
 
+    /// The base's Argo CD version, to see what an upgrade changes
+    #[arg(long, value_name = "VERSION")]
+    base_argo_version: Option<careen::argo::ArgoVersion>,
+
     /// The base's Helm version, to see what an upgrade changes
     #[arg(long, value_name = "VERSION")]
     base_helm_version: Option<HelmVersion>,
@@ -128,6 +132,7 @@ impl DiffCommand {
         options.settings.base.kube_version = self.base_kube_version.clone();
         options.settings.base.helm_version = self.base_helm_version.clone();
         options.flux.base_version = self.base_flux_version;
+        options.argo.base_version = self.base_argo_version;
         Ok(options)
     }
 

@@ -1,4 +1,4 @@
-//! `careen get`: lists of Kustomizations, HelmReleases and images.
+//! `careen get`: lists of Kustomizations, HelmReleases, Applications and images.
 
 use std::mem::ManuallyDrop;
 
@@ -21,7 +21,7 @@ pub(super) struct Get {
     #[arg(default_value = "all", value_parser = Subject::parser(&[Subject::Images]))]
     what: Subject,
 
-    /// Only the Kustomization or HelmRelease of this name
+    /// Only the Kustomization, HelmRelease or Application of this name
     name: Option<String>,
 
     /// The format to print in
@@ -66,6 +66,8 @@ struct Row {
 enum Table {
     Folders,
     Releases,
+    Applications,
+    Sets,
     Images,
 }
 
@@ -74,6 +76,8 @@ impl Table {
         match self {
             Self::Folders => &["NAMESPACE", "NAME", "PATH"],
             Self::Releases => &["NAMESPACE", "NAME", "CHART", "VERSION", "SOURCE"],
+            Self::Applications => &["NAMESPACE", "NAME", "PROJECT", "DESTINATION", "SOURCE"],
+            Self::Sets => &["NAMESPACE", "NAME", "APPLICATIONS"],
             Self::Images => &["IMAGE"],
         }
     }
@@ -146,6 +150,18 @@ impl Get {
                 Table::Folders
             }
             Kind::HelmRelease | plain::CHART => Table::Releases,
+            careen::argo::APPLICATION => {
+                describe_application(&producer.resource.value["spec"], &mut cells, &mut record);
+                return Some(Row { table: Table::Applications, cells, name, record: record.into() });
+            }
+            careen::argo::APPLICATION_SET => {
+                let made = producer.output.iter().flat_map(|output| &output.objects);
+                let names =
+                    Vec::from_iter(made.map(|application| application.value["metadata"]["name"].clone()));
+                cells.push(names.len().to_string());
+                record.insert("applications", names);
+                Table::Sets
+            }
             _ => return None,
         };
         if let Some(release) = &producer.release {
@@ -160,6 +176,49 @@ impl Get {
         }
         Some(Row { table, cells, name, record: record.into() })
     }
+}
+
+/// Adds the project, the destination and the sources of an Application with this `spec`.
+fn describe_application(spec: &Value, cells: &mut Vec<String>, record: &mut Map) {
+    let first_text = |map: &Value, fields: &[&str]| {
+        fields.iter().find_map(|field| map[*field].as_str()).unwrap_or_default().to_owned()
+    };
+    let lone = spec["sourceHydrator"].get("drySource").unwrap_or(&spec["source"]);
+    let mut sources = Vec::new();
+    let mut names = Vec::new();
+    for source in spec["sources"].as_list().unwrap_or(std::slice::from_ref(lone)) {
+        let mut described = Map::new();
+        for field in ["repoURL", "path", "chart", "targetRevision", "ref"] {
+            if let Some(text) = source[field].as_str() {
+                described.insert(
+                    field,
+                    if field == "repoURL" {
+                        careen_files::without_credentials(text)
+                    } else {
+                        text.to_owned()
+                    },
+                );
+            }
+        }
+        sources.push(Value::from(described));
+        match (source["chart"].as_str(), source["path"].as_str()) {
+            (Some(chart), _) => names.push(format!("{chart}@{}", first_text(source, &["targetRevision"]))),
+            (None, path) => names.extend(path.map(str::to_owned)),
+        }
+    }
+    let destination = &spec["destination"];
+    let cluster =
+        first_text(destination, &["name", "server"]).replace("https://kubernetes.default.svc", "in-cluster");
+    cells.extend([
+        first_text(spec, &["project"]),
+        format!("{cluster}/{}", first_text(destination, &["namespace"])),
+        names.join(","),
+    ]);
+    record.extend([
+        ("project", spec["project"].clone()),
+        ("destination", destination.clone()),
+        ("sources", sources.into()),
+    ]);
 }
 
 fn identity(key: &Key) -> Map {
@@ -185,7 +244,7 @@ fn records(listings: &[Listing<'_>]) -> Value {
 
 fn tables(listings: &[Listing<'_>]) -> String {
     let mut tables = Vec::new();
-    for table in [Table::Folders, Table::Releases, Table::Images] {
+    for table in [Table::Folders, Table::Releases, Table::Sets, Table::Applications, Table::Images] {
         let mut headings = Vec::from_iter(table.headings().iter().map(|&heading| heading.to_owned()));
         if listings.len() > 1 {
             headings.insert(0, "CLUSTER".to_owned());

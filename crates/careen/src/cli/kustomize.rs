@@ -157,6 +157,7 @@ impl Kustomize {
             resolver: Some(self.fetching.network(Preferences::default()).resolver()),
             threads: true,
             observed: false,
+            chart_context: None,
         }
     }
 }

@@ -138,7 +138,11 @@ pub(crate) fn warn(message: impl Display) {
 /// Prints the library's warnings.
 pub(crate) fn warn_of(warnings: &[careen::Warning]) {
     for warning in warnings {
-        warn(describe(warning));
+        if matches!(warning, careen::Warning::Roots(_)) {
+            diagnose(format_args!("note: {warning}"));
+        } else {
+            warn(describe(warning));
+        }
     }
 }
 

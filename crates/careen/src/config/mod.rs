@@ -65,11 +65,13 @@ pub enum ConfigError {
 
 impl Config {
     /// The flags that a file under review may set. These only describe the cluster.
-    pub const REVIEWED_KEYS: [&str; 9] = [
+    pub const REVIEWED_KEYS: [&str; 11] = [
         "path",
         "kube-version",
         "api-versions",
         "flux-version",
+        "argo-version",
+        "argo-plugin",
         "helm-version",
         "capabilities",
         "allow-missing-kinds",

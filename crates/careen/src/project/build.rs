@@ -31,6 +31,8 @@ pub struct ClusterBuild {
     pub build: Build,
     /// The part of the cluster that `build` is limited to.
     pub(super) shard: Shard,
+    /// Its position among the run's clusters.
+    pub(super) position: usize,
     /// Whether `build` has every producer of the cluster.
     pub(super) is_whole: bool,
     /// What merging it over the baseline does, if there is one and that was asked for.
@@ -88,8 +90,9 @@ impl Run<'_> {
             clusters.push(ClusterBuild {
                 name: share.cluster.name.clone(),
                 entry: entry.clone(),
-                build: self.renderer.build(&self.head, entry, &selection),
+                build: share.renderer.build(&self.head, entry, &selection),
                 shard: share.shard,
+                position: share.position,
                 is_whole: selection.is_everything(),
                 plan: None,
             });
@@ -113,6 +116,7 @@ fn changed_part(Compared { share, comparison, .. }: Compared<'_>) -> Option<Clus
         entry: share.cluster.after.clone()?,
         build,
         shard: share.shard,
+        position: share.position,
         is_whole: false,
         plan: comparison.plan,
     })

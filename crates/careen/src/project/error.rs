@@ -30,12 +30,15 @@ pub enum Error {
     /// A file of values cannot be read.
     #[error(transparent)]
     Values(careen_files::Error),
+    /// Values for a chart of Applications do not parse.
+    #[error("{0}")]
+    InvalidValues(String),
     /// Values or a release name were given for something else than a plain chart.
     #[error("values and a release name are for a plain chart, and `{folder}` has no Chart.yaml")]
     NotAChart {
         /// The folder that was asked for.
         folder: String,
-        /// Whether it is a Flux repository or entry folder.
+        /// Whether it is a repository or an entry folder of Flux or Argo CD.
         is_flux: bool,
     },
     /// The selection has a name that no producer has.

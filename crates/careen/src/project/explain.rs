@@ -19,10 +19,12 @@ impl Project {
 
 impl Run<'_> {
     fn explain(&self, target: &Target) -> Result<Explanation, Error> {
-        let entries = Vec::from_iter(self.clusters.iter().filter_map(|cluster| cluster.after.clone()));
-        let [entry] = &entries[..] else { return Err(Error::SeveralClusters { entries }) };
+        let entries = Vec::from_iter(self.clusters.iter().filter_map(|cluster| cluster.pair.after.clone()));
+        let ([entry], [only]) = (&entries[..], &self.clusters[..]) else {
+            return Err(Error::SeveralClusters { entries });
+        };
         let failed = |renders| self.failures(vec![ClusterFailures::of_renders(None, renders)]);
-        let cluster = match self.renderer.settle(&self.head, entry, &self.selection) {
+        let cluster = match only.renderer.settle(&self.head, entry, &self.selection) {
             Ok(cluster) => cluster,
             Err(cause) => {
                 return Err(Error::Failed(failed(vec![Failure { object: None, location: None, cause }])));

@@ -1,4 +1,4 @@
-//! Decides whether a project is a Flux repository or a plain folder, and finds its clusters.
+//! Decides whether a project is a Flux or an Argo CD repository or a plain folder, and finds its clusters.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -28,7 +28,10 @@ pub(super) enum Layout {
     Flux(Vec<ClusterPair>),
     Chart,
     /// An overlay, or a folder of manifests.
-    Folder,
+    Folder {
+        /// Whether its kustomization brings in objects of Argo CD from elsewhere.
+        yields_argo: bool,
+    },
 }
 
 /// The states of the repository that a run looks at.
@@ -39,7 +42,7 @@ pub(super) struct States<'a> {
 }
 
 impl<'a> States<'a> {
-    fn all(self) -> impl Iterator<Item = &'a Repository> {
+    pub(super) fn all(self) -> impl Iterator<Item = &'a Repository> {
         [self.head].into_iter().chain(self.base)
     }
 
@@ -65,28 +68,33 @@ impl<'a> States<'a> {
 }
 
 impl Layout {
-    /// `flux` builds the folder where its text does not settle the question.
-    pub(super) fn of(checkout: &Checkout, states: States<'_>, flux: &Renderer) -> Result<Self, Error> {
+    /// The text of `scanned` is looked through. `flux` builds the folder in `states` where that does not settle the question.
+    pub(super) fn of(
+        checkout: &Checkout,
+        scanned: States<'_>,
+        states: States<'_>,
+        flux: &Renderer,
+    ) -> Result<Self, Error> {
         let folder = &*checkout.folder;
         let is_chart = states.head.files().kind(&path::join(folder, "Chart.yaml")) == Ok(Some(Kind::File));
         if is_chart && folder != "." {
             return Ok(Self::Chart);
         }
-        let clusters = states.flux_clusters(checkout);
+        let clusters = scanned.flux_clusters(checkout);
         if folder == "." {
-            return Self::of_root(checkout, states, flux, clusters);
+            return Self::of_root(checkout, scanned, states, flux, clusters);
         }
         let clusters = clusters?;
         let is_own_entry = matches!(&clusters[..], [only] if only.after.as_deref() == Some(folder));
-        if is_own_entry && is_plain(folder, states, flux) {
-            Ok(Self::Folder)
-        } else {
-            Ok(Self::Flux(clusters))
+        if is_own_entry && let Some(plain) = plain_folder(folder, scanned, states, flux) {
+            return Ok(plain);
         }
+        Ok(Self::Flux(clusters))
     }
 
     fn of_root(
         checkout: &Checkout,
+        scanned: States<'_>,
         states: States<'_>,
         flux: &Renderer,
         clusters: Result<Vec<ClusterPair>, CheckoutError>,
@@ -102,24 +110,36 @@ impl Layout {
             Ok(clusters) => Ok(Self::Flux(clusters)),
             Err(CheckoutError::NoCluster(_) | CheckoutError::Ambiguous(_)) if is_chart => Ok(Self::Chart),
             Err(CheckoutError::NoCluster(_))
-                if has_manifests_at_top(files) && had_no_cluster() && is_plain(".", states, flux) =>
+                if has_manifests_at_top(files)
+                    && had_no_cluster()
+                    && let Some(plain) = plain_folder(".", scanned, states, flux) =>
             {
-                Ok(Self::Folder)
+                Ok(plain)
             }
             Err(error) => Err(error.into()),
         }
     }
 }
 
-/// Whether `folder` has manifests, and yields no Flux producer in any state.
-fn is_plain(folder: &str, states: States<'_>, flux: &Renderer) -> bool {
+/// The layout of `folder` if it has manifests, and yields no Flux producer in any state.
+fn plain_folder(folder: &str, scanned: States<'_>, states: States<'_>, flux: &Renderer) -> Option<Layout> {
     let mut search = Search::default();
-    for state in states.all() {
+    for state in scanned.all() {
         search.walk(&**state.files(), folder);
     }
-    search.has_manifest
-        && !search.has_producer
-        && !states.all().any(|state| builds_producer(folder, state, flux))
+    if !search.has_manifest || search.has_producer {
+        return None;
+    }
+    let mut yields_argo = false;
+    // A kustomization may bring in a producer from elsewhere.
+    for output in states.all().filter_map(|state| built(folder, state, flux)) {
+        if output.resources.iter().any(|resource| resource.key.kind.is_producer()) {
+            return None;
+        }
+        yields_argo |=
+            output.objects.iter().any(|object| careen_kube::group_of(&object.value) == "argoproj.io");
+    }
+    Some(Layout::Folder { yields_argo })
 }
 
 /// A look through the text of a folder, which ends at the first Flux producer.
@@ -149,13 +169,11 @@ impl Search {
     }
 }
 
-/// Whether a kustomization in `folder` brings in a producer from elsewhere.
-fn builds_producer(folder: &str, state: &Repository, flux: &Renderer) -> bool {
-    let Ok(pool) = flux.pool() else { return false };
+/// What Flux would build of `folder`, unless that fails.
+fn built(folder: &str, state: &Repository, flux: &Renderer) -> Option<Arc<careen_cluster::Output>> {
     let job = flux.front_end().entry_job(folder);
-    let outcome = pool.install(|| Outcome::render(Ok(job), flux, state, Arc::default()));
-    let output = outcome.lenient_result();
-    output.is_ok_and(|output| output.resources.iter().any(|resource| resource.key.kind.is_producer()))
+    let outcome = flux.pool().ok()?.install(|| Outcome::render(Ok(job), flux, state, Default::default()));
+    outcome.lenient_result().ok().cloned()
 }
 
 fn has_manifests_at_top(files: &dyn Files) -> bool {

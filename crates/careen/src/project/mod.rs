@@ -2,7 +2,9 @@
 //!
 //! Each method makes a `run`, which chooses the `front_end`, and gives owned data.
 
+mod argo;
 mod build;
+mod clusters;
 mod diff;
 mod error;
 mod explain;
@@ -37,7 +39,7 @@ const CRD: &str = "CustomResourceDefinition";
 /// The folder that holds the objects of [`Project::of_objects`].
 const OBJECTS_FOLDER: &str = "stdin";
 
-/// A Flux repository, or a plain chart, overlay or folder of manifests.
+/// A Flux or Argo CD repository, or a plain chart, overlay or folder of manifests.
 ///
 /// It is cheap to open, and each call reads the files anew. To follow a repository from commit to commit, open
 /// one for each, and give them all the same [`Options::caches`].

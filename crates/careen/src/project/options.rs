@@ -29,7 +29,9 @@ pub struct Options {
     pub settings: Settings,
     /// What is known of the cluster's Flux.
     pub flux: Flux,
-    /// What `helm` or `kubectl` would be told, where there is no Flux.
+    /// What is known of the cluster's Argo CD.
+    pub argo: careen_argo::Argo,
+    /// What `helm` or `kubectl` would be told, where there is neither.
     pub plain: PlainOptions,
     /// What fetches remote sources. A `Fetcher` asks about each source once, so make a new one to see a branch move.
     pub resolver: Option<Arc<dyn Resolver>>,
@@ -109,6 +111,10 @@ impl Options {
             }
             "flux-version" if self.flux.version.is_none() => {
                 self.flux.version = Some(last.parse().map_err(|_| invalid(last))?);
+            }
+            "argo-version" if self.argo.version.is_none() => self.argo.version = Some(last.parse()?),
+            "argo-plugin" if self.argo.plugins.is_empty() => {
+                self.argo.plugins = items.map(str::parse).collect::<Result<_, _>>()?
             }
             "helm-version" if settings.helm_version.is_none() => settings.helm_version = Some(last.parse()?),
             "capabilities" => match &**last {

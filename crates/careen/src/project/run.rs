@@ -7,17 +7,21 @@ use careen_cluster::{
     Build, Comparison, Depth, Renderer, Repository, Selection, Settings, Settled, Shard, State,
 };
 
-use super::front_end::{Layout, States};
+use super::clusters::{Found, RunCluster};
+use super::front_end::States;
 use super::{ClusterFailures, Error, Failures, Project, Warning, unmatched, unused_sources};
 use crate::{Checkout, ClusterPair};
 
 pub(super) struct Run<'p> {
     pub project: &'p Project,
+    /// What the clusters' renderers share. Only those know how to read a cluster.
     pub renderer: Renderer,
+    /// What there is to say of how the clusters were found.
+    pub warnings: Vec<Warning>,
     pub head: Repository,
     /// The baseline, if only what differs from it is covered.
     pub base: Option<Repository>,
-    pub clusters: Vec<ClusterPair>,
+    pub clusters: Vec<RunCluster>,
     pub is_plain: bool,
     /// The selection, without its shard.
     pub selection: Selection,
@@ -37,6 +41,9 @@ pub(super) struct Scope<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Share<'r> {
     pub cluster: &'r ClusterPair,
+    /// Its position among the run's clusters.
+    pub position: usize,
+    pub renderer: &'r Renderer,
     /// The part of its producers.
     pub shard: Shard,
 }
@@ -106,31 +113,22 @@ impl<'p> Run<'p> {
         let head = project.head();
         let mut base = if scope.uses_baseline { project.checkout().and_then(Checkout::base) } else { None };
         let states = States { base: base.as_ref(), head: &head };
-        let mut renderer = project.renderer(Arc::new(project.options.flux), scope.settings)?;
-        let layout = match project.checkout() {
-            Some(checkout) => Layout::of(checkout, states, &renderer)?,
-            None => Layout::Folder,
-        };
-
-        let is_plain = !matches!(layout, Layout::Flux(_));
-        let plain = &project.options.plain;
-        if !matches!(layout, Layout::Chart) && (plain.release_name.is_some() || !plain.values.is_empty()) {
-            return Err(Error::NotAChart { folder: project.folder().to_owned(), is_flux: !is_plain });
-        }
+        // Only this front end says which parts of a supplied Secret are public, and all share what is secret.
+        let renderer = project.renderer(Arc::new(project.options.argo.clone()), scope.settings)?;
+        let Found { mut clusters, is_plain, warnings } = project.find_clusters(states, &renderer)?;
         let mut selection = Selection { shard: Shard::default(), ..scope.selection.clone() };
-        let clusters = match layout {
-            Layout::Flux(clusters) => clusters,
-            Layout::Chart | Layout::Folder => {
-                renderer = project.renderer(Arc::new(project.plain(&head)?), renderer.settings().clone())?;
-                // A namespace says where a plain folder goes, and has nothing to choose among.
-                selection.namespace = None;
-                if base.is_some() {
-                    base = project.checkout().and_then(|checkout| checkout.base_from_part(&head)).or(base);
-                }
-                vec![States { base: base.as_ref(), head: &head }.plain_cluster(project.folder())]
+        if is_plain {
+            // A namespace says where a plain folder goes, and has nothing to choose among.
+            selection.namespace = None;
+            if base.is_some() {
+                base = project.checkout().and_then(|checkout| checkout.base_from_part(&head)).or(base);
             }
-        };
+            for cluster in &mut clusters {
+                cluster.pair = States { base: base.as_ref(), head: &head }.plain_cluster(project.folder());
+            }
+        }
         Ok(Self {
+            warnings,
             project,
             renderer,
             head,
@@ -146,7 +144,7 @@ impl<'p> Run<'p> {
         let mut shares = Vec::new();
         for (position, cluster) in self.clusters.iter().enumerate() {
             if let Some(shard) = self.shard.of_cluster(position, self.clusters.len()) {
-                shares.push(Share { cluster, shard });
+                shares.push(Share { cluster: &cluster.pair, position, renderer: &cluster.renderer, shard });
             }
         }
         shares
@@ -158,7 +156,7 @@ impl<'p> Run<'p> {
         for share in self.shares() {
             let before = share.cluster.before.as_deref().map(|entry| State { repository: base, entry });
             let after = share.cluster.after.as_deref().map(|entry| State { repository: &self.head, entry });
-            let (comparison, sides) = self.renderer.compare_to_depth(before, after, &self.selection, depth);
+            let (comparison, sides) = share.renderer.compare_to_depth(before, after, &self.selection, depth);
             compared.push(Compared { share, comparison, sides });
         }
         compared
@@ -169,7 +167,7 @@ impl<'p> Run<'p> {
         &self,
         clusters: impl Iterator<Item = Rendered<'a>>,
     ) -> Result<Vec<Warning>, Error> {
-        let mut warnings = Vec::new();
+        let mut warnings = self.warnings.clone();
         let settings = self.renderer.settings();
         for helm in [&settings.helm_version, &settings.base.helm_version].into_iter().flatten() {
             warnings.extend(helm.caveat().map(|message| Warning::Render { cluster: None, message }));

@@ -112,14 +112,15 @@ impl Run<'_> {
         excuses: &[&Excuse],
         options: check::Options<'_>,
     ) -> Result<Test, Error> {
+        let renderer = &self.clusters[cluster.position].renderer;
         let everything = Selection::default();
         let mut whole = None;
         if !cluster.is_whole {
-            whole = Some(self.renderer.build(&self.head, &cluster.entry, &everything));
+            whole = Some(renderer.build(&self.head, &cluster.entry, &everything));
         }
         // Every render has been done, so this only follows references again.
-        let settled = self.renderer.settle(&self.head, &cluster.entry, &everything).ok();
-        let options = check::Options { cluster: settled.as_ref(), ..options };
+        let settled = renderer.settle(&self.head, &cluster.entry, &everything).ok();
+        let options = check::Options { renderer, cluster: settled.as_ref(), ..options };
         let build = whole.as_ref().unwrap_or(&cluster.build);
         let pool = self.renderer.pool().map_err(Error::system)?;
         let context = Context {
@@ -144,7 +145,7 @@ impl Run<'_> {
 
     /// `cluster` in the baseline, if there is one and it has that cluster.
     fn base_of(&self, cluster: &ClusterBuild) -> Option<Base<'_>> {
-        let pair = self.clusters.iter().find(|pair| pair.after.as_ref() == Some(&cluster.entry))?;
+        let pair = &self.clusters[cluster.position].pair;
         Some(Base { repository: self.base.as_ref()?, entry: pair.before.as_deref()? })
     }
 

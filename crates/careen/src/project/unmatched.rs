@@ -8,13 +8,26 @@ use super::{Suggestion, Unmatched};
 
 pub(super) fn find(run: &Run<'_>) -> Unmatched {
     let mut known = Vec::new();
-    for entry in run.clusters.iter().filter_map(|cluster| cluster.after.as_deref()) {
+    let mut kinds = Vec::new();
+    for super::clusters::RunCluster { pair, renderer } in &run.clusters {
+        let Some(entry) = &pair.after else { continue };
+        let front_end = renderer.front_end();
+        for kind in front_end
+            .kinds()
+            .iter()
+            .filter(|kind| kind.is_producer() && !kind.short_name().is_empty())
+            .take(2)
+        {
+            if !kinds.contains(kind) {
+                kinds.push(*kind);
+            }
+        }
         // These renders have been done, so this only follows references again.
-        if let Ok(settled) = run.renderer.settle(&run.head, entry, &run.selection) {
+        if let Ok(settled) = renderer.settle(&run.head, entry, &run.selection) {
             known.extend(settled.producers().cloned());
         }
     }
-    Unmatched { selection: run.selection.clone(), suggestion: suggestion(run, &known) }
+    Unmatched { kinds, selection: run.selection.clone(), suggestion: suggestion(run, &known) }
 }
 
 fn suggestion(run: &Run<'_>, known: &[Key]) -> Option<Suggestion> {

@@ -25,6 +25,8 @@ pub enum Warning {
     },
     /// The selection has no producer, so the result is empty.
     NothingSelected(Unmatched),
+    /// The paths that were taken for the roots of one installation of Argo CD. This only informs.
+    Roots(Vec<String>),
 }
 
 /// A selection that no producer matches.
@@ -32,6 +34,8 @@ pub enum Warning {
 pub struct Unmatched {
     /// What was looked for.
     pub selection: Selection,
+    /// The main kinds of producer that the project has.
+    pub kinds: Vec<careen_cluster::ResourceKind>,
     /// What may have been meant.
     pub suggestion: Option<Suggestion>,
 }
@@ -68,6 +72,12 @@ impl fmt::Display for Warning {
                 write!(f, "{}: under [sources], nothing that this run reads matches {keys}", file.display())
             }
             Self::NothingSelected(unmatched) => unmatched.fmt(f),
+            Self::Roots(roots) => {
+                let (named, others) = roots.split_at(roots.len().min(5));
+                let more =
+                    if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+                write!(f, "Argo CD is taken to start from {}{more}", named.join(", ").escape_debug())
+            }
         }
     }
 }
@@ -75,7 +85,11 @@ impl fmt::Display for Warning {
 impl fmt::Display for Unmatched {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Selection { kind, name, namespace, .. } = &self.selection;
-        let kinds = kind.map_or("Kustomization or HelmRelease", |kind| kind.name());
+        let kinds = match kind {
+            Some(kind) => kind.name().to_owned(),
+            None if self.kinds.is_empty() => "producer".to_owned(),
+            None => Vec::from_iter(self.kinds.iter().map(|kind| kind.name())).join(" or "),
+        };
         let place = match namespace {
             Some(namespace) => format!(" in namespace {namespace}"),
             None => String::new(),

@@ -145,7 +145,10 @@ fn a_root_is_plain_only_with_something_at_its_top() {
 
     let folder = with_overlay();
     write(folder.path(), "mkdocs.yml", "site_name: shop");
-    assert_has(&refusal(folder.path(), "build"), "no Flux Kustomization or FluxInstance");
+    assert_has(
+        &refusal(folder.path(), "build"),
+        "no Flux Kustomization, FluxInstance or Argo CD Application",
+    );
 }
 
 #[test]

@@ -89,7 +89,10 @@ impl Scopes {
 
     /// Where `object`, which is part of `output`, lands.
     pub fn address(&self, output: &Output, object: &Value) -> Address {
-        let written = Identity::of(object);
+        let mut written = Identity::of(object);
+        if written.name.is_empty() {
+            written.name = object["metadata"]["generateName"].as_str().unwrap_or_default();
+        }
         let api_version = object["apiVersion"].as_str().unwrap_or_default();
         let identity = if self.is_namespaced(api_version, written.kind) == Some(false) {
             Identity { namespace: "", ..written }

@@ -39,6 +39,24 @@ impl<R: ApplyRules> Simulation<'_, R> {
         }
     }
 
+    /// Writes those of `items` that others refer to, although their producer `key` is refused in the base.
+    ///
+    /// It did not always fail, so what lies below it is probably running. To take that as never created would
+    /// hide what a change does to it.
+    pub fn keep_what_a_running_cluster_has(
+        &mut self,
+        key: &Key,
+        items: &[Arc<Item>],
+        problems: &[crate::Problem],
+    ) {
+        let is_final = problems.iter().any(|problem| problem.fails && problem.lack.is_none());
+        if self.phase == Phase::Base && is_final && !self.settings().self_contained {
+            for item in items.iter().filter(|item| !item.resources.is_empty()) {
+                self.write(key, item);
+            }
+        }
+    }
+
     /// Whether the merge finds `item` as `producer` left it, so that there is nothing to judge or to write.
     pub fn is_applied(&self, producer: &LiveProducer<R>, item: &Item) -> bool {
         self.phase == Phase::Merge

@@ -43,13 +43,18 @@ impl<R: ApplyRules> Simulation<'_, R> {
             return problems;
         }
         self.write(&sender.key, hook);
-        if let Some(ran) = self.live.get(address) {
-            self.journal.hooks.insert(address.clone(), ran.clone());
-        }
+        self.note_hook_run(address);
         if deletes_at("hook-succeeded") {
             self.delete(address, Loss::Hook { release: sender.key.clone() });
         }
         problems
+    }
+
+    /// Notes that the object which has just been written at `address` is a hook that runs.
+    pub fn note_hook_run(&mut self, address: &crate::Address) {
+        if let Some(ran) = self.live.get(address) {
+            self.journal.hooks.insert(address.clone(), ran.clone());
+        }
     }
 
     /// Notes why the objects of `hooks` stay as they are, unless they run after all.

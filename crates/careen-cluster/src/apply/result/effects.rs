@@ -358,6 +358,12 @@ impl<R: ApplyRules> Simulation<'_, R> {
         Some(fate)
     }
 
+    /// Whether the server would hold the same after `wanted` is applied over `live`.
+    pub fn stores_the_same(&self, live: &Item, wanted: &Item) -> bool {
+        let (old, new) = self.stored_forms(live, wanted);
+        old == new
+    }
+
     /// What the server holds before and after an update. Only the version in which it is asked for is left out.
     fn stored_forms(&self, before: &Item, after: &Item) -> (Value, Value) {
         let server = self.live.server(&after.address.cluster);

@@ -53,6 +53,8 @@ pub enum ProblemKind {
     Unconfirmed,
     /// SOPS ciphertext is applied as it is.
     Undecrypted,
+    /// An object has random or timed text, which each sync replaces.
+    Regenerated,
 }
 
 impl Problem {

@@ -40,7 +40,8 @@ impl HelmJob {
     }
 
     /// As it renders at another time, with other randomness.
-    pub(crate) fn drawn_anew(self) -> Self {
+    #[must_use]
+    pub fn drawn_anew(self) -> Self {
         Self { draws_anew: true, ..self }
     }
 

@@ -43,8 +43,17 @@ pub enum ValuesSource {
         /// The value, as it is written there.
         text: Text,
     },
-    /// The values at this path of the release's own object, such as `spec.values`.
-    Inline(&'static str),
+    /// The values at this path of the release's own object, such as `.spec.values`.
+    Inline(Text),
+    /// A document of values in a field of the release's own object.
+    InlineDocument {
+        /// The field's path.
+        field: Text,
+        /// The document.
+        text: Text,
+    },
+    /// One value that is set from the field at this path of the release's own object.
+    InlineScalar(Text),
     /// A file of the repository.
     File {
         /// Its path.

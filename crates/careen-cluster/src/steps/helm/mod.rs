@@ -10,18 +10,16 @@ mod unknown;
 mod values;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use careen_files::source::Request;
 use careen_helm::{
     Capabilities, Chart, Environment, KubeVersion, LookupAnswers, Lookups, Options, Release, Rendered,
 };
 use careen_yaml::Text;
-use sha2::{Digest, Sha256};
 
 pub use self::action::Preserved;
 pub use self::inputs::{ReleaseInputs, ValuesSource};
-pub use self::post_render::{HookStrategy, Hooks, PostRender};
+pub use self::post_render::{HookStrategy, Hooks, PostRender, Reader};
 use self::stored::Slot;
 pub use self::values::{Merged, ValuesPlan};
 use crate::front_end::{self, Comparable, Render};
@@ -33,9 +31,6 @@ use crate::{Cause, ChartVersion, Key, Object, Output, Settings};
 pub const RELEASE_NAME: &str = "meta.helm.sh/release-name";
 /// The annotation in which Helm gives an object its release's namespace.
 pub const RELEASE_NAMESPACE: &str = "meta.helm.sh/release-namespace";
-
-/// From an install to its upgrade. It changes the day, the hour, the minute and the second.
-const A_WHILE: Duration = Duration::from_secs(90_061);
 
 /// What Helm printed, and what the controller makes of that.
 type Made = (Rendered, Output);
@@ -58,7 +53,10 @@ pub struct HelmJob {
     pub skip_schema: bool,
     /// What the controller does to the chart's output.
     pub post_render: PostRender,
-    kube_version: KubeVersion,
+    /// The version of Kubernetes that the chart sees.
+    pub kube_version: KubeVersion,
+    /// The APIs that the chart sees in place of the cluster's, if there are such.
+    pub api_versions: Option<Arc<[careen_yaml::Text]>>,
     is_upgrade: bool,
     preserved: Option<Preserved>,
     answers: LookupAnswers,
@@ -106,6 +104,18 @@ impl front_end::Job for HelmJob {
         self.chart.tree().requests()
     }
 
+    fn charts(&self, _sources: &mut crate::sources::Opener<'_>) -> Result<front_end::Charts, Cause> {
+        Ok(front_end::Charts { jobs: vec![self.clone()], print_all: true })
+    }
+
+    fn release(&self) -> Option<ReleaseSummary> {
+        Some(self.summary())
+    }
+
+    fn is_hook(&self, object: &Object) -> bool {
+        crate::apply::helm::markers::is_hook(&object.value)
+    }
+
     /// Charts often bring the same CRD.
     fn yields_to_others(&self, object: &Object) -> bool {
         careen_kube::is_crd(&object.value)
@@ -135,6 +145,7 @@ impl HelmJob {
             skip_schema: false,
             post_render: PostRender::default(),
             kube_version: settings.kube_version.clone(),
+            api_versions: None,
             is_upgrade: false,
             preserved: None,
             answers: LookupAnswers::new(),
@@ -179,11 +190,11 @@ impl HelmJob {
 
     fn options(&self, render: &Render<'_>) -> Options {
         let (renderer, settings) = (render.sources.renderer, &render.sources.renderer.settings);
-        let (mut seed, mut now) = (renderer.seed_for(&self.key), renderer.chance.now);
-        if self.draws_anew {
-            seed = Sha256::digest(seed).into();
-            now += A_WHILE;
-        }
+        let environment = if self.draws_anew {
+            renderer.later_environment_for(&self.key)
+        } else {
+            renderer.environment_for(&self.key)
+        };
         Options {
             release: Release {
                 name: self.name.clone(),
@@ -192,14 +203,13 @@ impl HelmJob {
             },
             capabilities: Capabilities {
                 kube_version: self.kube_version.clone(),
-                api_versions: render.served.clone(),
+                api_versions: self.api_versions.as_ref().unwrap_or(&render.served).clone(),
             },
             skip_schema: self.skip_schema || settings.charts.skip_schema,
             environment: Environment {
-                seed: Some(seed),
-                now: Some(now),
                 // Not by the cluster's gate, with which a stranger's change could send secrets out in names.
                 dns: settings.charts.enable_dns,
+                ..environment
             },
             earlier_revisions: self.is_upgrade.into(),
             ..Options::default()
@@ -220,7 +230,8 @@ impl HelmJob {
         let rendered = careen_helm::render(chart, &merged.values, &options, &renderer.helm);
         render.lookups = lookups.asked();
         let rendered = rendered?;
-        render.api_questions = rendered.api_questions.clone();
+        render.api_questions =
+            if self.api_versions.is_some() { Default::default() } else { rendered.api_questions.clone() };
         render.sources.warnings.extend(rendered.warnings.iter().map(ToString::to_string));
         Ok(rendered)
     }

@@ -1,6 +1,6 @@
 //! What a controller does to a chart's output.
 //!
-//! It always passes through kustomize's reader, post-renderers or not. So a repeated key or object
+//! Where it passes through kustomize's reader, as it does before any post-renderer, a repeated key or object
 //! fails here although `helm template` prints it.
 
 use careen_go::path::Pattern;
@@ -12,6 +12,7 @@ use serde::Deserialize;
 
 use super::tally::Tally;
 use crate::front_end::Render;
+use crate::objects::read_documents;
 use crate::{Capabilities, Cause, ChartSettings, Metadata, Object, Output, read_objects};
 
 /// How hooks pass through the post-renderers.
@@ -37,9 +38,20 @@ pub enum Hooks {
     WithTests,
 }
 
+/// What reads a chart's output.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Reader {
+    /// Kustomize, which refuses what is repeated. Only CRDs are taken from `crds/`.
+    Kustomize,
+    /// The Kubernetes libraries, which take all that `helm template` prints as it is.
+    Kubernetes,
+}
+
 /// What a controller does to a chart's output.
 #[derive(Debug, Clone, PartialEq)]
 pub struct PostRender {
+    /// What reads it. Post-renderers and labels need kustomize.
+    pub reader: Reader,
     /// Whether Helm is given a post-renderer at all, even one with no steps.
     pub has_post_renderer: bool,
     /// One kustomization for each post-renderer.
@@ -60,6 +72,7 @@ pub struct PostRender {
 impl Default for PostRender {
     fn default() -> Self {
         Self {
+            reader: Reader::Kustomize,
             has_post_renderer: false,
             steps: Vec::new(),
             hook_strategy: HookStrategy::NoHooks,
@@ -88,6 +101,7 @@ impl PostRender {
         let hooks = rendered.hooks.iter().filter(wanted);
         let mut tally = Tally::default();
         let templated = match self.hook_strategy {
+            _ if self.reader == Reader::Kubernetes => as_printed(manifests.chain(hooks), &mut tally)?,
             _ if self.hooks == Hooks::None => self.transformed(manifests, observed, &mut tally)?,
             HookStrategy::Combined => self.transformed(manifests.chain(hooks), observed, &mut tally)?,
             HookStrategy::Separate => [
@@ -111,9 +125,15 @@ impl PostRender {
         let (mut objects, mut unread_crds) = (Vec::new(), 0);
         let files = if self.crds { rendered.crds()? } else { Vec::new() };
         for file in files.iter().filter(|file| is_shown(&file.source, charts)) {
-            if charts.skip_crds && settings.capabilities == Capabilities::Helm {
+            // Such a controller has to know which kinds have no namespace.
+            let is_needed =
+                self.reader == Reader::Kubernetes && may_hold_more_than_namespaced_crds(&file.contents);
+            if charts.skip_crds && settings.capabilities == Capabilities::Helm && !is_needed {
                 unread_crds +=
                     memchr::memmem::find_iter(&file.contents, "\nkind: CustomResourceDefinition").count();
+            } else if self.reader == Reader::Kubernetes {
+                tally.bytes += file.contents.len();
+                objects.extend(read_documents(&file.source, &file.contents)?);
             } else {
                 tally.bytes += file.contents.len();
                 objects.extend(
@@ -163,6 +183,25 @@ impl PostRender {
         }
         Ok(objects)
     }
+}
+
+fn as_printed<'m>(
+    manifests: impl Iterator<Item = &'m Manifest>,
+    tally: &mut Tally,
+) -> Result<Vec<Object>, Cause> {
+    let mut objects = Vec::new();
+    for manifest in manifests {
+        tally.bytes += manifest.text().len();
+        objects.extend(read_documents(&manifest.source, manifest.installed_text(false).as_bytes())?);
+    }
+    Ok(objects)
+}
+
+/// Whether a file of `crds/` may have anything but CRDs of namespaced kinds, judging by its text.
+fn may_hold_more_than_namespaced_crds(contents: &[u8]) -> bool {
+    let count = |text: &str| memchr::memmem::find_iter(contents, text).count();
+    let objects = count("\nkind:") + usize::from(contents.starts_with(b"kind:"));
+    objects == 0 || count("\n  scope: Namespaced") != objects
 }
 
 /// `source` starts with the chart's name, which the globs leave out.

@@ -17,6 +17,11 @@ pub trait ValuesPlan: SameAs + fmt::Debug + Send + Sync {
     /// What each source would give alone, from the lowest to the highest.
     fn layers(&self, renderer: &Renderer) -> Result<Vec<(ValuesSource, Map)>, Cause>;
 
+    /// All that they are made of, unparsed, if that is cheaper to look through than the merged values are to make.
+    fn texts(&self) -> Option<Vec<careen_yaml::Value>> {
+        None
+    }
+
     /// Reads the files that the values were planned from, so that the render's record names them.
     fn record_reads(&self, _sources: &mut Opener<'_>) -> Result<(), Cause> {
         Ok(())

@@ -160,6 +160,7 @@ impl Job {
             kustomization: Some(&kustomization),
             load_restriction: LoadRestriction::None,
             allows_remote_bases: self.remote_bases,
+            helm: None,
         };
         kustomize.build(render)
     }
@@ -202,7 +203,7 @@ impl front_end::Job for Job {
             Some(decrypting) => decrypting.clone(),
             None => files,
         };
-        let Built { objects: built, mut remarks, bytes } = self.build(&*files, &folder, render)?;
+        let Built { objects: built, mut remarks, bytes, .. } = self.build(&*files, &folder, render)?;
 
         let secrets = render.sources.renderer.secrets();
         let mut substitution = Substitution::new(&*files, secrets, bytes);

@@ -77,6 +77,7 @@ pub(crate) fn plan(resource: &Resource, planner: &mut Planner<'_>) -> Result<Hel
         if controllers.post_render_hooks { HookStrategy::Combined } else { HookStrategy::NoHooks };
     let chosen = if controllers.version >= FluxVersion::V2_9 { spec.post_render_strategy } else { None };
     let post_render = PostRender {
+        reader: careen_cluster::steps::helm::Reader::Kustomize,
         has_post_renderer: true,
         steps: spec.post_renderers.into_iter().filter_map(PostRenderer::kustomization).collect(),
         hook_strategy: chosen.unwrap_or(by_default),

@@ -126,7 +126,7 @@ impl ValuesPlan for Values {
                 layers.push((ValuesSource::Document { object, key, text }, reference.document(renderer)?));
             }
         }
-        layers.push((ValuesSource::Inline("spec.values"), floats(&self.inline)));
+        layers.push((ValuesSource::Inline(".spec.values".into()), floats(&self.inline)));
         Ok(layers)
     }
 

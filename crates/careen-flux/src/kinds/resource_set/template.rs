@@ -42,8 +42,11 @@ impl Templates {
     }
 
     pub(super) fn render(&self, inputs: &Map) -> Result<Vec<u8>, Cause> {
-        let mut context =
-            Context::new(&self.0, &FUNCTIONS, Options { missing_key_is_error: true, ..Options::default() });
+        let mut context = Context::new(
+            &self.0,
+            &FUNCTIONS,
+            Options { missing_key: careen_template::MissingKey::Error, ..Options::default() },
+        );
         context.set_host(Rc::new(Value::thaw(&inputs.clone().into())));
         let text = context.render(NAME.as_bytes(), &Value::Nil).map_err(refusal)?;
         if context.consulted().any() {

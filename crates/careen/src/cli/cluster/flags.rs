@@ -40,7 +40,7 @@ pub(in crate::cli) struct ClusterFlags {
     #[arg(short = 'P', long, value_name = "DIR")]
     path_orig: Option<PathBuf>,
 
-    /// Only Kustomizations and HelmReleases in this namespace. For a plain chart or folder, the namespace that it goes to
+    /// Only Kustomizations, HelmReleases and Applications in this namespace. For a plain chart or folder, the namespace that it goes to
     #[arg(short, long)]
     namespace: Option<String>,
 
@@ -87,7 +87,13 @@ struct Description {
     #[arg(long, value_name = "VERSION")]
     flux_version: Option<FluxVersion>,
 
-    /// The Helm that renders releases [default: the one that Flux embeds; 4.2.0 for a plain chart]
+    /// The Argo CD version whose rules apply [default: the one that the repository installs, else the newest]
+    #[arg(long, value_name = "VERSION")]
+    argo_version: Option<careen::argo::ArgoVersion>,
+    /// A plugin of Argo CD that stands for helm, kustomize or directory; `*` is any plugin
+    #[arg(long, value_delimiter = ',', value_name = "NAME=TYPE")]
+    argo_plugin: Vec<careen::argo::Plugin>,
+    /// The Helm that renders releases [default: the one that Flux or Argo CD has; 4.2.0 for a plain chart]
     #[arg(long, value_name = "VERSION")]
     helm_version: Option<HelmVersion>,
 
@@ -227,6 +233,11 @@ impl ClusterFlags {
             named_sources: self.named_sources(),
             settings,
             flux: self.flux(),
+            argo: careen::argo::Argo {
+                version: self.cluster.argo_version,
+                plugins: self.cluster.argo_plugin.clone(),
+                ..Default::default()
+            },
             plain: self.plain.options(self.namespace(), session)?,
             skips_freeing: true,
             ..Options::default()

@@ -9,18 +9,29 @@ pub(in crate::cli) enum Subject {
     All,
     Kustomizations,
     Releases,
+    Applications,
+    ApplicationSets,
     Images,
     StandardInput,
 }
 
 impl Subject {
-    const ALL: [Self; 5] =
-        [Self::All, Self::Kustomizations, Self::Releases, Self::Images, Self::StandardInput];
+    const ALL: [Self; 7] = [
+        Self::All,
+        Self::Kustomizations,
+        Self::Releases,
+        Self::Applications,
+        Self::ApplicationSets,
+        Self::Images,
+        Self::StandardInput,
+    ];
 
-    /// A parser of the three that every command has, and of `others`.
+    /// A parser of those that every command has, and of `others`.
     pub(in crate::cli) fn parser(others: &[Self]) -> impl TypedValueParser<Value = Self> + use<> {
         let offered =
-            [Self::All, Self::Kustomizations, Self::Releases].into_iter().chain(others.iter().copied());
+            [Self::All, Self::Kustomizations, Self::Releases, Self::Applications, Self::ApplicationSets]
+                .into_iter()
+                .chain(others.iter().copied());
         PossibleValuesParser::new(offered.map(Self::value)).map(|word| Self::of(&word).unwrap_or(Self::All))
     }
 
@@ -32,6 +43,8 @@ impl Subject {
         match self {
             Self::Kustomizations => Some(Kind::Kustomization),
             Self::Releases => Some(Kind::HelmRelease),
+            Self::Applications => Some(careen::argo::APPLICATION),
+            Self::ApplicationSets => Some(careen::argo::APPLICATION_SET),
             Self::All | Self::Images | Self::StandardInput => None,
         }
     }
@@ -41,6 +54,10 @@ impl Subject {
             Self::All => PossibleValue::new("all"),
             Self::Kustomizations => PossibleValue::new("ks").aliases(["kustomization", "kustomizations"]),
             Self::Releases => PossibleValue::new("hr").aliases(["helmrelease", "helmreleases"]),
+            Self::Applications => PossibleValue::new("apps").aliases(["app", "application", "applications"]),
+            Self::ApplicationSets => {
+                PossibleValue::new("appsets").aliases(["appset", "applicationset", "applicationsets"])
+            }
             Self::Images => PossibleValue::new("images"),
             Self::StandardInput => PossibleValue::new("-"),
         }

@@ -1,0 +1,102 @@
+//! The roots that no file holds as an object, since Terraform, Helm or `argocd app create` makes them.
+
+use careen_cluster::sources::read_map;
+use careen_cluster::{Cause, Location, Object, Resource};
+use careen_go::path;
+use careen_yaml::{Map, Text, Value};
+
+use super::USUAL_HOME;
+use crate::installation::OwnRepository;
+use crate::spec::text_at;
+
+/// The lists of the argocd-apps chart's values, each with the kind of its entries.
+const LISTS_IN_VALUES: [[&str; 2]; 3] =
+    [["applications", "Application"], ["applicationsets", "ApplicationSet"], ["projects", "AppProject"]];
+
+/// The fields of such an entry that go into its metadata, each with its name there.
+const METADATA_IN_VALUES: [[&str; 2]; 5] = [
+    ["name", "name"],
+    ["namespace", "namespace"],
+    ["finalizers", "finalizers"],
+    ["additionalLabels", "labels"],
+    ["additionalAnnotations", "annotations"],
+];
+
+/// Whether `producer` is an Application that [`application_for_chart`] has made.
+pub(crate) fn is_made_up(producer: &Resource) -> bool {
+    text_at(&producer.value["spec"]["source"], "repoURL") == OwnRepository::URL
+}
+
+/// An Application that syncs the chart in `folder` to Argo CD's own namespace. It is known by the path `place`.
+pub(super) fn application_for_chart(
+    place: &str,
+    folder: &str,
+    values_files: &[String],
+    values: &Map,
+) -> Object {
+    let value_files: Value = values_files.iter().map(|file| Value::from(format!("/{file}"))).collect();
+    let helm = map([("valueFiles", value_files), ("valuesObject", values.clone().into())]);
+    let spec = map([
+        ("project", "default".into()),
+        ("destination", map([("name", "in-cluster".into()), ("namespace", USUAL_HOME.into())])),
+        ("source", map([("repoURL", OwnRepository::URL.into()), ("path", folder.into()), ("helm", helm)])),
+        ("syncPolicy", map([("automated", map([("prune", true.into())]))])),
+    ]);
+    let metadata = map([("name", name_for_chart(folder, values_files).into())]);
+    Object::new(object("Application", metadata, spec), Location::new(place, 0))
+}
+
+/// The chart's folder and its environment, such as `apps-production`, as a name that a release may have.
+fn name_for_chart(folder: &str, values_files: &[String]) -> String {
+    let mut words = if folder == "." { "root" } else { path::base(folder) }.to_lowercase();
+    if let Some(file) = values_files.last().map(|file| path::base(file)) {
+        let stem = &file[..file.len() - path::ext(file).len()];
+        words = format!("{words}-{}", stem.trim_start_matches("values").to_lowercase());
+    }
+    let words =
+        words.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let mut name = Vec::from_iter(words).join("-");
+    name.truncate(53);
+    name.trim_end_matches('-').to_owned()
+}
+
+/// What the argocd-apps chart makes of a file of values. Each entry is its spec, beside a few fields of metadata.
+pub(super) fn objects_in_values(file: &str, contents: &[u8]) -> Result<Vec<Object>, Cause> {
+    let values = Value::from(read_map(file, contents)?);
+    let mut objects = Vec::new();
+    for [list, kind] in LISTS_IN_VALUES {
+        for (name, entry) in entries_of(&values[list]) {
+            let mut spec = careen_values::integers(entry);
+            let mut metadata = Map::from_iter([("name", name)]);
+            for [written, field] in METADATA_IN_VALUES {
+                if let Some(value) = spec.make_map().remove(written) {
+                    metadata.insert(field, value);
+                }
+            }
+            objects.push(Object::new(object(kind, metadata.into(), spec), Location::new(file, 0)));
+        }
+    }
+    Ok(objects)
+}
+
+/// The entries of one of those lists, by name. Before its version 2 the chart had them as a list.
+pub(super) fn entries_of(list: &Value) -> Vec<(Text, &Value)> {
+    match list {
+        Value::Map(entries) => entries.iter().map(|(name, entry)| (name.clone(), entry)).collect(),
+        Value::List(entries) => entries.iter().map(|entry| (text_at(entry, "name").into(), entry)).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn object(kind: &str, metadata: Value, spec: Value) -> Value {
+    map([
+        ("apiVersion", "argoproj.io/v1alpha1".into()),
+        ("kind", kind.into()),
+        ("metadata", metadata),
+        ("spec", spec),
+    ])
+}
+
+fn map<const N: usize>(entries: [(&str, Value); N]) -> Value {
+    Map::from_iter(entries).into()
+}
