@@ -193,6 +193,11 @@ impl Settled<'_> {
         producer.is_none_or(|key| self.job(key).is_some_and(|job| job.manifests().is_some()))
     }
 
+    /// Whether the producer has rendered a chart.
+    pub fn is_release(&self, producer: &Key) -> bool {
+        self.output(Some(producer)).is_some_and(|output| output.chart.is_some())
+    }
+
     /// Which of the charts of `producer` has printed `object`, if one has.
     pub fn chart_of(&self, producer: &Key, object: &Object) -> Option<usize> {
         if self.job(producer)?.helm().is_some() { Some(0) } else { object.chart }

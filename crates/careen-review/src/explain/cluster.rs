@@ -23,7 +23,7 @@ const MAX_HOPS: usize = 12;
 /// Explains the fields of a cluster's objects. It keeps each producer's observed render, for the fields that
 /// follow.
 pub struct Tracer<'a> {
-    cluster: &'a Settled<'a>,
+    pub(super) cluster: &'a Settled<'a>,
     replays: RefCell<HashMap<Option<Key>, Rc<Replay>>>,
     charts: RefCell<HashMap<(Key, usize), Rc<ChartRun<'a>>>>,
 }

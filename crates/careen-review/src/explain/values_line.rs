@@ -30,7 +30,9 @@ impl Tracer<'_> {
         let field = field_to_follow(&object.value, path, part)?;
         let (printed, field) = history::of(object, &field, &|role, _| Step::new(role, "")).untouched?;
         let printed = Printed { source: &object.source.file, object: printed, field: &field };
-        self.written_at(self.chart(release, object.chart.unwrap_or(0)).ok()?.value_behind(&printed)?)
+        self.written_at(
+            self.chart(release, self.cluster.chart_of(release, object)?).ok()?.value_behind(&printed)?,
+        )
     }
 }
 
