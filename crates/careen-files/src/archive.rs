@@ -27,7 +27,7 @@ impl ArchiveLimits {
     pub const SOURCE: Self = Self { file: Limit::FileBytes, total: Limit::SourceBytes };
 }
 
-/// The archive's plain files. Links and devices are left out, and a path that leaves the archive
+/// The archive's plain files. Devices are left out, links show only in [`Files::links`](crate::Files::links), and a path that leaves the archive
 /// is refused. `name` is for messages.
 pub fn unpack(name: &str, gzipped: &[u8], limits: ArchiveLimits) -> Result<Memory, Error> {
     // The tar reader takes in long names by itself, so the stream is bounded too, with room for headers.
@@ -54,6 +54,16 @@ fn read_entries(name: &str, stream: impl Read + Seek, limits: ArchiveLimits) -> 
         let size = usize::try_from(entry.size()).unwrap_or(usize::MAX);
         total = total.saturating_add(size);
         limits.total.admit(total).map_err(too_large)?;
+        if entry.header().entry_type().is_symlink()
+            && let Some(target) = entry.link_name_bytes()
+            && entry.path_bytes().len() <= MAX_PATH_BYTES
+        {
+            tree.insert_link(
+                &String::from_utf8_lossy(&entry.path_bytes()),
+                &String::from_utf8_lossy(&target),
+            );
+            tree.admit().map_err(too_large)?;
+        }
         if !entry.header().entry_type().is_file() {
             continue;
         }

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use careen_go::path;
 use foldhash::HashMap;
 
-use crate::host::{list_folder, place_of, read_file};
+use crate::host::{list_with_links, place_of, read_file};
 use crate::tree::{confined, kind_in};
 use crate::{Contents, Entry, Error, Files, Kind, Memo};
 
@@ -21,16 +21,26 @@ pub struct Disk {
     root: PathBuf,
     listings: Memo<String, Result<Arc<[Entry]>, Error>>,
     small_files: SmallFiles,
+    /// The links of each folder that has been listed, if it has any.
+    links: Mutex<HashMap<String, Vec<crate::Link>>>,
 }
 
 impl Disk {
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into(), listings: Memo::default(), small_files: SmallFiles::default() }
+        Self {
+            root: root.into(),
+            listings: Memo::default(),
+            small_files: SmallFiles::default(),
+            links: Mutex::default(),
+        }
     }
 
     fn read_folder(&self, folder: &str) -> Result<Arc<[Entry]>, Error> {
-        let listed = list_folder(&place_of(&self.root, folder), |_| None);
-        let mut entries = listed.map_err(|error| Error::from_io(folder, &error))?;
+        let listed = list_with_links(&place_of(&self.root, folder));
+        let (mut entries, links) = listed.map_err(|error| Error::from_io(folder, &error))?;
+        if !links.is_empty() {
+            self.links.lock().unwrap_or_else(PoisonError::into_inner).insert(folder.to_owned(), links);
+        }
         entries.retain(|entry| entry.name != ".git");
         Ok(entries.into())
     }
@@ -43,6 +53,11 @@ impl std::fmt::Debug for Disk {
 }
 
 impl Files for Disk {
+    fn links(&self, folder: &str) -> Vec<crate::Link> {
+        drop(self.list(folder));
+        self.links.lock().unwrap_or_else(PoisonError::into_inner).get(folder).cloned().unwrap_or_default()
+    }
+
     fn read(&self, path: &str) -> Result<Contents, Error> {
         self.small_files.get_or_read(self, path, || read_file(&place_of(&self.root, &confined(path)?), path))
     }

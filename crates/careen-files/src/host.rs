@@ -91,7 +91,7 @@ pub(crate) fn place_of(root: &Path, path: &str) -> PathBuf {
 /// A sorted listing. `irregular` says what a link, pipe or device counts as.
 pub(crate) fn list_folder(
     folder: &Path,
-    irregular: impl Fn(&fs::DirEntry) -> Option<Kind>,
+    mut irregular: impl FnMut(&fs::DirEntry) -> Option<Kind>,
 ) -> std::io::Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for entry in fs::read_dir(folder)? {
@@ -106,4 +106,19 @@ pub(crate) fn list_folder(
     }
     entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
     Ok(entries)
+}
+
+/// As [`list_folder`], with the folder's symbolic links beside its plain entries.
+pub(crate) fn list_with_links(folder: &Path) -> std::io::Result<(Vec<Entry>, Vec<crate::Link>)> {
+    let mut links = Vec::new();
+    let entries = list_folder(folder, |entry| {
+        let target = fs::read_link(entry.path()).ok()?;
+        let target = target.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        links.push(crate::Link {
+            name: entry.file_name().to_string_lossy().into_owned(),
+            target: Some(target),
+        });
+        None
+    })?;
+    Ok((entries, links))
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::Link;
 use careen_go::path;
 use careen_limits::{Exceeded, Limit};
 use foldhash::HashMap;
@@ -14,6 +15,8 @@ use crate::{Contents, Entry, Error, Files, Kind};
 pub struct Memory {
     files: HashMap<String, Contents>,
     folders: HashMap<String, BTreeMap<String, Kind>>,
+    /// What each folder has of links, by name, as in [`Link::target`].
+    links: HashMap<String, BTreeMap<String, Option<String>>>,
     order: Vec<String>,
     bytes: usize,
 }
@@ -27,6 +30,18 @@ impl Memory {
         self.bytes += contents.len();
         if self.files.insert(path.clone(), Arc::new(contents)).is_none() {
             self.order.push(path);
+        }
+    }
+
+    /// Adds a symbolic link, which only [`Files::links`] shows.
+    pub fn insert_link(&mut self, path: &str, target: &str) {
+        let path = crate::inside(path);
+        let (mut child, mut target) = (path.as_str(), Some(target.to_owned()));
+        while child != "." {
+            let (parent, name) = child.rsplit_once('/').unwrap_or((".", child));
+            self.bytes += child.len() + target.as_ref().map_or(0, String::len);
+            self.links.entry(parent.to_owned()).or_default().insert(name.to_owned(), target.take());
+            child = parent;
         }
     }
 
@@ -56,7 +71,7 @@ impl Memory {
 
     /// To be asked while filling a tree from a stranger's input. A path can bring thousands of folders.
     pub fn admit(&self) -> Result<(), Exceeded> {
-        Limit::Files.admit(self.files.len().max(self.folders.len()))?;
+        Limit::Files.admit(self.files.len().max(self.folders.len()).max(self.links.len()))?;
         Limit::SourceBytes.admit(self.bytes)
     }
 
@@ -77,6 +92,16 @@ impl<P: AsRef<str>, C: Into<Vec<u8>>> FromIterator<(P, C)> for Memory {
 }
 
 impl Files for Memory {
+    fn links(&self, folder: &str) -> Vec<Link> {
+        let mut links = Vec::new();
+        for (name, target) in self.links.get(folder).into_iter().flatten() {
+            if self.kind(&path::join(folder, name)) == Ok(None) {
+                links.push(Link { name: name.clone(), target: target.clone() });
+            }
+        }
+        links
+    }
+
     fn read(&self, path: &str) -> Result<Contents, Error> {
         match self.files.get(&*confined(path)?) {
             Some(contents) => Ok(Arc::clone(contents)),

@@ -59,6 +59,16 @@ impl Mount {
 }
 
 impl Files for Overlay {
+    fn links(&self, folder: &str) -> Vec<crate::Link> {
+        let mut links = Vec::new();
+        for mount in self.mounts.iter().rev() {
+            if let Some(source) = mount.source_of(folder) {
+                links.extend(mount.files.links(&source));
+            }
+        }
+        links
+    }
+
     fn read(&self, path: &str) -> Result<Contents, Error> {
         let cleaned = confined(path)?;
         for mount in self.mounts.iter().rev() {

@@ -25,6 +25,11 @@ pub trait Files: Send + Sync {
         None
     }
 
+    /// What the folder's listing leaves out for being links. [`FollowingLinks`](crate::FollowingLinks) shows those.
+    fn links(&self, _folder: &str) -> Vec<Link> {
+        Vec::new()
+    }
+
     /// The path of every file at any depth under `folder`.
     fn files_under(&self, folder: &str) -> Result<Vec<String>, Error> {
         let mut files = Vec::new();
@@ -68,6 +73,15 @@ pub enum Submodule {
 pub struct Entry {
     pub name: String,
     pub kind: Kind,
+}
+
+/// A symbolic link, or a folder that has nothing but links.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Link {
+    /// Its name in its folder.
+    pub name: String,
+    /// The path that it holds. `None` for such a folder.
+    pub target: Option<String>,
 }
 
 /// Each variant carries the path that was asked for.

@@ -48,7 +48,11 @@ fn find_files(
     for entry in source.files.list(folder)?.iter() {
         let child = path::join(folder, &entry.name);
         if entry.kind == Kind::Folder {
-            if spec.recurse {
+            // A linked folder is never entered.
+            if spec.recurse
+                && source.files.real_path(&child)?
+                    == path::join(&source.files.real_path(folder)?, &entry.name)
+            {
                 find_files(source, spec, &child, found)?;
             }
             continue;

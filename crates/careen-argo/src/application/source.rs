@@ -68,10 +68,10 @@ impl Place {
         if url.starts_with("oci://") {
             let origin =
                 repositories.locate(repositories.artifact(url, revision), url, repository, secrets)?;
-            return Ok(Self::Artifact(Tree::whole(origin)));
+            return Ok(Self::Artifact(Tree::with_links(origin)));
         }
         if chart.is_empty() {
-            return Ok(Self::Git(Tree::whole(repositories.git(url, revision, repository, secrets)?)));
+            return Ok(Self::Git(Tree::with_links(repositories.git(url, revision, repository, secrets)?)));
         }
         let passes_credentials = source.value["helm"]["passCredentials"].as_bool() == Some(true);
         let chart = repositories.chart(url, chart, revision, passes_credentials);

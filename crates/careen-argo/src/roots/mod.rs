@@ -64,7 +64,7 @@ pub(crate) struct RootsJob {
 
 impl RootsJob {
     pub(crate) fn new(roots: Vec<Root>, may_be_absent: bool) -> Self {
-        Self { tree: Tree::repository(), roots, may_be_absent }
+        Self { tree: Tree::with_links(careen_cluster::sources::Origin::working_tree()), roots, may_be_absent }
     }
 
     fn manifests_at(

@@ -70,6 +70,8 @@ pub struct Tree {
     pub includes: Vec<Include>,
     /// Which of its files are left out. `None` keeps every file.
     pub ignore: Option<Ignore>,
+    /// Whether symbolic links work, as far as they stay inside it. Otherwise they are absent.
+    pub has_links: bool,
 }
 
 /// The rules by which a source leaves files out of its artifact.
@@ -95,7 +97,19 @@ pub struct Include {
 impl Tree {
     /// Every file of `origin`.
     pub fn whole(origin: Origin) -> Self {
-        Self { origin, empty_submodules: None, sparse: Vec::new(), includes: Vec::new(), ignore: None }
+        Self {
+            origin,
+            empty_submodules: None,
+            sparse: Vec::new(),
+            includes: Vec::new(),
+            ignore: None,
+            has_links: false,
+        }
+    }
+
+    /// Every file of `origin`, as a checkout has them: with its symbolic links.
+    pub fn with_links(origin: Origin) -> Self {
+        Self { has_links: true, ..Self::whole(origin) }
     }
 
     /// Every file of the repository under review.

@@ -127,6 +127,9 @@ impl<'a> Opener<'a> {
 
     fn assemble(&mut self, tree: &Tree) -> Result<Arc<dyn Files>, Cause> {
         let mut files = self.content(&tree.origin)?;
+        if tree.has_links {
+            files = Arc::new(careen_files::FollowingLinks::new(files));
+        }
         if let Some(which) = tree.empty_submodules {
             files = Arc::new(EmptySubmodules::new(files, which));
         }

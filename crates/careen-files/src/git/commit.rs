@@ -41,6 +41,7 @@ impl Commit {
         {
             match about.split(' ').collect::<Vec<_>>()[..] {
                 [mode, "blob", id] if mode != "120000" => blobs.insert(path, id),
+                [_, "blob", id] => blobs.insert_link(path, id),
                 [_, "commit", id] => {
                     blobs.insert_folder(path);
                     submodules.insert(path.to_owned(), id.to_owned());
@@ -116,6 +117,19 @@ impl Commit {
 }
 
 impl Files for Commit {
+    fn links(&self, folder: &str) -> Vec<crate::Link> {
+        if let Ok(Some((submodule, within))) = self.submodule_at(folder) {
+            return submodule.links(within);
+        }
+        let mut links = self.blobs.links(folder);
+        for target in links.iter_mut().filter_map(|link| link.target.as_mut()) {
+            *target =
+                String::from_utf8_lossy(&self.objects.read(target.as_bytes(), folder).unwrap_or_default())
+                    .into_owned();
+        }
+        links
+    }
+
     fn read(&self, path: &str) -> Result<Contents, crate::Error> {
         let cleaned = confined(path)?;
         if let Some((submodule, within)) = self.submodule_at(&cleaned)? {

@@ -21,7 +21,9 @@ pub(super) enum Staged {
     /// A folder for which a sparse index has one entry.
     Tree(ObjectId),
     Submodule,
-    /// A link, which no tree has, or a file of which only the name was added.
+    /// A symbolic link, which no listing has.
+    Link(ObjectId),
+    /// A file of which only the name was added.
     Absent,
 }
 
@@ -30,7 +32,7 @@ impl Staged {
         match mode {
             Mode::DIR => Self::Tree(id),
             Mode::COMMIT => Self::Submodule,
-            Mode::SYMLINK => Self::Absent,
+            Mode::SYMLINK => Self::Link(id),
             _ => Self::File(id),
         }
     }
@@ -39,7 +41,7 @@ impl Staged {
         match self {
             Self::File(_) => Some(Kind::File),
             Self::Folder | Self::Tree(_) | Self::Submodule => Some(Kind::Folder),
-            Self::Absent => None,
+            Self::Link(_) | Self::Absent => None,
         }
     }
 }

@@ -17,7 +17,7 @@ use super::ignored::{IGNORE_FILE, IgnoreRules};
 use super::index::Freshness;
 use super::sparse::{Sparseness, Staged, StagedEntries, staged_in_tree};
 use crate::disk::SmallFiles;
-use crate::host::{list_folder, place_of, read_file};
+use crate::host::{list_with_links, place_of, read_file};
 use crate::tree::{confined, kind_in};
 use crate::{Contents, Entry, Error, Files, Kind, Memo, Submodule};
 
@@ -43,6 +43,8 @@ struct Folder {
     /// Without those. It takes a look into each, so it is made only for one who lists this folder.
     listing: OnceLock<Arc<[Entry]>>,
     has_files: OnceLock<bool>,
+    /// The symbolic links on disk, whether or not git ignores them.
+    links: Vec<crate::Link>,
     /// Those that come from the index.
     staged: StagedEntries,
     submodule: Option<Submodule>,
@@ -154,11 +156,13 @@ impl WorkingTree {
             None => Ok(false),
         };
 
-        let mut entries = match list_folder(&place, |_| None) {
-            Ok(entries) => entries,
-            Err(error) if error.kind() == ErrorKind::NotFound && as_staged.is_some() => Vec::new(),
+        let (mut entries, links) = match list_with_links(&place) {
+            Ok(listed) => listed,
+            Err(error) if error.kind() == ErrorKind::NotFound && as_staged.is_some() => Default::default(),
             // git passes over it too.
-            Err(error) if error.kind() == ErrorKind::PermissionDenied && is_untracked(&rules)? => Vec::new(),
+            Err(error) if error.kind() == ErrorKind::PermissionDenied && is_untracked(&rules)? => {
+                Default::default()
+            }
             Err(error) => return Err(Error::from_io(path, &error)),
         };
         let mut submodule = None;
@@ -191,6 +195,7 @@ impl WorkingTree {
             entries: entries.into(),
             listing: OnceLock::new(),
             has_files: OnceLock::new(),
+            links,
             staged,
             submodule,
             rules,
@@ -286,6 +291,29 @@ impl Rules {
 }
 
 impl Files for WorkingTree {
+    fn links(&self, folder: &str) -> Vec<crate::Link> {
+        let Ok(found) = self.folder(folder) else { return Vec::new() };
+        let mut links = found.links.clone();
+        links.retain(|link| {
+            !found.staged.contains_key(&link.name)
+                && self.tracking(&path::join(folder, &link.name), Kind::File) != Tracking::Ignored
+        });
+        for (name, staged) in &found.staged {
+            if let (Staged::Link(id), Some(rules)) = (staged, &found.rules) {
+                let target =
+                    String::from_utf8_lossy(&rules.git.object(*id, name).unwrap_or_default()).into_owned();
+                links.push(crate::Link { name: name.clone(), target: Some(target) });
+            }
+        }
+        for entry in found.entries.iter().filter(|entry| entry.kind == Kind::Folder) {
+            let inner = path::join(folder, &entry.name);
+            if !self.is_committed(&inner) && !self.links(&inner).is_empty() {
+                links.push(crate::Link { name: entry.name.clone(), target: None });
+            }
+        }
+        links
+    }
+
     fn read(&self, path: &str) -> Result<Contents, Error> {
         self.small_files.get_or_read(self, path, || self.read_file(path))
     }

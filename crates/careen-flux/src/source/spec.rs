@@ -188,6 +188,7 @@ impl Planner<'_> {
             _ => None,
         };
         Ok(Tree {
+            has_links: false,
             origin,
             empty_submodules,
             sparse: spec.sparse_checkout,

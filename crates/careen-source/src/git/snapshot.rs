@@ -1,7 +1,7 @@
 //! A commit's files as one archive, read from git's objects.
 //!
-//! `git archive` would apply the repository's export rules, which Flux does not. Links are left
-//! out, as they are from Flux's artifacts.
+//! `git archive` would apply the repository's export rules, which Flux does not. Links are kept as
+//! links, which an unpacked tree shows only to those who ask for them.
 
 use std::io::Write;
 
@@ -37,6 +37,7 @@ impl<W: Write> Packer<W> {
         let scratch = remote.download(commit)?;
         let files = git::Commit::open(scratch.0.path(), &commit.id).map_err(Fault::lasting)?;
         self.add_files(&files, folder)?;
+        self.add_links(&files, folder)?;
         if !self.with_submodules || files.kind(".gitmodules")?.is_none() {
             return Ok(());
         }
@@ -49,6 +50,27 @@ impl<W: Write> Packer<W> {
             let (commit, folder) = (Commit::new(id, None)?, path::join(folder, place));
             let added = remote.submodule(url).and_then(|remote| self.add_commit(&remote, &commit, &folder));
             added.map_err(|fault| fault.within(format_args!("submodule {place}")))?;
+        }
+        Ok(())
+    }
+
+    fn add_links(&mut self, files: &dyn Files, folder: &str) -> Result<()> {
+        let mut pending = vec![".".to_owned()];
+        while let Some(current) = pending.pop() {
+            let listing = files.list(&current).unwrap_or_default();
+            let folders = listing.iter().filter(|entry| entry.kind == careen_files::Kind::Folder);
+            pending.extend(folders.map(|entry| path::join(&current, &entry.name)));
+            for link in files.links(&current) {
+                let place = path::join(&current, &link.name);
+                let Some(target) = link.target.filter(|target| !target.is_empty()) else {
+                    pending.push(place);
+                    continue;
+                };
+                let mut header = tar::Header::new_gnu();
+                header.set_entry_type(tar::EntryType::Symlink);
+                header.set_size(0);
+                self.archive.append_link(&mut header, path::join(folder, &place), target)?;
+            }
         }
         Ok(())
     }

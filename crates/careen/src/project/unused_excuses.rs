@@ -28,7 +28,7 @@ pub(super) fn find(run: &Run<'_>, mut idle: Vec<&Excuse>, levels: &Levels) -> Ve
 fn untested_entries(run: &Run<'_>) -> Option<Vec<String>> {
     let checkout = run.project.checkout()?;
     let config = run.project.options.config.as_ref()?;
-    let mut entries = Vec::from_iter(run.clusters.iter().filter_map(|cluster| cluster.after.clone()));
+    let mut entries = Vec::from_iter(run.clusters.iter().filter_map(|cluster| cluster.pair.after.clone()));
     if checkout.folder != "." && !config.is_about(&checkout.root.join(&checkout.folder)) {
         let mut whole = checkout.clone();
         whole.folder = ".".to_owned();

@@ -52,7 +52,7 @@ impl Generators<'_, '_> {
             return Err(refusal("a render that is run again fetches nothing"));
         }
         sources.note_unrecorded();
-        let files = sources.open(&Tree::whole(origin))?;
+        let files = sources.open(&Tree::with_links(origin))?;
         if self.render.edits.is_empty() {
             return Ok(files);
         }
