@@ -11,7 +11,8 @@ use careen_cluster::front_end::{
 };
 use careen_cluster::sources::LocalSources;
 use careen_cluster::{
-    Cause, Key, Output, Plan, Remark, RemarkKind, Resource, ResourceKind, UsedVersion, VersionOrigin,
+    Cause, Key, Output, Plan, Remark, RemarkKind, Resource, ResourceKind, Resources, SourceSummary,
+    UsedVersion, VersionOrigin,
 };
 use careen_helm::HelmVersion;
 use careen_server::Schemas;
@@ -137,6 +138,16 @@ impl FrontEnd for Argo {
         &["argoproj.io/v1", SECRET_TYPE, "argocd-cm"]
     }
 
+    fn sources(&self, resource: &Resource, _resources: &dyn Resources) -> Vec<SourceSummary> {
+        if resource.key.kind != kind::APPLICATION {
+            return Vec::new();
+        }
+        let spec = &resource.value["spec"];
+        let lone = spec["sourceHydrator"].get("drySource").unwrap_or(&spec["source"]);
+        let several = spec["sources"].as_list().filter(|sources| !sources.is_empty());
+        several.unwrap_or(std::slice::from_ref(lone)).iter().filter_map(summary_of_source).collect()
+    }
+
     fn tracing(&self) -> &dyn Tracing {
         self
     }
@@ -153,6 +164,23 @@ impl FrontEnd for Argo {
     fn install(&self, side: &Side<'_>, schemas: &Schemas) -> Result<careen_cluster::Installation, Cause> {
         apply::install::<ArgoRules>(side, schemas)
     }
+}
+
+/// One source of an Application, as an inventory lists it. A chart is listed under its own address.
+fn summary_of_source(source: &Value) -> Option<SourceSummary> {
+    let mut url = careen_files::without_credentials(source["repoURL"].as_str()?);
+    let chart = source["chart"].as_str().filter(|chart| !chart.is_empty());
+    let protocol = match chart {
+        _ if url.starts_with("oci://") => "oci",
+        Some(_) if url.contains("://") => "helm",
+        Some(_) => "oci",
+        None => "git",
+    };
+    if let Some(chart) = chart {
+        url = format!("{}/{chart}", url.trim_end_matches('/'));
+    }
+    let revision = source["targetRevision"].as_str().unwrap_or_default().to_owned();
+    Some(SourceSummary { object: None, protocol, url, revision })
 }
 
 impl Tool for InstalledArgo {

@@ -42,7 +42,7 @@ pub use careen_kustomize::Location;
 pub use error::{Cause, Failure, PlanError, ToolError, Warning};
 pub use objects::{
     ChartVersion, Key, Metadata, Object, Output, Remark, RemarkKind, Resource, ResourceKind, Resources,
-    read_objects,
+    SourceSummary, read_objects,
 };
 pub use renderer::Renderer;
 pub use repository::{Repository, StandIn};

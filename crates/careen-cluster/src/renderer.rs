@@ -71,12 +71,13 @@ impl Renderer {
             getrandom::fill(&mut seed)
                 .map_err(|error| Cause::System { action: "draw randomness", reason: error.to_string() })?;
         }
+        let now = settings.now.unwrap_or_else(SystemTime::now);
         Ok(Self {
             secrets: Arc::new(Secrets::new(&settings, &*front_end)),
             base_settings: settings.of_base(),
             settings,
             front_end,
-            chance: Chance { seed, now: SystemTime::now() },
+            chance: Chance { seed, now },
             fetches: Arc::default(),
             opened: Arc::default(),
             helm: Arc::default(),
@@ -118,6 +119,7 @@ impl Renderer {
         if let Some(seed) = self.settings.seed {
             chance.seed = seed;
         }
+        chance.now = self.settings.now.unwrap_or(chance.now);
         Self {
             chance,
             helm: match Arc::try_unwrap(self.helm) {

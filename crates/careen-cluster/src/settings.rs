@@ -1,6 +1,7 @@
 //! What the caller says about the cluster, and about the run.
 
 use std::num::NonZeroUsize;
+use std::time::SystemTime;
 
 use careen_files::source::ResolveError;
 use careen_helm::{HelmVersion, KubeVersion};
@@ -36,6 +37,8 @@ pub struct Settings {
     pub charts: ChartSettings,
     /// The seed of all that charts draw at random. `None` draws real randomness.
     pub seed: Option<[u8; 32]>,
+    /// The time that charts see. `None` is the start of the run.
+    pub now: Option<SystemTime>,
     /// How many threads render. `None` uses every core.
     pub concurrency: Option<NonZeroUsize>,
     /// How much of earlier builds' output is kept for later ones. `None` is 256.

@@ -10,8 +10,8 @@ use careen_cluster::front_end::{
 };
 use careen_cluster::sops::Seals;
 use careen_cluster::{
-    Build, Cause, Installation, Key, Object, Plan, PlanError, Repository, Resource, ResourceKind, Settings,
-    UsedVersion, Verification,
+    Build, Cause, Installation, Key, Object, Plan, PlanError, Repository, Resource, ResourceKind, Resources,
+    Settings, SourceSummary, UsedVersion, Verification,
 };
 use careen_files::inside;
 use careen_go::path;
@@ -111,6 +111,10 @@ impl FrontEnd for Flux {
 
     fn orphans(&self, build: &Build, repository: &Repository) -> Vec<Object> {
         orphans::orphans(build, repository)
+    }
+
+    fn sources(&self, resource: &Resource, resources: &dyn Resources) -> Vec<SourceSummary> {
+        crate::source::summaries(resource, resources)
     }
 
     fn tracing(&self) -> &dyn Tracing {

@@ -9,7 +9,8 @@ pub mod diff;
 pub mod escape;
 pub mod explain;
 pub mod test;
-mod versions;
+pub mod tree;
+pub mod versions;
 
 /// One way to write a report.
 #[derive(Debug, Clone, Copy)]

@@ -1,7 +1,9 @@
 //! The container images that objects name.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use careen_cluster::{Address, Build, Key};
+use careen_kube::Identity;
 use careen_yaml::{Text, Value};
 
 /// Images in objects of any kind: whatever an `image` field holds, and other strings that can only
@@ -15,6 +17,34 @@ pub fn images<'v>(objects: impl IntoIterator<Item = &'v Value>) -> BTreeSet<Text
         }
     }
     found
+}
+
+/// An object that names an image.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ImageOwner {
+    /// The producer that renders the object.
+    pub producer: Key,
+    /// The object. One that names no namespace has its producer's default.
+    pub object: Address,
+}
+
+/// Each of the [`images`] of a build, with the objects that name it.
+pub fn image_owners(build: &Build) -> BTreeMap<Text, Vec<ImageOwner>> {
+    let mut owners = BTreeMap::<_, Vec<_>>::new();
+    for producer in &build.producers {
+        let Some(output) = &producer.output else { continue };
+        for object in &output.objects {
+            for image in images([&object.value]) {
+                let address =
+                    Address::new(&output.cluster, Identity::of(&object.value).or_in(&output.namespace));
+                owners
+                    .entry(image)
+                    .or_default()
+                    .push(ImageOwner { producer: producer.resource.key.clone(), object: address });
+            }
+        }
+    }
+    owners
 }
 
 fn collect(value: &Value, field: &str, in_container: bool, found: &mut BTreeSet<Text>) {

@@ -19,4 +19,4 @@ mod tree;
 pub mod unused;
 
 pub use careen_kube::spelling;
-pub use images::images;
+pub use images::{ImageOwner, image_owners, images};

@@ -85,8 +85,9 @@ pub use config::{Config, ConfigError, SourceTarget};
 pub use modules::source;
 pub use modules::{argo, files, flux, helm, kustomize, limits, plain, report, review, values, yaml};
 pub use project::{
-    Built, ClusterBuild, ClusterFailures, DiffOptions, Diffed, Error, Failures, KindFilter, NamedSource,
-    Options, PlainOptions, Project, Refusal, Suggestion, TestOptions, Tested, Unmatched, Values, Warning,
+    Built, ClusterBuild, ClusterFailures, ClusterSummary, DiffOptions, Diffed, Error, Failures, KindFilter,
+    NamedSource, ObjectFile, Options, PlainOptions, Project, Refusal, Suggestion, TestOptions, Tested,
+    Unmatched, Values, Warning,
 };
 
 /// Compiles and runs the examples of that page.

@@ -23,9 +23,9 @@ pub mod flux {
         Address, BaseVersions, Build, Cancel, Capabilities, Cause, ChartSettings, Comparison, Depth, Effect,
         Failure, Fate, History, Installation, Key, Location, Loss, Metadata, Object, Output, Plan, PlanError,
         Problem, ProblemKind, Producer, Reason, Reinstall, ReleaseInputs, ReleaseSummary, Remark, RemarkKind,
-        Repository, ResourceKind, Scopes, Secrets, Selection, Settings, Settled, Shard, StandIn, State,
-        Status, ToolError, Unready, UsedVersion, ValuesSource, Verdict, Verification, Version, VersionOrigin,
-        Warning, read_objects,
+        Repository, ResourceKind, Scopes, Secrets, Selection, Settings, Settled, Shard, SourceSummary,
+        StandIn, State, Status, ToolError, Unready, UsedVersion, ValuesSource, Verdict, Verification,
+        Version, VersionOrigin, Warning, read_objects,
     };
     pub use careen_flux::embed::{LocatedChart, Prepared, Renderer, Resource, Resources};
     pub use careen_flux::{
@@ -66,12 +66,12 @@ pub mod plain {
 
 /// The results of a diff, a test or an explanation, in each format.
 pub mod report {
-    pub use careen_report::{Format, diff, explain, test};
+    pub use careen_report::{Format, diff, explain, test, tree};
 }
 
 /// Findings about rendered objects, as data.
 pub mod review {
-    pub use careen_review::{check, diff, explain, images, unused};
+    pub use careen_review::{ImageOwner, check, diff, explain, image_owners, images, unused};
 }
 
 /// Fetching from git, OCI registries, Helm repositories and buckets.

@@ -29,7 +29,7 @@ pub use crate::schedule::{Cluster, Outcome, ScopeQuestions, SeenApis, Served, St
 use crate::sops::Seals;
 use crate::{
     Build, Cause, Installation, Key, Object, Output, Plan, PlanError, Renderer, Repository, Resource,
-    ResourceKind, UsedVersion, Verification,
+    ResourceKind, Resources, SourceSummary, UsedVersion, Verification,
 };
 
 /// A GitOps tool, before anything is known of a cluster.
@@ -77,6 +77,11 @@ pub trait FrontEnd: Any + Send + Sync {
 
     /// The tool's own objects in files of `repository` that nothing in `build` includes.
     fn orphans(&self, _build: &Build, _repository: &Repository) -> Vec<Object> {
+        Vec::new()
+    }
+
+    /// The source that `resource` is, or for a producer those that it reads.
+    fn sources(&self, _resource: &Resource, _resources: &dyn Resources) -> Vec<SourceSummary> {
         Vec::new()
     }
 

@@ -8,6 +8,7 @@ mod object;
 mod output;
 mod remark;
 mod resource;
+mod source_summary;
 
 pub use self::generated_secrets::generated_by;
 pub use self::key::{Key, has_broken_namespace, namespace_of};
@@ -17,3 +18,4 @@ pub use self::object::{Object, describe, push_flattened, read_documents, read_ob
 pub use self::output::{ChartVersion, Output};
 pub use self::remark::{Remark, RemarkKind};
 pub use self::resource::{Data, ProducerInfo, Resource, Resources, text_of};
+pub use self::source_summary::SourceSummary;

@@ -17,7 +17,7 @@ pub struct ChartVersion {
 }
 
 /// What one producer renders.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Output {
     /// The objects that its controller applies.
     pub objects: Vec<Object>,

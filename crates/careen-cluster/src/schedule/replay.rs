@@ -11,7 +11,7 @@ use crate::front_end::{AnyJob, FrontEnd, PlanContext, Render, Role};
 use crate::sources::Opener;
 use crate::{
     Cause, Installation, Key, Object, Output, PlanError, ReleaseInputs, ReleaseSummary, Renderer, Repository,
-    Resource, ResourceKind, Resources, Selection,
+    Resource, ResourceKind, Resources, Scopes, Selection, UsedVersion,
 };
 
 /// A cluster that has settled, and is kept so that its renders can be looked into and run again.
@@ -74,6 +74,12 @@ impl Renderer {
         self.settle_as(Role::Head, repository, entry, selection)
     }
 
+    /// The cluster with its early producers rendered, and of the late ones only those that say how its tool runs.
+    pub fn outline<'a>(&'a self, repository: &'a Repository, entry: &str) -> Result<Settled<'a>, Cause> {
+        let cluster = Cluster::start(self, repository, entry, Role::Head, &|_| false)?;
+        Ok(Settled { cluster, selection: Selection::default() })
+    }
+
     /// [`Self::settle`], for either side of a comparison.
     pub(super) fn settle_as<'a>(
         &'a self,
@@ -99,6 +105,16 @@ impl Settled<'_> {
     /// The producer that is taken to sync the entry folder, if nothing renders one that does.
     pub fn implied_root(&self) -> Option<super::Producer> {
         self.cluster.implied_root()
+    }
+
+    /// The versions that it is rendered with.
+    pub fn versions(&self) -> Vec<UsedVersion> {
+        crate::versions::used_by(&*self.cluster.tool, self.cluster.settings)
+    }
+
+    /// Which kinds are namespaced, by what is built in, supplied or rendered.
+    pub fn scopes(&self) -> Scopes {
+        Scopes::of(&Side::of(&self.cluster), &self.cluster.settings.schemas())
     }
 
     /// The renderer that settled it.

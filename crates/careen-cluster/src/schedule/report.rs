@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::{Cluster, Wanted};
 use crate::front_end::Outcome;
 use crate::{
-    Cause, Failure, Key, Object, Output, PlanError, ReleaseSummary, Resource, UsedVersion, Verification,
-    Warning, versions,
+    Cause, Failure, Key, Object, Output, PlanError, ReleaseSummary, Resource, Scopes, SourceSummary,
+    UsedVersion, Verification, Warning, versions,
 };
 
 /// What a cluster renders: its selected producers' output, with the failures and warnings.
@@ -27,6 +27,8 @@ pub struct Build {
     pub warnings: Vec<Warning>,
     /// The signatures that objects ask for. None has been checked.
     pub verifications: BTreeMap<Key, Verification>,
+    /// Each source of the cluster, with the selected producers that read it.
+    pub sources: BTreeMap<SourceSummary, Vec<Key>>,
 }
 
 /// One producer of a [`Build`], with what it renders.
@@ -68,6 +70,30 @@ impl Build {
     /// What the producers rendered, in their order. It lacks the part of any that failed.
     pub fn objects(&self) -> impl Iterator<Item = &Object> {
         self.producers.iter().flat_map(|producer| &producer.output).flat_map(|output| &output.objects)
+    }
+
+    /// Gives each object the namespace that it lands in, and takes it from one that is cluster-scoped.
+    pub fn fill_in_namespaces(&mut self, scopes: &Scopes) {
+        for output in self.producers.iter_mut().flat_map(|producer| &mut producer.output) {
+            let mut objects = output.objects.clone();
+            for object in &mut objects {
+                let namespace = scopes.address(output, &object.value).id.namespace;
+                let metadata = &object.value["metadata"];
+                if metadata.as_map().is_none()
+                    || metadata["namespace"].as_str().unwrap_or_default() == namespace
+                {
+                    continue;
+                }
+                let mut metadata = metadata.clone();
+                if namespace.is_empty() {
+                    metadata.make_map().remove("namespace");
+                } else {
+                    metadata.make_map().insert("namespace", namespace);
+                }
+                object.value.make_map().insert("metadata", metadata);
+            }
+            Arc::make_mut(output).objects = objects;
+        }
     }
 
     pub(crate) fn failed(cause: Cause) -> Self {
@@ -132,6 +158,13 @@ impl Cluster<'_> {
         for resource in self.store.all() {
             if let Some(verification) = self.tool.verification(resource, self.plan_context()) {
                 build.verifications.insert(resource.key.clone(), verification);
+            }
+            for source in self.renderer.front_end().sources(resource, &self.store) {
+                let readers = build.sources.entry(source).or_default();
+                let is_reader = resource.key.kind.is_producer() && wanted(resource);
+                if is_reader && readers.last() != Some(&resource.key) {
+                    readers.push(resource.key.clone());
+                }
             }
         }
         failures.sort_by(|a, b| (a.cause.missing(), &a.object).cmp(&(b.cause.missing(), &b.object)));

@@ -1,6 +1,8 @@
 //! `careen build`: the objects that Flux will apply.
 
 use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+use std::time::SystemTime;
 
 use careen::yaml::json::{self, Format};
 use careen::yaml::{self, Value};
@@ -12,11 +14,16 @@ use rayon::prelude::*;
 use super::cluster::{self, CRD, ClusterFlags, KindFlags, Session, ShardFlag, Subject, Usually};
 use super::formats::record;
 use super::output::{self, Failure};
+use super::output_dir::{self, Stale};
+
+/// The seed for --output-dir, where none is given.
+const FIXED_SEED: [u8; 32] = [0; 32];
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   careen build
   careen build hr web --path clusters/production
+  careen build --output-dir ../rendered
   careen build --path charts/web --set replicas=2")]
 pub(super) struct Build {
     /// Whose output to print
@@ -33,6 +40,14 @@ pub(super) struct Build {
     /// Print what did render even if something failed. The exit status is still 1
     #[arg(long)]
     keep_going: bool,
+
+    /// Put each object in the namespace that it lands in, as policy engines need
+    #[arg(long)]
+    with_namespaces: bool,
+
+    /// Write each object to DIR/CLUSTER/NAMESPACE/KIND-NAME.yaml, and remove what is left of an earlier build. Implies --with-namespaces
+    #[arg(long, value_name = "DIR", conflicts_with = "output_file")]
+    output_dir: Option<PathBuf>,
 
     #[command(flatten)]
     kinds: KindFlags,
@@ -56,9 +71,23 @@ impl Build {
         let mut options = self.cluster.options(session)?;
         options.settings.shows_secrets = true;
         options.settings.charts.skip_crds = !kinds.shows(CRD);
+        if self.output_dir.is_some() {
+            if matches!(self.output, Form::Json) {
+                return Err(Failure::new("--output-dir writes YAML, so leave out `-o json`"));
+            }
+            // Secrets must not get passwords that anyone can work out, unless the user asks for that.
+            if !kinds.shows("Secret") {
+                options.settings.seed.get_or_insert(FIXED_SEED);
+            }
+            options.settings.now = options.settings.seed.map(|_| SystemTime::UNIX_EPOCH);
+        }
         let selection = self.shard.part_of(self.cluster.selection(self.what, self.name.as_deref()));
         let project = ManuallyDrop::new(Project::open(&self.cluster.path, options)?);
-        let built = ManuallyDrop::new(project.build(&selection)?);
+        let built = ManuallyDrop::new(if self.with_namespaces || self.output_dir.is_some() {
+            project.build_with_namespaces(&selection)?
+        } else {
+            project.build(&selection)?
+        });
 
         for cluster in &built.clusters {
             self.cluster.tell_versions(&cluster.name, "", &cluster.build.versions);
@@ -68,12 +97,20 @@ impl Build {
         if built.failures.is_empty() || self.keep_going {
             self.note_left_out(&built);
             self.kinds.warn_of_typos(built.objects().map(|object| kind_of(&object.value)));
-            self.cluster.print(&built.on_threads(|| match self.output {
-                Form::Yaml => as_yaml(&built.clusters, &kinds),
-                Form::Json => as_json(&built.clusters, &kinds),
-            }))?;
+            self.write(&built, &kinds)?;
         }
         cluster::check(&built.failures)
+    }
+
+    fn write(&self, built: &Built, kinds: &KindFilter) -> Result<(), Failure> {
+        if let Some(folder) = &self.output_dir {
+            let stale = if built.failures.is_empty() { Stale::Removed } else { Stale::Kept };
+            return output_dir::write(folder, &built.files(kinds), stale);
+        }
+        self.cluster.print(&built.on_threads(|| match self.output {
+            Form::Yaml => as_yaml(&built.clusters, kinds),
+            Form::Json => as_json(&built.clusters, kinds),
+        }))
     }
 
     fn note_left_out(&self, built: &Built) {

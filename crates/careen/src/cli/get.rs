@@ -1,24 +1,29 @@
-//! `careen get`: lists of Kustomizations, HelmReleases, Applications and images.
+//! `careen get`: lists of clusters, producers, sources and images, and the tree of producers.
 
 use std::mem::ManuallyDrop;
 
 use careen::flux::{Key, Kind, Producer};
+use careen::report::tree::{self, Tree};
 use careen::yaml::json::{self, Format};
 use careen::yaml::{self, Map, Value};
-use careen::{ClusterBuild, Project, plain};
+use careen::{Built, ClusterBuild, Project, plain};
+use careen_report::counted;
 use clap::{Args, ValueEnum};
 
 use super::cluster::{self, ClusterFlags, Session, Subject};
 use super::formats::record;
+use super::inventory;
 use super::output::{self, Failure};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   careen get hr
-  careen get images -o name")]
+  careen get clusters
+  careen get tree -o mermaid
+  careen get images -o wide")]
 pub(super) struct Get {
     /// What to list
-    #[arg(default_value = "all", value_parser = Subject::parser(&[Subject::Images]))]
+    #[arg(default_value = "all", value_parser = Subject::parser(&[Subject::Images, Subject::Clusters, Subject::Sources, Subject::Tree]))]
     what: Subject,
 
     /// Only the Kustomization, HelmRelease or Application of this name
@@ -28,6 +33,10 @@ pub(super) struct Get {
     #[arg(short, long, value_enum, default_value_t = Form::Table, value_name = "FORMAT")]
     output: Form,
 
+    /// Give each image with its owners in JSON and YAML, and not as a bare name
+    #[arg(long, default_value = "true")]
+    owners: bool,
+
     /// List what did render even if something failed. The exit status is still 1
     #[arg(long)]
     keep_going: bool,
@@ -36,14 +45,17 @@ pub(super) struct Get {
     cluster: ClusterFlags,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Form {
-    #[value(alias = "wide")]
     Table,
+    /// A table with each owner of an image, and each reader of a source
+    Wide,
     Yaml,
     Json,
     /// One name a line
     Name,
+    /// The tree as a Mermaid flowchart
+    Mermaid,
 }
 
 /// What one cluster has.
@@ -54,24 +66,38 @@ struct Listing<'a> {
 }
 
 /// One listed thing, in each form.
-struct Row {
-    table: Table,
+pub(super) struct Row {
+    pub table: Table,
     /// Its cells under the headings of `table`.
-    cells: Vec<String>,
-    name: String,
-    record: Value,
+    pub cells: Vec<String>,
+    pub name: String,
+    pub record: Value,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Table {
+pub(super) enum Table {
     Folders,
     Releases,
     Applications,
     Sets,
     Images,
+    ImageOwners,
+    Clusters,
+    Sources,
 }
 
 impl Table {
+    const ALL: [Self; 8] = [
+        Self::Folders,
+        Self::Releases,
+        Self::Sets,
+        Self::Applications,
+        Self::Images,
+        Self::ImageOwners,
+        Self::Clusters,
+        Self::Sources,
+    ];
+
     fn headings(self) -> &'static [&'static str] {
         match self {
             Self::Folders => &["NAMESPACE", "NAME", "PATH"],
@@ -79,50 +105,108 @@ impl Table {
             Self::Applications => &["NAMESPACE", "NAME", "PROJECT", "DESTINATION", "SOURCE"],
             Self::Sets => &["NAMESPACE", "NAME", "APPLICATIONS"],
             Self::Images => &["IMAGE"],
+            Self::ImageOwners => &["IMAGE", "OBJECT", "PRODUCER"],
+            Self::Clusters => &["NAME", "PATH", "VERSIONS", "DESTINATIONS"],
+            Self::Sources => &["TYPE", "URL", "REVISION", "OBJECT", "USED BY"],
         }
     }
 }
 
 impl Get {
     pub(super) fn run(self, session: &mut Session) -> Result<(), Failure> {
+        if self.output == Form::Mermaid && self.what != Subject::Tree {
+            return Err(Failure::new("`-o mermaid` is only for `get tree`"));
+        }
         let mut options = self.cluster.options(session)?;
         options.settings.shows_secrets = true;
         options.settings.charts.skip_crds = true;
         let project = ManuallyDrop::new(Project::open(&self.cluster.path, options)?);
-        let built =
-            ManuallyDrop::new(project.build(&self.cluster.selection(self.what, self.name.as_deref()))?);
+        if self.what == Subject::Clusters {
+            return self.list_clusters(&project);
+        }
+        let selection = self.cluster.selection(self.what, self.name.as_deref());
+        let built = ManuallyDrop::new(project.build(&selection)?);
 
         for cluster in &built.clusters {
             self.cluster.tell_versions(&cluster.name, "", &cluster.build.versions);
         }
         output::warn_of(&built.warnings);
-        if built.failures.is_empty() || self.keep_going {
-            let listings = Vec::from_iter(built.clusters.iter().map(|cluster| self.listing(cluster)));
-            self.cluster.print(&[match self.output {
-                Form::Table => tables(&listings),
-                Form::Yaml => yaml::to_yaml(&records(&listings)),
-                Form::Json => json::to_string(&records(&listings), Format::INDENTED) + "\n",
-                Form::Name => names(&listings),
+        let can_list = built.failures.is_empty() || self.passes_over_failures(&built);
+        if can_list || self.keep_going {
+            self.cluster.print(&[if self.what == Subject::Tree {
+                self.draw(&built.clusters)
+            } else {
+                let listing = |cluster| self.listing(cluster, selection.is_everything());
+                self.write(&Vec::from_iter(built.clusters.iter().map(listing)))
             }])?;
         }
-        cluster::check(&built.failures)
+        if can_list { Ok(()) } else { cluster::check(&built.failures) }
     }
 
-    fn listing<'a>(&self, cluster: &'a ClusterBuild) -> Listing<'a> {
-        let mut rows = Vec::new();
-        if self.what == Subject::Images {
-            for image in careen::review::images(cluster.build.objects().map(|object| &object.value)) {
-                let name = image.to_string();
-                rows.push(Row {
-                    table: Table::Images,
-                    cells: vec![name.clone()],
-                    name,
-                    record: image.into(),
-                });
+    fn list_clusters(&self, project: &Project) -> Result<(), Failure> {
+        let mut clusters = project.clusters()?;
+        if let Some(name) = &self.name {
+            clusters.retain(|cluster| cluster.name == *name);
+            if clusters.is_empty() {
+                return Err(Failure::new(format_args!("no cluster is named {}", name.escape_debug())));
             }
-        } else {
-            rows.extend(cluster.build.producers.iter().filter_map(|producer| self.row(producer)));
         }
+        let rows = clusters.iter().map(inventory::cluster).collect();
+        self.cluster.print(&[self.write(&[Listing { cluster: None, rows }])])
+    }
+
+    /// Whether the failures only get a warning. A list of sources is most needed while some are out of reach.
+    fn passes_over_failures(&self, built: &Built) -> bool {
+        let failures = Vec::from_iter(built.failures.clusters.iter().flat_map(|cluster| &cluster.renders));
+        let passes = matches!(self.what, Subject::Sources | Subject::Tree)
+            && failures.iter().all(|failure| failure.object.is_some() && failure.cause.is_unknowable());
+        if passes {
+            output::warn(format_args!(
+                "{} could not be rendered here, and may lead to more; `careen build` says why",
+                counted(failures.len(), "producer")
+            ));
+        }
+        passes
+    }
+
+    fn write(&self, listings: &[Listing<'_>]) -> String {
+        match self.output {
+            Form::Table | Form::Wide | Form::Mermaid => tables(listings),
+            Form::Yaml => yaml::to_yaml(&records(listings)),
+            Form::Json => json::to_string(&records(listings), Format::INDENTED) + "\n",
+            Form::Name => names(listings),
+        }
+    }
+
+    fn draw(&self, clusters: &[ClusterBuild]) -> String {
+        let trees = Vec::from_iter(clusters.iter().map(|own| Tree::new(own.title(), &own.build.producers)));
+        match self.output {
+            Form::Table | Form::Wide | Form::Name => tree::text(&trees),
+            Form::Mermaid => tree::mermaid(&trees),
+            Form::Yaml | Form::Json => {
+                let mut listings = Vec::new();
+                for (cluster, tree) in clusters.iter().zip(&trees) {
+                    let row = |record| Row {
+                        table: Table::Folders,
+                        cells: Vec::new(),
+                        name: String::new(),
+                        record,
+                    };
+                    let rows = tree.records().into_iter().map(row).collect();
+                    listings.push(Listing { cluster: cluster.name.as_deref(), rows });
+                }
+                self.write(&listings)
+            }
+        }
+    }
+
+    fn listing<'a>(&self, cluster: &'a ClusterBuild, is_everything: bool) -> Listing<'a> {
+        let is_wide = self.output == Form::Wide;
+        let rows = match self.what {
+            Subject::Images => inventory::images(cluster, self.owners, is_wide),
+            Subject::Sources => inventory::sources(cluster, is_everything, is_wide),
+            _ => cluster.build.producers.iter().filter_map(|producer| self.row(producer)).collect(),
+        };
         Listing { cluster: cluster.name.as_deref(), rows }
     }
 
@@ -166,10 +250,15 @@ impl Get {
         };
         if let Some(release) = &producer.release {
             let source = format!("{}/{}", release.source.kind, release.source.name);
-            cells.extend([release.chart.clone(), release.version.clone(), source]);
+            // Only the chart itself has its version, if it lies in git.
+            let version = match producer.output.as_ref().and_then(|output| output.chart.as_ref()) {
+                Some(chart) if release.version.is_empty() => chart.version.to_string(),
+                _ => release.version.clone(),
+            };
+            cells.extend([release.chart.clone(), version.clone(), source]);
             record.extend([
                 ("chart", &*release.chart),
-                ("version", &release.version),
+                ("version", &version),
                 ("releaseName", &release.name),
             ]);
             record.insert("sourceRef", identity(&release.source));
@@ -221,7 +310,7 @@ fn describe_application(spec: &Value, cells: &mut Vec<String>, record: &mut Map)
     ]);
 }
 
-fn identity(key: &Key) -> Map {
+pub(super) fn identity(key: &Key) -> Map {
     Map::from_iter([("kind", key.kind.name()), ("name", &key.name), ("namespace", &key.namespace)])
 }
 
@@ -244,7 +333,7 @@ fn records(listings: &[Listing<'_>]) -> Value {
 
 fn tables(listings: &[Listing<'_>]) -> String {
     let mut tables = Vec::new();
-    for table in [Table::Folders, Table::Releases, Table::Sets, Table::Applications, Table::Images] {
+    for table in Table::ALL {
         let mut headings = Vec::from_iter(table.headings().iter().map(|&heading| heading.to_owned()));
         if listings.len() > 1 {
             headings.insert(0, "CLUSTER".to_owned());

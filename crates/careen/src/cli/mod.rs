@@ -16,10 +16,12 @@ mod formats;
 mod generate;
 mod get;
 mod hints;
+mod inventory;
 mod kustomize;
 mod layer_flags;
 mod limits;
 mod output;
+mod output_dir;
 mod signals;
 mod switches;
 mod template;
@@ -57,7 +59,7 @@ enum Command {
     Diff(Box<diff::DiffCommand>),
     /// Say which file and line a field came from, or what a code means
     Explain(Box<explain::Explain>),
-    /// List a repository's Kustomizations, HelmReleases or images
+    /// List a repository's clusters, producers, sources or images, or draw their tree
     Get(Box<get::Get>),
     /// Check that Flux and the cluster will accept what is rendered
     Test(Box<test::Test>),

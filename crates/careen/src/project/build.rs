@@ -60,6 +60,26 @@ impl Project {
         let scope = Scope { settings: self.options.settings.clone(), selection, uses_baseline: true };
         self.run(scope, |run| run.build(Depth::Renders))
     }
+
+    /// As [`Self::build`], with each object in the namespace that it lands in, and a cluster-scoped one in none.
+    /// Any producer may hold the CRD that decides this, so all are rendered.
+    pub fn build_with_namespaces(&self, selection: &Selection) -> Result<Built, Error> {
+        let mut settings = self.options.settings.clone();
+        settings.charts.skip_crds = false;
+        self.run(Scope { settings, selection, uses_baseline: true }, |run| {
+            let mut built = run.build(Depth::Renders)?;
+            for cluster in &mut built.clusters {
+                if let Ok(whole) = run.clusters[cluster.position].renderer.settle(
+                    &run.head,
+                    &cluster.entry,
+                    &Selection::default(),
+                ) {
+                    cluster.build.fill_in_namespaces(&whole.scopes());
+                }
+            }
+            Ok(built)
+        })
+    }
 }
 
 impl Run<'_> {
@@ -102,6 +122,11 @@ impl Run<'_> {
 }
 
 impl ClusterBuild {
+    /// Its name, or for the only cluster that of its entry folder.
+    pub fn title(&self) -> &str {
+        super::summary::name_or_folder(self.name.as_deref(), &self.entry)
+    }
+
     fn rendered(&self) -> Rendered<'_> {
         Rendered { cluster: &self.name, build: &self.build, has_selected: !self.build.producers.is_empty() }
     }

@@ -31,7 +31,7 @@ fn get_lists_in_each_format() {
     let get = |rest: &str| data(EXAMPLES.as_ref(), &format!("get {rest} --path clusters/staging"));
     assert_eq!(get("ks"), "NAMESPACE     NAME   PATH\nflux-system   apps   ./apps/staging\n");
     assert_eq!(get("all -o name"), "Kustomization/apps\nHelmRelease/web\n");
-    assert_eq!(get("images -o json"), "[\n  \"example.com/shop/web:1.5.0-rc.1\"\n]\n");
+    assert_eq!(get("images --owners=false -o json"), "[\n  \"example.com/shop/web:1.5.0-rc.1\"\n]\n");
     assert!(get("helmreleases -o yaml").contains("  releaseName: web\n"));
     assert_eq!(get("hr -o json -l kustomize.toolkit.fluxcd.io/name=other"), "[]\n");
 }

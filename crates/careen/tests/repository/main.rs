@@ -9,6 +9,7 @@ mod explain;
 mod fleet;
 mod gate;
 mod git;
+mod inventory;
 mod limits;
 mod plain;
 #[cfg(unix)]

@@ -7,6 +7,8 @@ use careen_server::Schemas;
 use careen_yaml::{Text, Value};
 use foldhash::HashMap;
 
+use crate::apply::Side;
+use crate::apply::simulation::new_server;
 use crate::{Key, Output};
 
 /// An object's place: its cluster and its identity there. The API version is no part of it.
@@ -78,6 +80,11 @@ impl Scopes {
             }
         }
         Self { built_in, custom }
+    }
+
+    /// The scopes on `side`, whose server knows `schemas` to begin with.
+    pub(crate) fn of(side: &Side<'_>, schemas: &Schemas) -> Self {
+        Self::new(new_server(side, schemas), side.objects())
     }
 
     /// Whether objects of a kind have a namespace. `None` where nothing says.

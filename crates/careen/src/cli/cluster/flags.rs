@@ -368,6 +368,7 @@ impl ClusterFlags {
                 skip_crds: false,
             },
             seed: charts.seed.as_ref().map(|text| blake3::hash(text.as_bytes()).into()),
+            now: None,
             concurrency: self.concurrency.and_then(NonZeroUsize::new),
             render_cache_mib: self.render_cache_mb,
         })

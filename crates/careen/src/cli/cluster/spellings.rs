@@ -38,7 +38,7 @@ const SPELLINGS: &[(&str, Meaning)] = &[
     ("--no-enable-dns", Needless),
     ("--no-is-upgrade", Needless),
     ("--no-skip-invalid-kustomization-paths", Needless),
-    ("--only-images", Needless),
+    ("--only-images", Becomes("--owners=false")),
     ("--stream", Needless),
     ("--git-depth", NeedlessWithValue),
     ("--krmignore", NeedlessWithValue),
@@ -93,7 +93,12 @@ pub(super) fn translate_line(arguments: Vec<String>) -> Result<Vec<String>, Fail
     let mut arguments = translate(arguments)?;
     let has_path = arguments.iter().any(|argument| argument.starts_with("--path") || argument == "-p");
     // A word that is no subject cannot be anything else than a folder.
-    let is_folder = |word: &str| Subject::of(word).is_none() && !has_path && Path::new(word).is_dir();
+    let is_get = arguments.get(1).is_some_and(|verb| verb == "get");
+    let is_subject = |word: &str| match Subject::of(word) {
+        Some(Subject::Clusters | Subject::Sources | Subject::Tree) => is_get,
+        other => other.is_some(),
+    };
+    let is_folder = |word: &str| !is_subject(word) && !has_path && Path::new(word).is_dir();
     match &mut arguments[..] {
         // Its first word is KIND/NAME.
         [_, verb, ..] if verb == "explain" => {}

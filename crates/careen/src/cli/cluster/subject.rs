@@ -12,17 +12,23 @@ pub(in crate::cli) enum Subject {
     Applications,
     ApplicationSets,
     Images,
+    Clusters,
+    Sources,
+    Tree,
     StandardInput,
 }
 
 impl Subject {
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 10] = [
         Self::All,
         Self::Kustomizations,
         Self::Releases,
         Self::Applications,
         Self::ApplicationSets,
         Self::Images,
+        Self::Clusters,
+        Self::Sources,
+        Self::Tree,
         Self::StandardInput,
     ];
 
@@ -45,7 +51,9 @@ impl Subject {
             Self::Releases => Some(Kind::HelmRelease),
             Self::Applications => Some(careen::argo::APPLICATION),
             Self::ApplicationSets => Some(careen::argo::APPLICATION_SET),
-            Self::All | Self::Images | Self::StandardInput => None,
+            Self::All | Self::Images | Self::Clusters | Self::Sources | Self::Tree | Self::StandardInput => {
+                None
+            }
         }
     }
 
@@ -59,6 +67,9 @@ impl Subject {
                 PossibleValue::new("appsets").aliases(["appset", "applicationset", "applicationsets"])
             }
             Self::Images => PossibleValue::new("images"),
+            Self::Clusters => PossibleValue::new("clusters"),
+            Self::Sources => PossibleValue::new("sources"),
+            Self::Tree => PossibleValue::new("tree"),
             Self::StandardInput => PossibleValue::new("-"),
         }
     }
