@@ -23,16 +23,26 @@ run() {
   return "$status"
 }
 
+base=
+if [[ -n $INPUT_BASE$PULL_REQUEST ]]; then
+  base=${INPUT_BASE:-$(base_of_merge_commit)}
+  [[ -z $base ]] || base=$(at_hand "$base")
+fi
+
 failures=()
-[[ $INPUT_TEST != true ]] || run test --output=github || failures+=(test)
+if [[ $INPUT_TEST == true ]]; then
+  # With a base, only new findings fail, and the change's own careen.toml cannot excuse them.
+  test_base=$base
+  [[ -n $base || -z $PULL_REQUEST ]] ||
+    test_base=$(in_checkout merge-base HEAD "refs/remotes/origin/${GITHUB_BASE_REF:-HEAD}" 2>/dev/null) || true
+  # Against itself a checkout has nothing new, and so could not fail.
+  if [[ -n $test_base ]] && is_own_base "$test_base"; then test_base=; fi
+  run test --output=github ${test_base:+"--base=$test_base"} || failures+=(test)
+fi
 
 changed=false noteworthy=false report=
 if [[ $INPUT_DIFF == true && -n $INPUT_BASE$PULL_REQUEST ]]; then
-  base=${INPUT_BASE:-$(base_of_merge_commit)}
-  if [[ -n $base ]]; then
-    base=$(at_hand "$base")
-    flags+=("--base=$base")
-  fi
+  [[ -z $base ]] || flags+=("--base=$base")
   [[ -z $INPUT_DENY ]] || flags+=("--deny=${INPUT_DENY//[[:space:]]/}")
   status=0
   : >"$scratch/diff.md"

@@ -150,6 +150,26 @@ impl Renderer {
         Self { front_end, ..self.clone() }
     }
 
+    /// A renderer of the same run, for a cluster that `settings` describe. They must say the same of the run itself.
+    ///
+    /// It reuses the renders of the first of `groups` with which that is sound, or else starts a group.
+    #[must_use]
+    pub fn for_cluster(&self, settings: Settings, groups: &mut Vec<Self>) -> Self {
+        self.secrets.add_supplied(&settings, &*self.front_end);
+        let group = groups.iter().find(|group| group.settings.renders_jobs_like(&settings));
+        let renderer = Self {
+            base_settings: settings.of_base(),
+            settings,
+            outcomes: group.map(|group| Arc::clone(&group.outcomes)).unwrap_or_default(),
+            scope: group.and_then(|group| group.scope),
+            ..self.clone()
+        };
+        if group.is_none() {
+            groups.push(renderer.clone());
+        }
+        renderer
+    }
+
     /// The values in `text`, which messages call `name`. Each text is parsed once.
     pub fn values_in(
         &self,

@@ -61,6 +61,13 @@ impl Settings {
         self.supplied.iter().any(|object| object["kind"].as_str() == Some("Secret"))
     }
 
+    /// Whether one job renders alike for both clusters. All else that describes them is in a job or its record.
+    pub(crate) fn renders_jobs_like(&self, other: &Self) -> bool {
+        self.capabilities == other.capabilities
+            && self.self_contained == other.self_contained
+            && self.may_know_secrets() == other.may_know_secrets()
+    }
+
     /// What the cluster's server knows before any CRD.
     pub fn schemas(&self) -> careen_server::Schemas {
         careen_server::Schemas::new(self.kube_version.minor()).with_served(self.api_versions.clone())

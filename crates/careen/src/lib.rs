@@ -80,14 +80,14 @@ pub use baseline::{Baseline, BaselineError};
 pub use careen_cluster::{Caches, Cancel, Reused, Selection, Settings};
 pub use checkout::{Checkout, CheckoutError};
 pub use clusters::{Cluster, ClusterPair};
-pub use config::{Config, ConfigError, SourceTarget};
+pub use config::{ClusterTable, Config, ConfigError, SourceTarget};
 #[cfg(feature = "network")]
 pub use modules::source;
 pub use modules::{argo, files, flux, helm, kustomize, limits, plain, report, review, values, yaml};
 pub use project::{
     Built, ClusterBuild, ClusterFailures, ClusterSummary, DiffOptions, Diffed, Error, Failures, KindFilter,
     NamedSource, ObjectFile, Options, PlainOptions, Project, Refusal, Suggestion, TestOptions, Tested,
-    Unmatched, Values, Warning,
+    Unmatched, Values, Warning, read_supplied,
 };
 
 /// Compiles and runs the examples of that page.

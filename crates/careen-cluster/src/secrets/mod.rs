@@ -75,15 +75,20 @@ impl Secrets {
     pub(crate) fn new(settings: &Settings, front_end: &dyn crate::front_end::FrontEnd) -> Self {
         let secrets = Self::default();
         secrets.write().plain.is_shown = settings.shows_secrets;
+        secrets.add_supplied(settings, front_end);
+        secrets
+    }
+
+    /// Notes the values of the Secrets that `settings` supply.
+    pub(crate) fn add_supplied(&self, settings: &Settings, front_end: &dyn crate::front_end::FrontEnd) {
         for resource in settings.supplied.iter().filter_map(Resource::holding_data) {
             if let (ResourceKind::SECRET, Data::Known(data)) = (resource.key.kind, &resource.data) {
                 let secret = data.iter().filter(|(key, _)| !front_end.is_public(&resource.value, key));
                 for text in secret.filter_map(|(_, value)| value.as_str()) {
-                    secrets.add(text);
+                    self.add(text);
                 }
             }
         }
-        secrets
     }
 
     /// Notes `text` in the forms that it travels in.

@@ -107,4 +107,16 @@ const ADVICE: &[(Code, &str)] = &[
         "Remove the table if its finding is mended. Otherwise compare its globs with the report.",
     ),
     (Code::NoSchema, "Add the kind's CRD to the repository or to a file under `supply`, or pass --schemas."),
+    (
+        Code::Regenerated,
+        "Give the chart a fixed value or an existing Secret, or have the field's differences ignored.",
+    ),
+    (
+        Code::UnansweredGenerator,
+        "List the clusters' Secrets, or the generator's answer, in a file under `supply`.",
+    ),
+    (
+        Code::NotFollowed,
+        "Move it to the controller's namespace, or have the controller watch the one that it is in.",
+    ),
 ];

@@ -1,6 +1,7 @@
 //! `careen explain CODE`: what the code of a finding or a hazard means.
 
 use careen::review::check::{Code, Level};
+use careen::review::diff::HazardKind;
 use careen::yaml::Value;
 use careen::yaml::json::{self, Format};
 use careen_review::spelling::nearest;
@@ -11,14 +12,19 @@ use super::output::Failure;
 /// The word that lists every code.
 const ALL: &str = "codes";
 
-/// The code of each hazard of a diff, and its meaning.
-const HAZARDS: [(&str, &str); 5] = [
-    ("pruned", "The change deletes an object that holds data, whether or not it is made again."),
-    ("reinstall", "The change has a release uninstalled and installed again."),
-    ("immutable", "The change edits a field that the API server does not let change."),
-    ("major-version", "A chart or an image moves to another major version."),
-    ("unused-value", "A release sets a value that its old chart read, and its new one does not."),
-];
+fn meaning_of(hazard: HazardKind) -> &'static str {
+    match hazard {
+        HazardKind::Pruned => {
+            "The change deletes an object that holds data, whether or not it is made again."
+        }
+        HazardKind::Reinstall => "The change has a release uninstalled and installed again.",
+        HazardKind::Immutable => "The change edits a field that the API server does not let change.",
+        HazardKind::MajorVersion => "A chart or an image moves to another major version.",
+        HazardKind::UnusedValue => {
+            "A release sets a value that its old chart read, and its new one does not."
+        }
+    }
+}
 
 /// What one command means by a code.
 struct Entry {
@@ -46,7 +52,8 @@ fn entries() -> Vec<Entry> {
             advice: code.advice(),
         });
     }
-    for (code, meaning) in HAZARDS {
+    for hazard in HazardKind::ALL {
+        let (code, meaning) = (hazard.code(), meaning_of(hazard));
         entries.push(Entry { code, command: "diff", level: "hazard", meaning, advice: None });
     }
     entries

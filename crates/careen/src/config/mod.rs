@@ -1,5 +1,6 @@
-//! `careen.toml`: defaults for flags, the `[sources]` table, and which findings count.
+//! `careen.toml`: defaults for flags, the `[sources]` table, settings for each cluster, and which findings count.
 
+mod clusters;
 mod findings;
 
 use std::path::{Path, PathBuf};
@@ -9,9 +10,12 @@ use careen_files::{Disk, Files, Host, Kind};
 use careen_review::check::{Excuse, Levels};
 use careen_review::spelling::nearest;
 
+pub use self::clusters::ClusterTable;
+pub(crate) use self::clusters::Description;
+use crate::Baseline;
 use crate::checkout::real;
 
-const FILE_NAME: &str = "careen.toml";
+pub(crate) const FILE_NAME: &str = "careen.toml";
 
 /// The contents of a `careen.toml`.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -28,6 +32,12 @@ pub struct Config {
     pub excuses: Vec<Excuse>,
     /// The `[levels]` table.
     pub levels: Levels,
+    /// The `[clusters."GLOB"]` tables, in the order in which they are written.
+    pub clusters: Vec<ClusterTable>,
+    /// The files in the folders above this one's, from the outermost. `sources` has theirs too.
+    pub above: Vec<Config>,
+    /// The files above that are refused, each with the reason. One may be written for `--config`.
+    pub unread_above: Vec<(PathBuf, String)>,
 }
 
 /// A value under `[sources]`.
@@ -65,7 +75,7 @@ pub enum ConfigError {
 
 impl Config {
     /// The flags that a file under review may set. These only describe the cluster.
-    pub const REVIEWED_KEYS: [&str; 11] = [
+    pub const REVIEWED_KEYS: [&str; 12] = [
         "path",
         "kube-version",
         "api-versions",
@@ -76,6 +86,7 @@ impl Config {
         "capabilities",
         "allow-missing-kinds",
         "self-contained",
+        "supply",
         "holds-data",
     ];
 
@@ -87,25 +98,56 @@ impl Config {
         Self { file, is_trusted: true, ..Self::default() }.parse(&Host.read(&path)?)
     }
 
-    /// The nearest file at or above `folder`, and never above the root of its git repository.
-    /// With a baseline it is that side's file, so that a change cannot alter how it is reviewed.
-    pub fn find(folder: &Path, baseline: Option<&crate::Baseline>) -> Result<Option<Self>, ConfigError> {
+    /// The nearest file at or above `folder`, with those above it, and never above the root of its git repository.
+    /// With a baseline they are that side's files, so that a change cannot alter how it is reviewed.
+    pub fn find(folder: &Path, baseline: Option<&Baseline>) -> Result<Option<Self>, ConfigError> {
         let folder = real(folder)?;
         for above in folder.ancestors() {
-            // Through `Disk`, so that a link cannot make some other file the configuration.
-            let files: Arc<dyn Files> = match baseline {
-                Some(baseline) => baseline.files_at(above),
-                None => Arc::new(Disk::new(above)),
-            };
-            if files.kind(FILE_NAME) == Ok(Some(Kind::File)) {
-                let empty = Self { file: above.join(FILE_NAME), is_trusted: false, ..Self::default() };
-                return empty.parse(&files.read(FILE_NAME)?).map(Some);
+            if let Some(nearest) = Self::in_folder(above, baseline)? {
+                return Ok(Some(nearest.with_those_above(baseline)));
             }
             if above.join(".git").exists() {
                 break;
             }
         }
         Ok(None)
+    }
+
+    /// The file of this very folder, as `state` has it or else as it lies on disk.
+    pub(crate) fn in_folder(folder: &Path, state: Option<&Baseline>) -> Result<Option<Self>, ConfigError> {
+        // Through `Disk`, so that a link cannot make some other file the configuration.
+        let files: Arc<dyn Files> = match state {
+            Some(state) => state.files_at(folder),
+            None => Arc::new(Disk::new(folder)),
+        };
+        if files.kind(FILE_NAME) != Ok(Some(Kind::File)) {
+            return Ok(None);
+        }
+        let empty = Self { file: folder.join(FILE_NAME), is_trusted: false, ..Self::default() };
+        empty.parse(&files.read(FILE_NAME)?).map(Some)
+    }
+
+    /// Outside git, they are looked for up to the working folder.
+    fn with_those_above(mut self, baseline: Option<&Baseline>) -> Self {
+        let folder = self.folder().to_owned();
+        let top =
+            careen_files::git::top_of(&folder).map(Path::to_owned).or_else(|| real(Path::new(".")).ok());
+        let Some(top) = top else { return self };
+        for above in folder.ancestors().skip(1).take_while(|above| above.starts_with(&top)) {
+            let problem = match Self::in_folder(above, baseline) {
+                Ok(None) => continue,
+                Ok(Some(outer)) => {
+                    self.sources.splice(..0, outer.sources.iter().cloned());
+                    self.above.insert(0, outer);
+                    continue;
+                }
+                Err(ConfigError::Untrusted { what, .. }) => format!("only --config can set {what}"),
+                Err(ConfigError::Invalid { problem, .. }) => problem,
+                Err(ConfigError::Unreadable(error)) => error.to_string(),
+            };
+            self.unread_above.push((above.join(FILE_NAME), problem));
+        }
+        self
     }
 
     /// Adds what `contents` has. Paths in it start at the file's folder.
@@ -117,6 +159,7 @@ impl Config {
             match value {
                 toml::Value::Table(sources) if key == "sources" => self.add_sources(sources)?,
                 levels if key == "levels" => self.levels = self.levels_in(&levels)?,
+                tables if key == "clusters" => self.clusters = self.cluster_tables_in(&tables, &text)?,
                 // A list of codes is a default for the flag of this name.
                 tables if key == "allow" && findings::has_tables(&tables) => {
                     self.excuses = self.excuses_in(&tables, &text)?;
@@ -130,10 +173,7 @@ impl Config {
                     return Err(self.refusal_of(&key));
                 }
                 value => {
-                    let mut texts = Vec::new();
-                    for item in value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice) {
-                        texts.push(self.flag_text(&key, item)?);
-                    }
+                    let texts = self.flag_texts(&key, &value)?;
                     self.defaults.push((key, texts));
                 }
             }
@@ -152,6 +192,12 @@ impl Config {
         Ok(())
     }
 
+    /// A value, or each item of a list, as a flag would have it.
+    fn flag_texts(&self, key: &str, value: &toml::Value) -> Result<Vec<String>, ConfigError> {
+        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        items.iter().map(|item| self.flag_text(key, item)).collect()
+    }
+
     fn flag_text(&self, key: &str, value: &toml::Value) -> Result<String, ConfigError> {
         match value {
             toml::Value::String(text) => Ok(text.clone()),
@@ -165,7 +211,7 @@ impl Config {
 
     /// The error for a key that a file under review may not have. A typo in an allowed one must not read as a matter of trust.
     fn refusal_of(&self, key: &str) -> ConfigError {
-        match nearest(key, Self::REVIEWED_KEYS.into_iter().chain(["sources", "levels", "allow"]))
+        match nearest(key, Self::REVIEWED_KEYS.into_iter().chain(["sources", "levels", "allow", "clusters"]))
             .filter(|meant| *meant != key)
         {
             Some(meant) => self.invalid(format!("unknown key `{key}`; did you mean `{meant}`?")),

@@ -31,8 +31,9 @@ impl Project {
         &self,
         states: States<'_>,
         renderer: &Renderer,
+        argo: Argo,
     ) -> Result<Option<Installations>, Error> {
-        let (argo, folder) = (self.options.argo.clone(), self.folder());
+        let folder = self.folder();
         let files = &**states.head.files();
         let is_chart = files.kind(&path::join(folder, "Chart.yaml")) == Ok(Some(Kind::File));
         if is_chart && folder != "." && !Argo::is_chart_of_applications(files, folder) {

@@ -89,7 +89,8 @@ impl Run<'_> {
         let warnings;
         if let Some(base) = &self.base {
             let compared = self.compare(base, depth);
-            warnings = self.review(compared.iter().map(Compared::rendered))?;
+            warnings =
+                [self.review(compared.iter().map(Compared::rendered))?, self.warnings_of_edits()].concat();
             clusters = Vec::from_iter(compared.into_iter().filter_map(changed_part));
         } else {
             clusters = self.build_each();

@@ -9,13 +9,23 @@ use careen_files::Kind;
 use super::argo::Watched;
 use super::front_end::{Layout, States};
 use super::{Error, Project, Warning};
-use crate::{CheckoutError, ClusterPair};
+use crate::config::Description;
+use crate::{CheckoutError, ClusterPair, Config};
 
 /// One cluster of a run.
 pub(super) struct RunCluster {
     pub pair: ClusterPair,
     /// It shares all its work with those of the other clusters.
     pub renderer: Renderer,
+    /// The careen.toml files that count for it, from the outermost.
+    pub configs: Vec<Arc<Config>>,
+}
+
+impl RunCluster {
+    /// Its entry folder, or the one that it had if it is gone.
+    pub(super) fn entry(&self) -> &str {
+        self.pair.after.as_deref().or(self.pair.before.as_deref()).unwrap_or_default()
+    }
 }
 
 /// What a project's folder turns out to hold.
@@ -29,8 +39,13 @@ pub(super) struct Found {
 
 impl Project {
     /// Finds the clusters of Flux and those of Argo CD. A folder that has neither is a plain one.
-    pub(super) fn find_clusters(&self, states: States<'_>, renderer: &Renderer) -> Result<Found, Error> {
-        let flux = renderer.with_front_end(Arc::new(self.options.flux));
+    pub(super) fn find_clusters(
+        &self,
+        states: States<'_>,
+        renderer: &Renderer,
+        tools: &Description,
+    ) -> Result<Found, Error> {
+        let flux = renderer.with_front_end(Arc::new(tools.flux));
         let has_seen_argo = Arc::new(AtomicBool::new(false));
         let is_file = states.head.files().kind(self.folder()) == Ok(Some(Kind::File));
         let layout = match self.checkout() {
@@ -52,7 +67,8 @@ impl Project {
             Ok(Layout::Chart) | Err(Error::Checkout(CheckoutError::NoCluster(_))) => true,
             Err(_) => is_file,
         };
-        let installations = if may_have_argo { self.installations(states, renderer)? } else { None };
+        let installations =
+            if may_have_argo { self.installations(states, renderer, tools.argo.clone())? } else { None };
         let layout = match layout {
             Err(_) if installations.is_some() => Layout::Flux(Vec::new()),
             layout => layout?,
@@ -86,15 +102,16 @@ impl Project {
 
 impl Found {
     fn add(&mut self, pairs: Vec<ClusterPair>, renderer: &Renderer) {
-        self.clusters.extend(pairs.into_iter().map(|pair| RunCluster { pair, renderer: renderer.clone() }));
+        self.clusters.extend(pairs.into_iter().map(|pair| RunCluster {
+            pair,
+            renderer: renderer.clone(),
+            configs: Vec::new(),
+        }));
     }
 
     /// Gives a name to each cluster that has none, unless there is only one.
     fn name_clusters(&mut self) {
-        let entry_of = |cluster: &RunCluster| {
-            cluster.pair.after.clone().or(cluster.pair.before.clone()).unwrap_or_default()
-        };
-        let entries = Vec::from_iter(self.clusters.iter().map(entry_of));
+        let entries = Vec::from_iter(self.clusters.iter().map(|cluster| cluster.entry().to_owned()));
         for (cluster, entry) in self.clusters.iter_mut().zip(&entries) {
             if cluster.pair.name.is_none() {
                 cluster.pair.name = crate::clusters::name_of(entry, &entries);

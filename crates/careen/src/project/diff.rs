@@ -78,25 +78,15 @@ impl Project {
         let mut settings = self.options.settings.clone();
         settings.charts.skip_crds = options.only_images || !options.kinds.shows(CRD);
         let scope = Scope { settings, selection: &options.selection, uses_baseline: true };
-        let mut options = options.clone();
-        if options.holds_data.is_empty()
-            && let Some(config) = &self.options.config
-        {
-            options.holds_data = kinds_that_hold_data(config)?;
-        }
-        self.run(scope, |run| run.diff(&options))
+        self.run(scope, |run| run.diff(options))
     }
 
     /// What a reader of a diff should know about its baseline.
     fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         let Some(checkout) = self.checkout() else { return notes };
-        let config = &self.options.config;
-        if config.as_ref().is_none_or(|config| !config.is_trusted) {
-            let own = Config::find(&checkout.root.join(&checkout.folder), self.options.head.as_ref());
-            if !own.is_ok_and(|own| own == *config) {
-                notes.push("careen.toml was edited; both sides use the base's copy".to_owned());
-            }
+        if self.is_config_edited() {
+            notes.push("careen.toml was edited; both sides use the base's copy".to_owned());
         }
         for top in checkout.compared_with_head() {
             notes.push(format!(
@@ -126,9 +116,20 @@ impl Run<'_> {
             notes: self.project.notes(),
             base: self.project.options.baseline.as_ref().map(Baseline::name),
         };
+        report.notes.extend(
+            self.edited.iter().map(|file| format!("{file} was edited; both sides use the base's copy")),
+        );
         let mut failures = Vec::new();
         for cluster in &compared {
-            let cluster_diff = self.diff_cluster(cluster, options);
+            let mut holds_data = options.holds_data.clone();
+            for config in &self.clusters[cluster.share.position].configs {
+                // The options replace what the project's own file says.
+                let is_own = self.project.options.config.as_ref().is_some_and(|own| own.file == config.file);
+                if !is_own || options.holds_data.is_empty() {
+                    holds_data.extend(kinds_that_hold_data(config)?);
+                }
+            }
+            let cluster_diff = self.diff_cluster(cluster, &DiffOptions { holds_data, ..options.clone() });
             failures.push(self.new_failures(cluster, &cluster_diff.diff));
             report.clusters.push(cluster_diff);
         }

@@ -33,6 +33,9 @@ pub enum Error {
     /// Values for a chart of Applications do not parse.
     #[error("{0}")]
     InvalidValues(String),
+    /// A file of supplied objects cannot be read, or has one that cannot be supplied.
+    #[error("{0}")]
+    Supplied(String),
     /// Values or a release name were given for something else than a plain chart.
     #[error("values and a release name are for a plain chart, and `{folder}` has no Chart.yaml")]
     NotAChart {

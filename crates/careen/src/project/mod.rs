@@ -5,6 +5,7 @@
 mod argo;
 mod build;
 mod clusters;
+mod configured;
 mod diff;
 mod error;
 mod explain;
@@ -14,6 +15,7 @@ mod layout;
 mod options;
 mod run;
 mod summary;
+mod supplied;
 mod test;
 mod unmatched;
 mod unreached;
@@ -34,6 +36,7 @@ pub use self::failures::{ClusterFailures, Failures, Refusal};
 pub use self::layout::ObjectFile;
 pub use self::options::{NamedSource, Options, PlainOptions, Values};
 pub use self::summary::ClusterSummary;
+pub use self::supplied::read_supplied;
 pub use self::test::{TestOptions, Tested};
 pub use self::warning::{Suggestion, Unmatched, Warning};
 use crate::{Checkout, Config};
@@ -84,6 +87,13 @@ impl Project {
     /// The folders and files on this machine that its calls read.
     pub fn places(&self) -> Vec<PathBuf> {
         let mut places = self.checkout().map(Checkout::places).unwrap_or_default();
+        places.extend(self.options.supply.iter().cloned());
+        // Those that a file under review names lie in the repository.
+        if let Some(config) = self.options.config.as_ref().filter(|config| config.is_trusted) {
+            let values = config.defaults.iter().chain(config.clusters.iter().flat_map(|table| &table.values));
+            let files = values.filter(|(key, _)| key == "supply").flat_map(|(_, files)| files);
+            places.extend(files.map(|file| config.folder().join(file)));
+        }
         for values in &self.options.plain.values {
             if let Values::File(file) = values {
                 places.push(file.clone());
@@ -97,6 +107,19 @@ impl Project {
             Input::Checkout(checkout) => Some(checkout),
             Input::Objects(_) => None,
         }
+    }
+
+    fn root(&self) -> &Path {
+        self.checkout().map_or(Path::new("."), |checkout| &checkout.root)
+    }
+
+    /// Whether the change edits the careen.toml that was found, of which the baseline's copy is used.
+    fn is_config_edited(&self) -> bool {
+        let (Some(checkout), Some(_)) = (self.checkout(), &self.options.baseline) else { return false };
+        let config = &self.options.config;
+        config.as_ref().is_none_or(|config| !config.is_trusted)
+            && !Config::find(&checkout.root.join(&checkout.folder), self.options.head.as_ref())
+                .is_ok_and(|own| own == *config)
     }
 
     /// The folder that was asked for, from the repository's root.

@@ -3,22 +3,25 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use careen_cluster::{Caches, Cancel, Capabilities, ResourceKind, Settings};
+use careen_cluster::{Caches, Cancel, Settings};
 use careen_files::source::Resolver;
 use careen_files::{Contents, Store};
 use careen_flux::Flux;
-use careen_helm::KubeVersion;
 use careen_values::SetFlag;
-use careen_yaml::Text;
 
+use crate::config::Description;
 use crate::{Baseline, Config, ConfigError};
 
 /// How a [`Project`](super::Project) is read and rendered. The default fetches nothing and has no baseline.
 #[derive(Clone, Default)]
 pub struct Options {
-    /// The configuration, of which the `[sources]` are used. With `None` the nearest `careen.toml` is found, on the
-    /// baseline's side if there is one, and is taken as by [`Self::with_config`].
+    /// The configuration. With `None` the nearest `careen.toml` is found, on the baseline's side if there is one.
     pub config: Option<Config>,
+    /// Those of [`Config::CLUSTER_KEYS`] that no careen.toml may change, since these options have the last word.
+    /// `None` is each that they have another value for than the default.
+    pub fixed_keys: Option<Vec<String>>,
+    /// Files of objects that only the cluster has. One that the baseline has too is read from there.
+    pub supply: Vec<PathBuf>,
     /// What a diff compares with. A build or a test then covers only what differs from it.
     pub baseline: Option<Baseline>,
     /// The state under review, such as a commit that is not checked out. `None` is the working tree.
@@ -87,54 +90,21 @@ pub enum Values {
 }
 
 impl Options {
-    /// Takes the `[sources]` of `config`, and what it says of the cluster wherever these options have their defaults.
-    pub fn with_config(mut self, config: Config) -> Result<Self, ConfigError> {
+    /// Takes `config`, and checks what it says of the cluster. That counts wherever these options have their defaults.
+    pub fn with_config(self, config: Config) -> Result<Self, ConfigError> {
         for (key, values) in &config.defaults {
-            self.fill_in(key, values).map_err(|problem| config.invalid(format!("`{key}`: {problem}")))?;
+            Description::default()
+                .set(key, values)
+                .map_err(|problem| config.invalid(format!("`{key}`: {problem}")))?;
         }
-        self.config = Some(config);
-        Ok(self)
+        Ok(Self { config: Some(config), ..self })
     }
 
-    /// Keys that only the program has a use for are passed over.
-    fn fill_in(&mut self, key: &str, values: &[String]) -> Result<(), String> {
-        let settings = &mut self.settings;
-        let items = values.iter().flat_map(|value| value.split(',')).filter(|item| !item.is_empty());
-        let Some(last) = values.last() else { return Ok(()) };
-        let invalid = |value: &str| format!("invalid value '{value}'");
-        match key {
-            "kube-version" if settings.kube_version == KubeVersion::default() => {
-                settings.kube_version = KubeVersion::parse(last).map_err(|error| error.to_string())?;
-            }
-            "api-versions" if settings.api_versions.is_empty() => {
-                settings.api_versions = items.map(Text::new).collect();
-            }
-            "flux-version" if self.flux.version.is_none() => {
-                self.flux.version = Some(last.parse().map_err(|_| invalid(last))?);
-            }
-            "argo-version" if self.argo.version.is_none() => self.argo.version = Some(last.parse()?),
-            "argo-plugin" if self.argo.plugins.is_empty() => {
-                self.argo.plugins = items.map(str::parse).collect::<Result<_, _>>()?
-            }
-            "helm-version" if settings.helm_version.is_none() => settings.helm_version = Some(last.parse()?),
-            "capabilities" => match &**last {
-                "helm" => settings.capabilities = Capabilities::Helm,
-                "repo" => {}
-                other => return Err(invalid(other)),
-            },
-            "allow-missing-kinds" if settings.allow_missing.is_empty() => {
-                for kind in items {
-                    match kind {
-                        "Secret" => settings.allow_missing.push(ResourceKind::SECRET),
-                        "ConfigMap" => settings.allow_missing.push(ResourceKind::CONFIG_MAP),
-                        super::CRD => {}
-                        other => return Err(invalid(other)),
-                    }
-                }
-            }
-            "self-contained" => settings.self_contained |= last.parse::<bool>().map_err(|_| invalid(last))?,
-            _ => {}
-        }
-        Ok(())
+    pub(super) fn description(&self) -> Description {
+        Description { settings: self.settings.clone(), flux: self.flux, argo: self.argo.clone() }
+    }
+
+    pub(super) fn fixed_keys(&self) -> Vec<String> {
+        self.fixed_keys.clone().unwrap_or_else(|| self.description().changed_keys())
     }
 }

@@ -1,5 +1,6 @@
 //! One call of a project: its renderer, the states that it reads, and its share of the clusters.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use careen_cluster::front_end::FrontEnd;
@@ -8,6 +9,7 @@ use careen_cluster::{
 };
 
 use super::clusters::{Found, RunCluster};
+use super::configured::Configurer;
 use super::front_end::States;
 use super::{ClusterFailures, Error, Failures, Project, Warning, unmatched, unused_sources};
 use crate::{Checkout, ClusterPair};
@@ -18,6 +20,8 @@ pub(super) struct Run<'p> {
     pub renderer: Renderer,
     /// What there is to say of how the clusters were found.
     pub warnings: Vec<Warning>,
+    /// The careen.toml files of clusters, and the supplied files, that the change edits. The base's copies are used.
+    pub edited: Vec<String>,
     pub head: Repository,
     /// The baseline, if only what differs from it is covered.
     pub base: Option<Repository>,
@@ -113,9 +117,14 @@ impl<'p> Run<'p> {
         let head = project.head();
         let mut base = if scope.uses_baseline { project.checkout().and_then(Checkout::base) } else { None };
         let states = States { base: base.as_ref(), head: &head };
+        let mut configurer = Configurer::new(project);
+        let whole = configurer.of_project(&scope.settings)?;
         // Only this front end says which parts of a supplied Secret are public, and all share what is secret.
-        let renderer = project.renderer(Arc::new(project.options.argo.clone()), scope.settings)?;
-        let Found { mut clusters, is_plain, warnings } = project.find_clusters(states, &renderer)?;
+        let renderer = project.renderer(Arc::new(whole.argo.clone()), whole.settings.clone())?;
+        let Found { mut clusters, is_plain, mut warnings } =
+            project.find_clusters(states, &renderer, &whole)?;
+        configurer.configure(&mut clusters, &scope.settings)?;
+        warnings.extend(configurer.warnings(&clusters, &head, is_plain));
         let mut selection = Selection { shard: Shard::default(), ..scope.selection.clone() };
         if is_plain {
             // A namespace says where a plain folder goes, and has nothing to choose among.
@@ -129,6 +138,7 @@ impl<'p> Run<'p> {
         }
         Ok(Self {
             warnings,
+            edited: configurer.edited(),
             project,
             renderer,
             head,
@@ -168,10 +178,12 @@ impl<'p> Run<'p> {
         clusters: impl Iterator<Item = Rendered<'a>>,
     ) -> Result<Vec<Warning>, Error> {
         let mut warnings = self.warnings.clone();
-        let settings = self.renderer.settings();
-        for helm in [&settings.helm_version, &settings.base.helm_version].into_iter().flatten() {
-            warnings.extend(helm.caveat().map(|message| Warning::Render { cluster: None, message }));
+        let mut caveats = BTreeSet::new();
+        for settings in self.clusters.iter().map(|cluster| cluster.renderer.settings()) {
+            let versions = settings.helm_version.iter().chain(&settings.base.helm_version);
+            caveats.extend(versions.filter_map(|helm| helm.caveat()));
         }
+        warnings.extend(caveats.into_iter().map(|message| Warning::Render { cluster: None, message }));
         let mut has_failures = false;
         let mut has_selected = false;
         for rendered in clusters {
@@ -199,6 +211,16 @@ impl<'p> Run<'p> {
             warnings.push(Warning::NothingSelected(unmatched));
         }
         Ok(warnings)
+    }
+
+    /// A warning for each file whose edit does not count yet.
+    pub(super) fn warnings_of_edits(&self) -> Vec<Warning> {
+        let own = self.project.is_config_edited().then_some(crate::config::FILE_NAME);
+        let warning = |file: &str| Warning::Config {
+            file: file.into(),
+            problem: "it was edited, and the base's copy counts until that is merged".to_owned(),
+        };
+        own.into_iter().chain(self.edited.iter().map(String::as_str)).map(warning).collect()
     }
 
     pub(super) fn failures(&self, clusters: Vec<ClusterFailures>) -> Failures {

@@ -1,16 +1,21 @@
 //! [`Project::test`].
 
-use std::collections::BTreeSet;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use careen_cluster::{Cause, Depth, Key, Selection, Settled};
+use careen_cluster::{Cause, Depth, Key, Selection, Settings, Settled};
 use careen_files::Host;
 use careen_report::test::{ClusterTest, Report};
 use careen_review::check::{self, Base, Code, Context, Excuse, Levels, Schemas, Test};
+use careen_yaml::Text;
 
+use super::clusters::RunCluster;
+use super::configured::Configurer;
 use super::run::{Run, Scope};
-use super::{ClusterBuild, Error, Project, Warning, unused_excuses};
+use super::unused_excuses::Tally;
+use super::{ClusterBuild, Error, Project, Warning};
 
 /// What a test covers, and what it fails on.
 #[derive(Debug, Clone)]
@@ -53,44 +58,67 @@ impl Project {
         let mut settings = self.options.settings.clone();
         settings.charts.skip_crds = false;
         settings.shows_secrets = false;
-        let folders = options.schema_folders.iter().map(|folder| folder.to_string_lossy().into_owned());
-        let schemas = settings.schemas().with_folders(Arc::new(Host), folders.collect())?;
         let scope = Scope { settings, selection: &options.selection, uses_baseline: true };
-        let tested = self.run(scope, |run| run.test(options, &schemas));
-        self.dispose(schemas);
-        tested
+        self.run(scope, |run| run.test(options))
     }
 }
 
+/// What the servers of a run's clusters know before any CRD, by their version of Kubernetes and their other APIs.
+type Servers = BTreeMap<(u64, Vec<Text>), Schemas>;
+
+fn server_of(settings: &Settings) -> (u64, Vec<Text>) {
+    (settings.kube_version.minor(), settings.api_versions.clone())
+}
+
 impl Run<'_> {
-    fn test(&self, options: &TestOptions, schemas: &Schemas) -> Result<Tested, Error> {
+    fn servers(&self, options: &TestOptions) -> Result<Servers, Error> {
+        let folders = options.schema_folders.iter().map(|folder| folder.to_string_lossy().into_owned());
+        let mut servers = Servers::new();
+        for settings in self.clusters.iter().map(|cluster| cluster.renderer.settings()) {
+            if let Entry::Vacant(place) = servers.entry(server_of(settings)) {
+                place.insert(settings.schemas().with_folders(Arc::new(Host), folders.clone().collect())?);
+            }
+        }
+        Ok(servers)
+    }
+
+    fn test(&self, options: &TestOptions) -> Result<Tested, Error> {
+        let servers = self.servers(options)?;
+        if !self.warnings_of_edits().is_empty() {
+            Configurer::check_head(self.project, &self.clusters)?;
+        }
         let mut built = self.build(Depth::Plan)?;
         let warnings = std::mem::take(&mut built.warnings);
         if !built.clusters.is_empty() && built.clusters.iter().all(|cluster| self.is_empty(cluster)) {
             return Err(Error::NothingToTest { warnings });
         }
-        let config = self.project.options.config.as_ref();
-        let levels =
-            config.map(|config| config.levels.clone()).unwrap_or_default().overridden_by(&options.levels);
-        let all_excuses = Vec::from_iter(config.iter().flat_map(|config| &config.excuses));
-        let mut idle = all_excuses.clone();
-        let check_options = check::Options {
-            renderer: &self.renderer,
-            repository: &self.head,
-            cluster: None,
-            schemas,
-            levels: &levels,
-            describe: &options.describe,
-        };
         let mut report = Report::default();
+        let mut tally = Tally::default();
         for cluster in &built.clusters {
-            let mut excuses = all_excuses.clone();
+            let RunCluster { renderer, configs, .. } = &self.clusters[cluster.position];
+            let mut levels = Levels::default();
+            for own in configs.iter().map(|config| &config.levels).chain([&options.levels]) {
+                levels = levels.overridden_by(own);
+            }
+            let mut excuses = Vec::from_iter(configs.iter().flat_map(|config| &config.excuses));
             excuses.retain(|excuse| excuse.is_for_cluster(&cluster.entry));
+            let check_options = check::Options {
+                renderer,
+                repository: &self.head,
+                cluster: None,
+                schemas: &servers[&server_of(renderer.settings())],
+                levels: &levels,
+                describe: &options.describe,
+            };
             let test = self.test_cluster(cluster, &excuses, check_options)?;
-            idle.retain(|idle| test.excuses_in_use.iter().all(|&used| excuses[used] != *idle));
+            let in_use = Vec::from_iter(test.excuses_in_use.iter().map(|&position| excuses[position]));
+            for config in configs {
+                tally.add(config, &in_use, &levels);
+            }
             report.clusters.push(ClusterTest { name: cluster.name.clone(), test });
         }
-        report.findings = unused_excuses::find(self, idle, &levels);
+        report.findings = tally.findings(self);
+        self.project.dispose(servers);
         self.project.dispose(built);
         Ok(Tested { report, warnings })
     }
@@ -112,7 +140,7 @@ impl Run<'_> {
         excuses: &[&Excuse],
         options: check::Options<'_>,
     ) -> Result<Test, Error> {
-        let renderer = &self.clusters[cluster.position].renderer;
+        let renderer = options.renderer;
         let everything = Selection::default();
         let mut whole = None;
         if !cluster.is_whole {
@@ -120,7 +148,7 @@ impl Run<'_> {
         }
         // Every render has been done, so this only follows references again.
         let settled = renderer.settle(&self.head, &cluster.entry, &everything).ok();
-        let options = check::Options { renderer, cluster: settled.as_ref(), ..options };
+        let options = check::Options { cluster: settled.as_ref(), ..options };
         let build = whole.as_ref().unwrap_or(&cluster.build);
         let pool = self.renderer.pool().map_err(Error::system)?;
         let context = Context {

@@ -9,7 +9,7 @@ use super::{Suggestion, Unmatched};
 pub(super) fn find(run: &Run<'_>) -> Unmatched {
     let mut known = Vec::new();
     let mut kinds = Vec::new();
-    for super::clusters::RunCluster { pair, renderer } in &run.clusters {
+    for super::clusters::RunCluster { pair, renderer, .. } in &run.clusters {
         let Some(entry) = &pair.after else { continue };
         let front_end = renderer.front_end();
         for kind in front_end

@@ -23,6 +23,13 @@ pub enum Warning {
         /// The keys, without their credentials.
         keys: Vec<String>,
     },
+    /// A careen.toml or a supplied file, or a part of one, that does not count in this run.
+    Config {
+        /// The file.
+        file: PathBuf,
+        /// What does not count, and why.
+        problem: String,
+    },
     /// The selection has no producer, so the result is empty.
     NothingSelected(Unmatched),
     /// The paths that were taken for the roots of one installation of Argo CD. This only informs.
@@ -70,6 +77,9 @@ impl fmt::Display for Warning {
                 let keys =
                     Vec::from_iter(keys.iter().map(|key| format!("`{}`", key.escape_debug()))).join(", ");
                 write!(f, "{}: under [sources], nothing that this run reads matches {keys}", file.display())
+            }
+            Self::Config { file, problem } => {
+                f.write_str(&careen_report::escape::line(&format!("{}: {problem}", file.display())))
             }
             Self::NothingSelected(unmatched) => unmatched.fmt(f),
             Self::Roots(roots) => {

@@ -4,6 +4,7 @@
 
 mod adopting;
 mod build;
+mod cluster_settings;
 mod diff;
 mod explain;
 mod fleet;

@@ -62,6 +62,8 @@ pub(in crate::cli) fn parse(
     let mut line = Line { program: &program, verb, given, defaults: Vec::new() };
     line.add_environment("CAREEN_")?;
     line.add_environment("FLATE_")?;
+    let given_keys = Config::CLUSTER_KEYS.into_iter().filter(|key| line.value(key).is_some());
+    session.fixed_keys = given_keys.map(str::to_owned).collect();
     if let Some(config) = line.config(session)? {
         line.add_config(&config)?;
     }
@@ -131,7 +133,9 @@ impl Line<'_> {
 
     fn add_config(&mut self, config: &Config) -> Result<(), ConfigError> {
         let mut added = Vec::new();
-        for (name, values) in &config.defaults {
+        // The library reads the files that a careen.toml under review supplies, from the right revision.
+        for (name, values) in config.defaults.iter().filter(|(name, _)| config.is_trusted || name != "supply")
+        {
             let known =
                 if name == "config" { None } else { VERBS.iter().find_map(|verb| self.flag(verb, name)) };
             let Some(known) = known else {

@@ -3,13 +3,11 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use careen::files::{Files, Host};
 use careen::flux::{
-    self, BaseVersions, Capabilities, ChartSettings, Flux, FluxVersion, Kind, Selection, Settings,
-    UsedVersion,
+    BaseVersions, Capabilities, ChartSettings, Flux, FluxVersion, Kind, Selection, Settings, UsedVersion,
 };
 use careen::helm::{HelmVersion, KubeVersion};
-use careen::yaml::{Text, Value};
+use careen::yaml::Text;
 use careen::{Baseline, BaselineError, Config, NamedSource, Options};
 use careen_files::git::top_of;
 use clap::{Args, ValueEnum};
@@ -117,7 +115,7 @@ struct Description {
     #[arg(short, long, value_delimiter = ',', value_name = "API")]
     api_versions: Vec<String>,
 
-    /// Objects that exist only in the cluster; `-` is standard input
+    /// Objects that exist only in the cluster; `-` is standard input. With a base, a file that it has is read from there
     #[arg(long, value_delimiter = ',', value_name = "FILE")]
     supply: Vec<PathBuf>,
 
@@ -227,8 +225,15 @@ impl ClusterFlags {
             Some(file) => Some(Config::read(file)?),
             None => Config::find(&self.path, baseline.as_ref())?,
         };
+        let mut fixed_keys = session.fixed_keys.clone();
+        if !self.cluster.supply.is_empty() {
+            // The flag has what the top of the user's own file supplies, or replaces it.
+            fixed_keys.push("supply".to_owned());
+        }
         Ok(Options {
             config,
+            fixed_keys: Some(fixed_keys),
+            supply: self.cluster.supply.iter().filter(|file| **file != *"-").cloned().collect(),
             baseline,
             named_sources: self.named_sources(),
             settings,
@@ -352,7 +357,11 @@ impl ClusterFlags {
             helm_version: cluster.helm_version.clone(),
             base: BaseVersions::default(),
             api_versions: cluster.api_versions.iter().filter(|api| !api.is_empty()).map(Text::new).collect(),
-            supplied: supplied(&cluster.supply, session)?,
+            supplied: if cluster.supply.iter().any(|file| *file == *"-") {
+                careen::read_supplied("-", &session.standard_input()?)?
+            } else {
+                Vec::new()
+            },
             allow_missing: allow_missing.collect(),
             self_contained: cluster.self_contained,
             #[cfg(feature = "sops")]
@@ -375,36 +384,7 @@ impl ClusterFlags {
     }
 }
 
-fn supplied(files: &[PathBuf], session: &mut Session) -> Result<Vec<Value>, Failure> {
-    let mut objects = Vec::new();
-    for file in files.iter().map(|file| file.to_string_lossy()) {
-        let contents = if file == "-" { session.standard_input()? } else { Host.read(&file)? };
-        for object in flux::read_objects(&file, &contents)? {
-            let lacks = |field: &str| object.value["metadata"][field].as_str().is_none();
-            // References find these by their namespace. Any other kind may be cluster-scoped.
-            let is_referred_to = Kind::of(&object.value).is_some();
-            if lacks("name") || (is_referred_to && lacks("namespace")) {
-                let needed = if is_referred_to { "a name and a namespace" } else { "a name" };
-                return Err(Failure::new(format_args!(
-                    "{}: a supplied object needs {needed}",
-                    object.source
-                )));
-            }
-            objects.push(object.value);
-        }
-    }
-    Ok(objects)
-}
-
-/// Reads --kube-version. So far past the newest schemas, the number is more likely a typo than a release.
+/// Reads --kube-version.
 pub(in crate::cli) fn kube_version(text: &str) -> Result<KubeVersion, String> {
-    const MAX_MINORS_AHEAD: u64 = 3;
-    let version = KubeVersion::parse(text).map_err(|error| error.to_string())?;
-    let newest = careen_server::newest_release();
-    if version.minor() > newest + MAX_MINORS_AHEAD {
-        return Err(format!(
-            "this is more than {MAX_MINORS_AHEAD} minor versions past Kubernetes 1.{newest}, the newest that careen knows"
-        ));
-    }
-    Ok(version)
+    Config::kube_version(text)
 }

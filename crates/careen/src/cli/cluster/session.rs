@@ -12,6 +12,8 @@ use careen_files::git::{stay_offline, top_of};
 pub(in crate::cli) struct Session {
     commit: Option<OpenedCommit>,
     standard_input: Option<Contents>,
+    /// Those of the flags that describe a cluster that the line or a variable has set, and so no file can.
+    pub(super) fixed_keys: Vec<String>,
 }
 
 struct OpenedCommit {

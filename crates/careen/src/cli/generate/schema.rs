@@ -20,6 +20,16 @@ pub(super) fn of(program: &Command) -> Value {
         }
     }
     let mut properties = Map::from_iter(by_name.iter().map(|(name, flags)| (*name, property(name, flags))));
+    let mut of_cluster = Map::new();
+    for key in Config::CLUSTER_KEYS {
+        of_cluster.insert(key, property(key, &by_name[key]));
+    }
+    let clusters = record([
+        ("description", "What describes some clusters, by a glob over their entry folders".into()),
+        ("type", "object".into()),
+        ("additionalProperties", table(of_cluster)),
+    ]);
+    properties.insert("clusters", clusters);
     properties.insert("levels", levels(&by_name["warn"]));
     record([
         ("$schema", "http://json-schema.org/draft-07/schema#".into()),
