@@ -263,11 +263,11 @@ impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unknown(objects) => {
-                write!(
-                    f,
-                    "placeholders stand for values that only the cluster has: {}",
-                    joined(objects, ", ")
-                )
+                f.write_str("placeholders stand for values that only the cluster has:")?;
+                match &objects[..] {
+                    [_] | [_, _] => write!(f, " {}", joined(objects, ", ")),
+                    many => many.iter().try_for_each(|object| write!(f, "\n  {object}")),
+                }
             }
             Self::FailedOptionalReleases(releases) => {
                 let (named, others) = releases.split_at(releases.len().min(3));

@@ -103,6 +103,20 @@ pub enum Availability {
     Unserved,
 }
 
+/// The version to move an object to from `api_version`: the newest of its kind that the release serves and keeps.
+pub fn successor(api_version: &str, kind: &str, minor: u64) -> Option<&'static str> {
+    let group = |version: &'_ str| version.split_once('/').map(|(group, _)| group.to_owned());
+    let rows = ROWS.iter().filter(|(releases, version, kinds)| {
+        // The kinds of `extensions` went to other groups.
+        let is_related = api_version.starts_with("extensions/") || group(version) == group(api_version);
+        is_related
+            && *version != api_version
+            && releases.contains(&minor)
+            && kinds.split(' ').any(|known| known == kind)
+    });
+    rows.max_by_key(|(releases, ..)| (*releases.end(), *releases.start())).map(|(_, version, _)| *version)
+}
+
 /// `None` where the group is not built in.
 pub fn availability(api_version: &str, kind: &str, minor: u64) -> Option<Availability> {
     let group = |version: &str| version.split_once('/').map_or(0, |(group, _)| group.len());

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use careen_files::Files;
-use careen_kube::apis::{self, Availability, availability};
+use careen_kube::apis::{self, Availability, availability, successor};
 use careen_yaml::{Text, Value};
 
 use crate::admission::policies;
@@ -96,7 +96,7 @@ impl Schemas {
 
     fn availability_fault(&self, version: &str, kind: &str) -> Option<Fault> {
         let release = self.release;
-        let (code, message) = match availability(version, kind, release)? {
+        let (code, mut message) = match availability(version, kind, release)? {
             Availability::Served => return None,
             Availability::Deprecated { last: Some(last) } => (
                 Code::DeprecatedApi,
@@ -113,6 +113,11 @@ impl Schemas {
                 (Code::UnservedApi, format!("Kubernetes 1.{release} does not serve {version} {kind}"))
             }
         };
+        if code != Code::OptionalApi
+            && let Some(successor) = successor(version, kind, release)
+        {
+            message += &format!("; use {successor}");
+        }
         let is_vouched_for =
             self.also_served.iter().any(|api| *api == version || *api == format!("{version}/{kind}"));
         (code == Code::DeprecatedApi || !is_vouched_for).then(|| Fault::new(code, &["apiVersion"], message))

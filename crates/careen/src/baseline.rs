@@ -216,8 +216,9 @@ impl Baseline {
             Place::Commit { revision, .. } => revision,
             // The whole path would tell of the machine that made the report.
             Place::Folder { original, .. } => {
-                let own = self.parting().map_or(&**original, |parting| parting.original);
-                return format!("the folder {}", own.file_name().unwrap_or_default().display());
+                let parting = self.parting().map_or(&**original, |parting| parting.original);
+                let own = original.strip_prefix(parting.parent().unwrap_or(parting)).unwrap_or(original);
+                return format!("the folder {}", own.display());
             }
         };
         match &revision.choice {

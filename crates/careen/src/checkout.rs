@@ -158,6 +158,16 @@ impl Checkout {
         Some(self.with_files(Arc::new(files)))
     }
 
+    /// Where the baseline is no copy of the repository, but another of its folders: this checkout, for that folder.
+    pub(crate) fn other_folder_as_base(&self) -> Option<Self> {
+        let baseline = self.baseline.as_ref()?;
+        if baseline.copy_of(&self.root)? != self.root {
+            return None;
+        }
+        let folder = relative(&baseline.copy_of(&self.root.join(&self.folder))?, &self.root)?;
+        if folder == self.folder { None } else { Some(Self { folder, ..self.clone() }) }
+    }
+
     /// The repository as `state` has it, in place of its working tree.
     pub(crate) fn at(&self, state: &Baseline) -> Repository {
         let files = state.files_at(&self.root);

@@ -1,6 +1,6 @@
 //! The clusters of a checkout: where each starts, what it is called, and which it is on the other side of a change.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use careen_cluster::Repository;
@@ -47,6 +47,9 @@ impl Checkout {
         after: &Repository,
     ) -> Result<Vec<ClusterPair>, CheckoutError> {
         let new = self.entries(after)?;
+        if let Some(other) = self.other_folder_as_base() {
+            return Ok(self.paired_by_place(&new, &other, &other.entries(before)?));
+        }
         let old = match self.entries(before) {
             Err(CheckoutError::NoCluster(_) | CheckoutError::Files(careen_files::Error::NotFound(_))) => {
                 Vec::new()
@@ -72,6 +75,25 @@ impl Checkout {
             after: kept_in(after, entry),
         };
         Ok(all.iter().map(pair).collect())
+    }
+
+    /// Pairs the `own` entry folders with `theirs` of another folder of this repository, by their paths from each.
+    fn paired_by_place(&self, own: &[String], other: &Self, theirs: &[String]) -> Vec<ClusterPair> {
+        let mut pairs = BTreeMap::new();
+        let new_pair = || ClusterPair { name: None, before: None, after: None };
+        let place = |entry: &str, folder: &str| {
+            entry.strip_prefix(folder).unwrap_or(entry).trim_start_matches('/').to_owned()
+        };
+        for entry in own {
+            pairs.entry(place(entry, &self.folder)).or_insert_with(new_pair).after = Some(entry.clone());
+        }
+        for entry in theirs {
+            pairs.entry(place(entry, &other.folder)).or_insert_with(new_pair).before = Some(entry.clone());
+        }
+        let places = Vec::from_iter(pairs.keys().cloned());
+        let named =
+            |(place, pair): (String, ClusterPair)| ClusterPair { name: name_of(&place, &places), ..pair };
+        pairs.into_iter().map(named).collect()
     }
 
     fn entries(&self, repository: &Repository) -> Result<Vec<String>, CheckoutError> {

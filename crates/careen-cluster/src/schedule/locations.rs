@@ -10,7 +10,7 @@ impl Producer {
     /// `location`, which is in this producer's source, as a place in the repository if it is one.
     pub fn in_repository(&self, location: &Location) -> Option<Location> {
         let tree = self.outcome.job.as_ref().ok()?.manifests()?;
-        let file = path::join(tree.folder_in_repository()?, &location.file);
+        let file = tree.path_in_repository(&location.file)?;
         if self.outcome.repository.kind(&file) != Ok(Some(FileKind::File)) {
             return None;
         }

@@ -162,6 +162,15 @@ impl Tree {
         if let Origin::Local(StandIn::Inside(folder)) = &self.origin { Some(folder) } else { None }
     }
 
+    /// Where the repository under review has the file at `path`, or the one that it is a copy of.
+    pub(crate) fn path_in_repository(&self, path: &str) -> Option<String> {
+        if let Origin::Generated(recipe) = &self.origin {
+            let (tree, file) = recipe.source_of(path)?;
+            return tree.path_in_repository(&file);
+        }
+        Some(join(self.folder_in_repository()?, path))
+    }
+
     /// What to call the file at `path`: from the repository's root, if that is where it lies.
     pub fn display_path(&self, path: &str) -> String {
         for include in self.includes.iter().rev() {
@@ -173,7 +182,10 @@ impl Tree {
             Origin::Local(stand_in) => join(&stand_in.display_path(), path),
             Origin::Remote(request) => format!("{}//{path}", without_credentials(&request.source.url())),
             Origin::Commit { name, .. } => format!("{name}:{path}"),
-            Origin::Generated(_) => format!("(generated artifact)/{path}"),
+            Origin::Generated(recipe) => match recipe.source_of(path) {
+                Some((tree, file)) => tree.display_path(&file),
+                None => format!("(generated artifact)/{path}"),
+            },
         }
     }
 

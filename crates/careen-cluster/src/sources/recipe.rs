@@ -71,9 +71,36 @@ impl Recipe {
         }
         Ok(artifact)
     }
+
+    /// The source of the artifact's file at `path`, and its path there, if only one copy can have made it.
+    pub(super) fn source_of(&self, path: &str) -> Option<(&Tree, String)> {
+        let mut sources = self.copies.iter().filter_map(|copy| Some((copy, copy.source_of(path)?)));
+        let (copy, file) = sources.next()?;
+        let is_certain = sources.next().is_none() && copy.strategy != Strategy::Extract;
+        if is_certain { Some((&copy.tree, file)) } else { None }
+    }
 }
 
 impl Transfer {
+    /// The file that would be copied to `path`, if any would. It is the reverse of [`Self::routes`].
+    fn source_of(&self, path: &str) -> Option<String> {
+        let from = inside(&self.from);
+        let to = inside(&self.to);
+        if path == to {
+            return Some(from);
+        }
+        let rest = if to == "." { path } else { path.strip_prefix(&to)?.strip_prefix('/')? };
+        if let Some(folder) = from.strip_suffix("/**").filter(|folder| !is_glob(folder)) {
+            Some(path::join(folder, rest))
+        } else if is_glob(&from) || from == "." || self.strategy == Strategy::Extract {
+            Some(rest.to_owned())
+        } else if rest.split('/').next() == Some(path::base(&from)) {
+            Some(path::join(&path::dir(&from), rest))
+        } else {
+            None
+        }
+    }
+
     /// The files of `source` that are copied, each with its place in `artifact`.
     fn routes(&self, source: &dyn Files, artifact: &Memory) -> Result<Vec<Route>, Cause> {
         let from = inside(&self.from);

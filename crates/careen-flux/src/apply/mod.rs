@@ -196,7 +196,7 @@ impl ApplyRules for FluxRules {
         let items = match work {
             Work::Apply(rendering) => &rendering.items[..],
             Work::Release(Step::Act(action)) => &action.installed.manifests,
-            Work::Release(Step::Uninstall(_)) => return true,
+            Work::Release(Step::Uninstall { .. }) => return true,
             Work::Release(_) => return false,
         };
         items.iter().filter(|item| inventory.contains_key(&item.address)).count() < inventory.len()

@@ -45,7 +45,8 @@ impl ToolError for SubstitutionFailure {
     fn hint(&self) -> Option<String> {
         let SubstitutionError::Unset(name) = &self.error else { return None };
         Some(format!(
-            "set it, give it a default as in `${{{name}:=text}}`, or write `$${{{name}}}` to keep the text"
+            "set it, give it a default as in `${{{name}:=text}}`, or write `$${{{name}}}` to keep the text; \
+             if the cluster runs a Flux before 2.9, which leaves it empty, pass `--flux-version`"
         ))
     }
 }

@@ -28,6 +28,10 @@ struct Candidate {
     edit: Edit,
     /// What the producer renders with this put back, if that can be done.
     without: Option<Vec<Object>>,
+    /// Whether it is a file in which one of the producer's objects is written.
+    is_a_source: bool,
+    /// For a file that only this side has, its folder, if objects are written there or below.
+    folder_of_sources: Option<String>,
 }
 
 /// One thing that differs between the sides.
@@ -41,8 +45,8 @@ impl<'a> Causes<'a> {
         Self { this, other, candidates: HashMap::default(), positions: HashMap::default() }
     }
 
-    /// The edited files that led to the change in one object of `producer`.
-    pub(super) fn of(&mut self, producer: &Key, id: &ObjectId) -> BTreeSet<String> {
+    /// The edited files that led to the change in one object of `producer`. It `is_alone` if the other side lacks it.
+    pub(super) fn of(&mut self, producer: &Key, id: &ObjectId, is_alone: bool) -> BTreeSet<String> {
         // A producer that the cluster does not have is the implied root, which stands for the entry folder.
         let producer = if self.this.resource(producer).is_some() { Some(producer) } else { None };
         let objects = self.objects(producer);
@@ -55,7 +59,7 @@ impl<'a> Causes<'a> {
         });
         let mut files = BTreeSet::new();
         if let Some(&index) = positions.get(id) {
-            self.gather(producer, index, &mut BTreeSet::new(), &mut files);
+            self.gather(producer, index, is_alone, &mut BTreeSet::new(), &mut files);
         }
         files
     }
@@ -69,6 +73,7 @@ impl<'a> Causes<'a> {
         &mut self,
         producer: Option<&Key>,
         index: usize,
+        is_alone: bool,
         seen: &mut BTreeSet<Key>,
         files: &mut BTreeSet<String>,
     ) {
@@ -77,9 +82,12 @@ impl<'a> Causes<'a> {
         let Some(object) = objects.get(index) else { return };
         let has_a_part = |candidate: &&Candidate| match (&candidate.without, &candidate.edit) {
             (Some(without), _) => without.iter().all(|other| other.value != object.value),
-            (None, Edit::File(file)) => {
-                is_source(file, object) || !objects.iter().any(|other| is_source(file, other))
-            }
+            (None, Edit::File(file)) if candidate.is_a_source => is_source(file, object),
+            // Where two folders come or go at once, the one is no cause of the other's objects.
+            (None, Edit::File(_)) => match &candidate.folder_of_sources {
+                Some(folder) if is_alone => object.source.file.starts_with(folder),
+                _ => true,
+            },
             (None, Edit::Input(_)) => true,
         };
         let mut causes = Vec::from_iter(candidates.iter().filter(has_a_part));
@@ -96,7 +104,7 @@ impl<'a> Causes<'a> {
                     if let Some((owner, index)) = self.this.owner_of(key)
                         && seen.insert(key.clone())
                     {
-                        self.gather(owner, index, seen, files);
+                        self.gather(owner, index, self.other.resource(key).is_none(), seen, files);
                     }
                 }
             }
@@ -118,6 +126,7 @@ fn candidates_of(producer: Option<&Key>, this: &Settled<'_>, other: &Settled<'_>
         }
     }
     let is_worth_trying = (2..=MAX_TRIED).contains(&edits.len());
+    let objects = this.output(producer).map_or(&[][..], |output| &output.objects);
     let mut candidates = Vec::new();
     for edit in edits {
         let mut without = None;
@@ -127,7 +136,18 @@ fn candidates_of(producer: Option<&Key>, this: &Settled<'_>, other: &Settled<'_>
         {
             without = Some(replay.objects);
         }
-        candidates.push(Candidate { edit, without });
+        let mut is_a_source = false;
+        let mut folder_of_sources = None;
+        if let (Edit::File(file), None) = (&edit, &without) {
+            is_a_source = objects.iter().any(|object| is_source(file, object));
+            if !is_a_source && file.other.is_none() && this.has_manifests(producer) {
+                let folder = &file.path[..file.path.rfind('/').map_or(0, |slash| slash + 1)];
+                if objects.iter().any(|object| object.source.file.starts_with(folder)) {
+                    folder_of_sources = Some(folder.to_owned());
+                }
+            }
+        }
+        candidates.push(Candidate { edit, without, is_a_source, folder_of_sources });
     }
     candidates
 }

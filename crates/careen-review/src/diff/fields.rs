@@ -43,13 +43,14 @@ pub enum Difference {
 
 /// The fields in which `new` differs from `old`.
 pub(super) fn between(old: &Value, new: &Value) -> Vec<FieldChange> {
-    let shape = new["apiVersion"]
-        .as_str()
-        .zip(new["kind"].as_str())
-        .and_then(|(version, kind)| Shape::of(version, kind));
     let mut changes = Changes(Vec::new());
-    changes.compare("", old, new, shape);
+    changes.compare("", old, new, shape_of(new));
     changes.0
+}
+
+/// What Kubernetes says of the lists in `object`, if its kind is built in.
+pub(crate) fn shape_of(object: &Value) -> Option<Shape> {
+    Shape::of(object["apiVersion"].as_str()?, object["kind"].as_str()?)
 }
 
 struct Changes(Vec<FieldChange>);
@@ -161,10 +162,20 @@ impl<'v> NamedList<'v> {
     }
 }
 
+/// The sets of fields that may name a list's items, the best first.
+fn naming_fields(shape: Option<Shape>) -> [&'static [&'static str]; 5] {
+    let merge_keys = shape.and_then(Shape::merge_keys).unwrap_or_default();
+    [merge_keys.get(..1).unwrap_or_default(), merge_keys, &["name"], &["key"], &["id"]]
+}
+
+/// Each way in which a path may name the items of `list`. Which a diff takes depends on its other side too.
+pub(crate) fn item_names(list: &[Value], shape: Option<Shape>) -> impl Iterator<Item = Vec<String>> {
+    naming_fields(shape).into_iter().filter_map(|fields| Some(NamedList::new(list, fields)?.names))
+}
+
 /// Both lists with their items named, by the first field that tells all the items of each apart.
 fn named<'v>(old: &'v [Value], new: &'v [Value], shape: Option<Shape>) -> Option<Sides<NamedList<'v>>> {
-    let merge_keys = shape.and_then(Shape::merge_keys).unwrap_or_default();
-    for fields in [merge_keys.get(..1).unwrap_or_default(), merge_keys, &["name"], &["key"], &["id"]] {
+    for fields in naming_fields(shape) {
         if let Some(before) = NamedList::new(old, fields)
             && let Some(after) = NamedList::new(new, fields)
         {

@@ -34,6 +34,7 @@ pub use self::data_kinds::{DataKind, NotAKind};
 use self::entries::{Entry, Snapshot};
 pub use self::failures::Failure;
 pub use self::fields::{Difference, FieldChange};
+pub(crate) use self::fields::{item_names, shape_of};
 pub use self::hazards::{Hazard, HazardKind};
 pub use self::noise::Noise;
 pub use self::sides::Sides;
@@ -160,7 +161,7 @@ impl Diff {
         let mut causes = Sides { before: Causes::new(before, after), after: Causes::new(after, before) };
         for change in &mut self.changes {
             let side = if change.new.is_some() { &mut causes.after } else { &mut causes.before };
-            let files = side.of(&change.parent.key, &change.written);
+            let files = side.of(&change.parent.key, &change.written, change.status() != Status::Changed);
             change.causes = files.iter().map(|file| masked(file)).collect();
         }
         let Some(plan) = &comparison.plan else { return };

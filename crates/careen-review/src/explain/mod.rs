@@ -18,6 +18,7 @@ pub(crate) mod layers;
 mod lone;
 mod marker;
 mod search;
+mod spelled;
 mod target;
 mod trail;
 mod values_line;

@@ -8,7 +8,7 @@ use careen_values::{Path, PathError, Step as PathStep};
 use careen_yaml::Value;
 
 use super::field::{self, Field};
-use super::{Explanation, Mask, Step, Trail};
+use super::{Explanation, Mask, Step, Trail, spelled};
 use crate::{spelling, tree};
 
 /// The most fields that one question may cover, since each takes renders of its own.
@@ -42,6 +42,9 @@ pub struct Target {
     pub namespace: Option<String>,
     /// The field, or the root for the whole object.
     pub path: Path,
+    /// The field as it was written, if `path` may not be what that means: a diff names the items of a list, and does
+    /// not escape the dots in keys. It counts in place of `path`.
+    pub written_path: Option<String>,
 }
 
 /// Why there is no explanation.
@@ -77,7 +80,7 @@ pub enum Error {
         /// The object that was found.
         object: String,
         /// The path that was asked for.
-        path: Path,
+        path: String,
         /// As much of that path as the object has.
         nearest: Path,
         /// The keys or indices that it has there.
@@ -125,16 +128,17 @@ impl<H> RenderedObject<'_, H> {
 
 impl Target {
     /// A target from its two parts. `object` is `KIND/NAME`, and the kind may be in any case. `path` may lack
-    /// its first dot.
+    /// its first dot, may have `[name=X]` for an index, and may be as a diff prints it.
     pub fn new(object: &str, path: Option<&str>) -> Result<Self, Error> {
         let (kind, name) = object.split_once('/').ok_or_else(|| Error::NotAnObject(object.to_owned()))?;
         let kind = SHORT_KINDS.iter().find(|(short, _)| *short == kind).map_or(kind, |(_, long)| long);
-        let path = path.unwrap_or(".");
+        let written_path = path.filter(|path| !matches!(*path, "" | ".")).map(str::to_owned);
         Ok(Self {
             kind: kind.to_owned(),
             name: name.to_owned(),
             namespace: None,
-            path: Path::parse(&format!(".{}", path.strip_prefix('.').unwrap_or(path)))?,
+            path: written_path.as_deref().and_then(|text| parsed(text).ok()).unwrap_or_default(),
+            written_path,
         })
     }
 
@@ -205,11 +209,10 @@ impl Target {
         mask: Mask<'_>,
     ) -> Result<Explanation, Error> {
         let object = mask(&chosen.identity().to_string());
-        let Some(part) = tree::at(chosen.object, &self.path.0) else {
-            return Err(self.absence(chosen.object, object, mask));
-        };
+        let path = self.path_in(chosen.object, &object, mask)?;
+        let part = tree::at(chosen.object, &path.0).unwrap_or(chosen.object);
         let mut leaves = Vec::new();
-        tree::walk(part, &mut self.path.clone(), &mut |path, value| {
+        tree::walk(part, &mut path.clone(), &mut |path, value| {
             if tree::is_leaf(value) {
                 leaves.push((path.clone(), value.clone()));
             }
@@ -225,21 +228,46 @@ impl Target {
         };
         Ok(Explanation {
             object,
-            path: self.path.clone(),
+            path,
             trails: leaves.into_iter().map(trail).collect(),
             producers: Vec::new(),
         })
     }
 
-    /// The error for a path that `tree` lacks, which lists what it has instead.
-    fn absence(&self, tree: &Value, object: String, mask: Mask<'_>) -> Error {
-        let mut starts = (0..self.path.0.len()).rev().map(|length| &self.path.0[..length]);
-        let (nearest, found) =
-            starts.find_map(|start| Some((start, tree::at(tree, start)?))).unwrap_or((&[], tree));
-        let keys =
-            found.as_map().into_iter().flat_map(|map| map.keys()).map(|key| PathStep::Key(key.clone()));
-        let steps = keys.chain((0..found.as_list().unwrap_or_default().len()).map(PathStep::Index));
-        let known = steps.map(|step| mask(&step.to_string())).collect();
-        Error::NoField { object, path: self.path.clone(), nearest: Path(nearest.to_vec()), known }
+    /// The field that is meant, which `tree` has. The error lists what it has instead.
+    fn path_in(&self, tree: &Value, object: &str, mask: Mask<'_>) -> Result<Path, Error> {
+        let text = self.written_path.clone().unwrap_or_else(|| self.path.to_string());
+        let exact = parsed(&text);
+        if let Ok(path) = &exact
+            && tree::at(tree, &path.0).is_some()
+        {
+            return Ok(path.clone());
+        }
+        let nearest = match spelled::resolve(tree, &text) {
+            Ok(path) => return Ok(path),
+            Err(nearest) => nearest,
+        };
+        let path = match exact {
+            Ok(path) => path.to_string(),
+            Err(_) if text.contains('=') => text,
+            Err(error) => return Err(error.into()),
+        };
+        let found = tree::at(tree, &nearest.0).unwrap_or(tree);
+        let mut known = BTreeSet::new();
+        for key in found.as_map().into_iter().flat_map(|map| map.keys()) {
+            known.insert(mask(&PathStep::Key(key.clone()).to_string()));
+        }
+        for (index, item) in found.as_list().unwrap_or_default().iter().enumerate() {
+            known.insert(match item["name"].as_str() {
+                Some(name) => mask(&format!("[name={name}]")),
+                None => PathStep::Index(index).to_string(),
+            });
+        }
+        Err(Error::NoField { object: object.to_owned(), path, nearest, known })
     }
+}
+
+/// `text` as a path of keys and indices, with or without its first dot.
+fn parsed(text: &str) -> Result<Path, PathError> {
+    Path::parse(&format!(".{}", text.strip_prefix('.').unwrap_or(text)))
 }

@@ -173,3 +173,39 @@ fn an_optional_reference_is_followed_into_another_release() {
         &["update HelmRelease web", "update ConfigMap settings"],
     );
 }
+
+#[test]
+fn a_reinstall_takes_only_the_abandoned_release_of_its_own_name() {
+    let release = |name: &str, chart: &str, spec: &str| {
+        format!(
+            "---\napiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {{name: {name}, namespace: flux-system}}\n\
+             spec: {{interval: 5m, chart: {{spec: {{chart: {chart}, {SOURCE}}}}}, {spec}}}\n"
+        )
+    };
+    let names = ["a", "b", "c", "d"];
+    let before = with_release(&SETTINGS.replace("settings", "'{{ .Release.Name }}'"))
+        .with("other/Chart.yaml", "{apiVersion: v2, name: other, version: 1.0.0}")
+        .with(APP, &String::from_iter(names.map(|name| release(name, "./chart", "suspend: true"))));
+    for name in names {
+        let after = before.with(APP, &release("heir", "./other", &format!("releaseName: {name}")));
+        let diff = before.diff_to(&after);
+        let lost = diff
+            .changes
+            .iter()
+            .filter(|change| change.effect.loses() && change.address.id.kind == "ConfigMap");
+        assert_eq!(Vec::from_iter(lost.map(|change| change.address.id.name.as_str())), [name]);
+    }
+}
+
+#[test]
+fn a_release_that_is_refused_on_both_sides_is_not_mended() {
+    let refused = with_release(SETTINGS).edited(APP, "interval: 5m, ", "");
+    let before = refused.with("app/claim.yaml", CLAIM);
+    for after in [refused.clone(), with_other_values(&before)] {
+        let diff = before.diff_to(&after);
+        assert_eq!(diff.notes, [""; 0]);
+        let failures = diff.failures.iter().map(|failure| (failure.parent.key.name.as_str(), failure.is_new));
+        assert_eq!(Vec::from_iter(failures), [("app", false)]);
+    }
+    assert!(before.diff_to(&with_release(SETTINGS)).notes[0].contains("mends"));
+}

@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 
 use careen::flux::Kind;
 use careen::review::explain::{Explanation, Target};
-use careen::{Error, Project, report};
+use careen::{Error, Failures, Project, report};
 use clap::{Args, ValueEnum};
 
 use super::cluster::{self, ClusterFlags, Session, Subject};
@@ -61,12 +61,39 @@ impl Explain {
 
         let project = ManuallyDrop::new(Project::open(&self.cluster.path, self.cluster.options(session)?)?);
         let explained = project.explain(&target, &selection);
-        if let Err(Error::Explain { failures, .. }) = &explained
-            && let Err(failure) = cluster::check(failures)
-        {
-            failure.print();
+        if let Err(Error::Explain { failures, .. }) = &explained {
+            tell_of_failures(failures, &target.name);
         }
         self.cluster.print(&[self.output.write(&explained?)])
+    }
+}
+
+/// Tells of the producers that do not render, since one may have the object called `name`. Of more than a few,
+/// only those with a like name are told in full.
+fn tell_of_failures(failures: &Failures, name: &str) {
+    const MAX_TOLD: usize = 3;
+    let mut likely = failures.clone();
+    let mut others = 0;
+    for cluster in likely.clusters.iter_mut().filter(|cluster| cluster.renders.len() > MAX_TOLD) {
+        others += cluster.renders.len();
+        let is_alike = |own: &str| {
+            own.contains(name)
+                || name.split('-').any(|word| word == own)
+                || name.starts_with(&format!("{own}-"))
+        };
+        cluster.renders.retain(|failure| failure.object.as_ref().is_none_or(|key| is_alike(&key.name)));
+        others -= cluster.renders.len();
+    }
+    likely.clusters.retain(|cluster| !cluster.renders.is_empty());
+    if let Err(failure) = cluster::check(&likely) {
+        failure.print();
+    }
+    if others > 0 {
+        let (noun, verb) = if others == 1 { ("producer", "does") } else { ("producers", "do") };
+        let other = if likely.is_empty() { "" } else { "other " };
+        output::diagnose(format_args!(
+            "note: {others} {other}{noun} {verb} not render, and may have the object; `careen build` says why"
+        ));
     }
 }
 

@@ -270,3 +270,49 @@ fn a_default_that_another_file_overwrites_with_the_same_text_is_not_named() {
     assert_eq!(origin(folder.path(), "cm/web .data.a"), "chart/values.yaml:3");
     assert_eq!(origin(folder.path(), "cm/web .data.b"), "chart/values.yaml:2");
 }
+
+#[test]
+fn every_path_that_a_diff_prints_is_explained() {
+    let objects = |word: &str| {
+        format!(
+            "apiVersion: apps/v1\nkind: Deployment\n\
+             metadata: {{name: web, namespace: shop, annotations: {{example.com/a.b: {word}-1}}}}\n\
+             spec:\n  selector: {{matchLabels: {{app: web}}}}\n  template:\n    metadata: {{labels: {{app: web}}}}\n    spec:\n      \
+             containers:\n      - {{name: proxy, image: proxy}}\n      - name: app\n        image: app\n        \
+             args: [run, {word}-2]\n        env: [{{name: A, value: a}}, {{name: log.level, value: {word}-3}}]\n        \
+             ports: [{{containerPort: 80, name: {word}-4}}]\n        volumeMounts: [{{mountPath: /etc/a.d, name: v, subPath: {word}-5}}]\n      \
+             volumes: [{{name: v, emptyDir: {{}}}}]\n"
+        )
+    };
+    let folder =
+        crate::diff::edited(&[("app/web.yaml", &objects("old"))], &[("app/web.yaml", &objects("new"))]);
+    let diff = data(folder.path(), "diff");
+    let lines = Vec::from_iter(diff.lines());
+    let mut count = 0;
+    for field in lines.windows(4) {
+        let Some((path, _)) = field[0].split_once("  (apps/v1") else { continue };
+        let explained = data(folder.path(), &format!("explain deploy/web {path}"));
+        assert!(
+            explained.contains(&field[3]["    + ".len()..]) && explained.contains("app/web.yaml:"),
+            "{explained}"
+        );
+        count += 1;
+    }
+    assert_eq!(count, 5, "{diff}");
+    let explain = |rest: &str| format!("explain deploy/web spec.template.spec.containers{rest}");
+    assert!(data(folder.path(), &explain("[name=app].env[name=log.level].value")).contains("new-3"));
+    assert!(refusal(folder.path(), &explain("[name=ap].image")).contains("has [name=app], [name=proxy]"));
+}
+
+#[test]
+fn an_absent_object_does_not_bring_every_failure() {
+    let names = ["a", "b", "c", "d", "plex"];
+    let entry = String::from_iter(["app"].iter().chain(&names).map(|name| sync(name, "")));
+    let folder = repository(&[("cluster/sync.yaml", &entry)]);
+    let errors = refusal(folder.path(), "explain deploy/plex");
+    assert!(
+        errors.matches("error: ").count() == 2 && errors.contains("in Kustomization flux-system/plex"),
+        "{errors}"
+    );
+    assert!(errors.contains("4 other producers do not render"), "{errors}");
+}

@@ -186,3 +186,12 @@ fn an_edit_that_reaches_no_cluster_says_so() {
     // A selection hides what an edit reaches, and so proves nothing.
     assert!(!data(beside_another.path(), "diff hr -o markdown").contains("no cluster"));
 }
+
+#[test]
+fn one_cluster_is_compared_with_another_of_the_same_repository() {
+    let shared = files(&[("app/c.yaml", &config_map("c", "", "k: '${CLUSTER}'"))]);
+    let folder = change(&[entry_folders(&["a".into(), "b".into()]), shared].concat(), &Vec::new());
+    let text = data(folder.path(), "diff -p clusters/a -P clusters/b");
+    assert!(text.contains("data.k  (v1/ConfigMap/shop/c)\n  ± value change\n    - b\n    + a\n"), "{text}");
+    assert_eq!(data(folder.path(), "diff -p clusters/a -P clusters/a"), "");
+}

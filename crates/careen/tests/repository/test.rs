@@ -239,3 +239,38 @@ fn a_parent_that_waits_fails_without_an_error_of_its_own() {
     assert_eq!(text.matches("error[").count(), 1, "{text}");
     tested(&folder, "ks app", 1);
 }
+
+#[test]
+fn a_removed_api_names_the_one_to_use() {
+    for (old, kind, new) in [
+        ("autoscaling/v2beta2", "HorizontalPodAutoscaler", "autoscaling/v2"),
+        ("extensions/v1beta1", "Ingress", "networking.k8s.io/v1"),
+    ] {
+        let object = format!("{{apiVersion: {old}, kind: {kind}, metadata: {{name: web, namespace: shop}}}}");
+        let ran = careen(repository(&[("app/all.yaml", &object)]).path(), "test", &[]);
+        assert!(ran.data.contains(&format!("does not serve {old} {kind}; use {new}\n")), "{}", ran.data);
+    }
+}
+
+#[test]
+fn a_finding_in_a_generated_artifact_points_at_the_file_that_was_copied() {
+    for (from, to, path) in [
+        ("apps/**", "", "."),
+        ("apps", "x/", "x/apps"),
+        ("apps/web.yaml", "x/other.yaml", "x"),
+        ("app*/*.yaml", "", "apps"),
+    ] {
+        let entry = format!(
+            "{{apiVersion: source.extensions.fluxcd.io/v1beta1, kind: ArtifactGenerator, metadata: {{name: split, namespace: flux-system}}, \
+             spec: {{sources: [{{alias: repo, kind: GitRepository, name: flux-system}}], \
+             artifacts: [{{name: part, copy: [{{from: '@repo/{from}', to: '@artifact/{to}'}}]}}]}}}}\n{}",
+            sync("app", "")
+                .replace("./app", path)
+                .replace("GitRepository, name: flux-system", "ExternalArtifact, name: part")
+        );
+        let object = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web, namespace: default}\ndta: {}\n";
+        let folder = repository(&[("cluster/sync.yaml", &entry), ("apps/web.yaml", object)]);
+        let ran = careen(folder.path(), "test", &[]);
+        assert!(ran.data.contains("--> apps/web.yaml:4"), "{from}: {}{}", ran.data, ran.errors);
+    }
+}

@@ -76,7 +76,7 @@ pub(in crate::apply) fn take_release_step(simulation: &mut Simulation<'_>, resou
             correct_drift(simulation, resource, &sender);
             conclude_release(simulation, key);
         }
-        Step::Uninstall(why) => reinstall(simulation, resource, why),
+        Step::Uninstall { name, why } => reinstall(simulation, resource, &name, why),
         Step::Test(hooks) => {
             let problems =
                 test_hooks::run_tests(simulation, &sender, &hooks, &resource.value["spec"]["test"]);
@@ -134,7 +134,7 @@ fn act(simulation: &mut Simulation<'_>, resource: &Resource, sender: &Sender, ac
         if let Some(refusal) = refusals.iter().find(|problem| problem.fails) {
             if remediation == Remediation::Uninstall {
                 let why = format!("the upgrade fails, and `upgrade.remediation` uninstalls: {refusal}");
-                return reinstall(simulation, resource, why);
+                return reinstall(simulation, resource, &installed.job.name, why);
             }
             problems.extend(refusals);
             return simulation.conclude(key, Status::Failed, problems);
@@ -364,17 +364,15 @@ fn correct_drift(simulation: &mut Simulation<'_>, resource: &Resource, sender: &
     }
 }
 
-/// Uninstalls the release, and wakes it so that it is installed afresh.
-fn reinstall(simulation: &mut Simulation<'_>, resource: &Resource, why: String) {
+/// Uninstalls the release called `name`, and wakes it so that it is installed afresh.
+fn reinstall(simulation: &mut Simulation<'_>, resource: &Resource, name: &str, why: String) {
     let key = &resource.key;
     let Some(producer) = simulation.producers.get_mut(key) else { return };
     let mut release = std::mem::replace(&mut producer.state.release, Release::Absent);
     producer.inventory = Arc::default();
     if matches!(release, Release::Absent) {
         // It was about to take over the release that another HelmRelease left.
-        let storage = super::storage_namespace(resource);
-        let left = simulation.rules.abandoned.extract_if(|place, _| place.namespace == storage).next();
-        release = left.map_or(Release::Absent, |(_, release)| release);
+        release = simulation.rules.abandoned.remove(&Storage::of(resource, name)).unwrap_or(Release::Absent);
     }
     if let Release::Installed(installed) = release {
         uninstall(simulation, resource, &installed);
@@ -408,8 +406,10 @@ pub(in crate::apply) fn finalize_release(simulation: &mut Simulation<'_>, produc
                 let address = simulation.scopes.address(&installed.output, &object.value);
                 simulation.journal.spared.insert(address, reason.clone());
             }
-            let place =
-                Storage { namespace: installed.storage_namespace.clone(), name: installed.job.name.clone() };
+            let place = Storage {
+                namespace: installed.storage_namespace.clone(),
+                ..Storage::of(resource, &installed.job.name)
+            };
             simulation.rules.abandoned.insert(place, producer.state.release.clone());
         }
         Release::Installed(installed) => uninstall(simulation, resource, installed),

@@ -25,6 +25,7 @@ use crate::front_end::controllers_of;
 /// Where Helm stores a release.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Storage {
+    cluster: Text,
     namespace: Text,
     /// The release's name.
     name: String,
@@ -66,8 +67,8 @@ pub(crate) enum Step {
     Leave(Option<Reason>),
     /// Nothing, and the release is taken as installed without being rendered.
     StayUnopened(Box<HelmJob>),
-    /// It uninstalls, and then installs afresh, since this has changed.
-    Uninstall(String),
+    /// It uninstalls the release of this `name`, and then installs afresh, since something has changed.
+    Uninstall { name: String, why: String },
     /// It runs the tests of a release that it has not upgraded. These are its hooks.
     Test(Vec<Arc<Item>>),
     /// It installs or upgrades.
@@ -92,6 +93,17 @@ fn storage_namespace(release: &Resource) -> Text {
 
 fn is_on(switch: &Value) -> bool {
     switch.as_bool() == Some(true)
+}
+
+impl Storage {
+    /// Where the HelmRelease `resource` looks for the release called `name`.
+    fn of(resource: &Resource, name: &str) -> Self {
+        Self {
+            cluster: resource.target_cluster(),
+            namespace: storage_namespace(resource),
+            name: name.to_owned(),
+        }
+    }
 }
 
 /// Decides what helm-controller does next with `producer`, and renders that.
@@ -126,13 +138,10 @@ pub(super) fn prepare_release<'a>(
             None
         }
         Release::Installed(installed) => Some(installed),
-        Release::Absent => {
-            let storage = Storage { namespace: storage_namespace(resource), name: job.name.clone() };
-            match simulation.rules.abandoned.get(&storage) {
-                Some(Release::Installed(installed)) => Some(installed),
-                _ => None,
-            }
-        }
+        Release::Absent => match simulation.rules.abandoned.get(&Storage::of(resource, &job.name)) {
+            Some(Release::Installed(installed)) => Some(installed),
+            _ => None,
+        },
     };
     let package = package::package(simulation, producer, job, files);
     match installed {
@@ -167,7 +176,10 @@ fn step_for_installed<'a>(
     ];
     for (what, old, new) in targets {
         if old != new {
-            return Ok(Step::Uninstall(format!("the {what} changes from {old} to {new}")));
+            return Ok(Step::Uninstall {
+                name: installed.job.name.clone(),
+                why: format!("the {what} changes from {old} to {new}"),
+            });
         }
     }
 

@@ -285,7 +285,12 @@ impl<'r> Entry<'r> {
 
     /// What follows the subject to qualify its effect.
     pub(in crate::diff) fn qualifiers(&self) -> String {
-        let restarting = self.members.iter().filter(|member| member.change.restarts);
+        // An object with several entries restarts in the one that changes its pods.
+        let is_of_pods = |field: &FieldChange| field.path.starts_with("spec.template");
+        let changes_pods = self.fields.iter().any(|field| is_of_pods(field));
+        let restarting = self.members.iter().filter(|Member { change, .. }| {
+            change.restarts && (changes_pods || !change.fields.iter().any(is_of_pods))
+        });
         let restarts = HashSet::<_>::from_iter(restarting.map(|member| &member.change.address.id)).len();
         if self.objects.len() == 1 || restarts == 0 {
             return qualifiers(restarts > 0, self.first().is_race);

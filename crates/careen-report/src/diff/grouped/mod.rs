@@ -29,7 +29,7 @@ pub(super) struct Grouped<'r> {
     pub clusters: Clusters<'r>,
     /// Hazards, then failures, then what is not compared.
     pub alarms: Vec<Alarm>,
-    /// Those with an effect, then the others.
+    /// Those with an effect, then the others. In each part, what several producers share comes first.
     pub sections: Vec<Section<'r>>,
 }
 
@@ -48,12 +48,13 @@ impl<'r> Grouped<'r> {
         let mut by_producers = IndexMap::<_, Vec<Entry<'r>>>::new();
         for entry in entries::entries(report, &clusters) {
             let producers = entry.members.iter().map(|member| member.change.parent.key.in_entry_cluster());
-            let key = (!entry.first().has_effect(), BTreeSet::from_iter(producers));
+            let producers = BTreeSet::from_iter(producers);
+            let key = (!entry.first().has_effect(), producers.len() == 1, producers);
             by_producers.entry(key).or_default().push(entry);
         }
         by_producers.sort_keys();
         let mut sections = Vec::new();
-        for ((has_no_effect, producers), entries) in by_producers {
+        for ((has_no_effect, _, producers), entries) in by_producers {
             sections.push(Section {
                 producers: producers.into_iter().collect(),
                 has_effect: !has_no_effect,

@@ -123,6 +123,10 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-byId("contents").open = !matchMedia("(max-width: 50rem)").matches;
+// On a narrow screen the tree stands above the cards, and would push them out of sight.
+const narrow = matchMedia("(max-width: 50rem)");
+const fitContents = () => (byId("contents").open = !narrow.matches);
+narrow.addEventListener("change", fitContents);
+fitContents();
 document.querySelector("nav").hidden = byId("fold").hidden = filter.hidden = cards.length === 0;
 reveal(location.hash);
