@@ -267,7 +267,7 @@ impl Settled<'_> {
 
     /// What the release `key` asks for. It need not have been rendered.
     pub fn release_summary(&self, key: &Key) -> Option<ReleaseSummary> {
-        Some(self.plan(Some(key), &Alteration::default()).ok()?.job.helm()?.summary())
+        self.plan(Some(key), &Alteration::default()).ok()?.job.release()
     }
 
     /// The late producers that the selection leaves out, although `build` renders them or an object that they read.

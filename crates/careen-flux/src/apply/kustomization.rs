@@ -202,14 +202,6 @@ fn dry_run(
         return false;
     }
     let mut found = simulation.judge(sender, item);
-    // What the base was refused is only taken to be there. The server never stored that form of it, and so does
-    // not forgive a fault for being unchanged.
-    let is_only_assumed = simulation.phase == Phase::Merge
-        && live.is_some_and(|live| live.owner.as_ref() == Some(&resource.key))
-        && !producer.inventory.contains_key(&item.address);
-    if is_only_assumed && !has_failure(&found) {
-        found.extend(simulation.judge_alone(sender, item).into_iter().filter(|problem| problem.fails));
-    }
     let forces = live.is_some_and(|live| markers.asks_for_force(&live.item.sent))
         || markers.asks_for_force(&item.sent)
         || resource.value["spec"]["force"].as_bool() == Some(true);

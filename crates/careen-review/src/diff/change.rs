@@ -95,13 +95,13 @@ impl Change {
 }
 
 impl Parent {
-    pub(super) fn of(producer: &Resource, masked: &dyn Fn(&str) -> String) -> Self {
+    pub(super) fn of(producer: &Resource, destination: &str, masked: &dyn Fn(&str) -> String) -> Self {
         let key = &producer.key;
         Self {
             key: Key::new(key.kind, masked(&key.namespace), masked(&key.name))
                 .in_cluster(&masked(&key.cluster).into()),
             path: masked(&producer.info.path),
-            destination: masked(&producer.target_cluster()).into(),
+            destination: masked(destination).into(),
         }
     }
 }

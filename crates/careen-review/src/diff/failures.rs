@@ -3,6 +3,7 @@
 use careen_cluster::{Cause, Comparison, Key, Problem, ProblemKind, Status, Unready};
 
 use super::Parent;
+use super::destinations::Destinations;
 
 /// A producer that will be failed or blocked, or that careen could not render.
 #[derive(Debug)]
@@ -43,9 +44,10 @@ impl Failure {
 /// Every failure after the merge. Those that count come first, so that a cause stands before all that it
 /// stops.
 pub(super) fn of(comparison: &Comparison, masked: &dyn Fn(&str) -> String) -> Vec<Failure> {
+    let destinations = Destinations::of(comparison);
     let mut failures = Vec::new();
     for unready in comparison.plan.iter().flat_map(|plan| &plan.unready) {
-        failures.push(of_unready(unready, masked));
+        failures.push(of_unready(unready, &destinations, masked));
     }
     // Without a plan, all that is known is what does not render. No plan covers a cluster that fails as a whole.
     for failure in &comparison.after.failures {
@@ -85,7 +87,7 @@ fn masked_key(key: &Key, masked: &dyn Fn(&str) -> String) -> Key {
     Key::new(key.kind, masked(&key.namespace), masked(&key.name)).in_cluster(&key.cluster)
 }
 
-fn of_unready(unready: &Unready, masked: &dyn Fn(&str) -> String) -> Failure {
+fn of_unready(unready: &Unready, destinations: &Destinations, masked: &dyn Fn(&str) -> String) -> Failure {
     let problems = &unready.verdict.problems;
     // Where careen cannot tell, a warning is all that there is.
     let is_telling = |problem: &&Problem| problem.fails || unready.verdict.status == Status::Unknown;
@@ -99,7 +101,7 @@ fn of_unready(unready: &Unready, masked: &dyn Fn(&str) -> String) -> Failure {
     }
     let is_own_fault = |problem: &Problem| problem.fails && !matches!(problem.kind, ProblemKind::NeverReady);
     Failure {
-        parent: Parent::of(&unready.producer, masked),
+        parent: Parent::of(&unready.producer, &destinations.of_producer(&unready.producer), masked),
         status,
         is_new: unready.is_new,
         is_at_fault: problems.iter().any(is_own_fault),

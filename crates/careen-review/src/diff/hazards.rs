@@ -10,6 +10,7 @@ use careen_yaml::{Text, Value};
 
 use super::Sides;
 use super::data_kinds::{DataKind, stake};
+use super::destinations::Destinations;
 
 /// Something that a reviewer should know before the merge.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,11 +92,13 @@ pub(super) fn of_plan(plan: &Plan, comparison: &Comparison, holds_data: &[DataKi
         hazards.extend(of_loss(address, fate, holds_data));
         hazards.extend(of_images(address, fate));
     }
+    let destinations = Destinations::of(comparison);
     let producers = comparison.before.producers.iter().chain(&comparison.after.producers);
     let resources =
         BTreeMap::from_iter(producers.map(|producer| (&producer.resource.key, &producer.resource)));
     for Reinstall { release, detail, advice } in &plan.reinstalls {
-        let cluster = resources.get(release).map_or(release.cluster.clone(), |found| found.target_cluster());
+        let cluster =
+            resources.get(release).map_or(release.cluster.clone(), |found| destinations.of_producer(found));
         hazards.push(Hazard::new(HazardKind::Reinstall, release, &cluster, detail.clone(), advice));
     }
     for unready in plan.unready.iter().filter(|unready| unready.is_new) {
@@ -111,7 +114,8 @@ pub(super) fn of_plan(plan: &Plan, comparison: &Comparison, holds_data: &[DataKi
                 } else {
                     unready.advice_on_immutable
                 };
-                let address = Address::new(&unready.producer.target_cluster(), Identity::of(&object.value));
+                let address =
+                    Address::new(&destinations.of_producer(&unready.producer), Identity::of(&object.value));
                 hazards.push(Hazard::new(HazardKind::Immutable, &address, &address.cluster, detail, advice));
             }
         }
@@ -210,7 +214,12 @@ fn major_of(version: &str) -> Option<u32> {
 
 /// The releases among `keys` that get a chart of another major version. What their specs ask for tells that
 /// where a chart cannot be fetched, is not rendered, or has a stand-in.
-pub(super) fn of_charts(keys: BTreeSet<&Key>, sides: Sides<&Settled<'_>>, plan: &Plan) -> Vec<Hazard> {
+pub(super) fn of_charts(
+    keys: BTreeSet<&Key>,
+    sides: Sides<&Settled<'_>>,
+    plan: &Plan,
+    destinations: &Destinations,
+) -> Vec<Hazard> {
     let mut hazards = Vec::new();
     for key in keys.into_iter().filter(|key| !plan.holds_back(key)) {
         let Some(release) = sides.after.resource(key) else { continue };
@@ -230,7 +239,7 @@ pub(super) fn of_charts(keys: BTreeSet<&Key>, sides: Sides<&Settled<'_>>, plan: 
                 && is_major_jump(old, new)
             {
                 let detail = format!("the chart {name} goes from {old} to {new}");
-                let cluster = release.target_cluster();
+                let cluster = destinations.of_producer(&release);
                 hazards.push(Hazard::new(HazardKind::MajorVersion, key, &cluster, detail, READ_THE_NOTES));
                 break;
             }

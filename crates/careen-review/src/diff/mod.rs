@@ -10,6 +10,7 @@ mod change;
 mod conceal;
 mod condense;
 mod data_kinds;
+mod destinations;
 mod entries;
 mod failures;
 mod fields;
@@ -31,6 +32,7 @@ pub use self::align::{Run, align};
 use self::causes::Causes;
 pub use self::change::{Change, Parent, Status, Supersedes};
 pub use self::data_kinds::{DataKind, NotAKind};
+use self::destinations::Destinations;
 use self::entries::{Entry, Snapshot};
 pub use self::failures::Failure;
 pub use self::fields::{Difference, FieldChange};
@@ -169,12 +171,21 @@ impl Diff {
         let mut hazards = Vec::new();
         for producer in &comparison.after.producers {
             let key = &producer.resource.key;
-            if producer.release.is_some() && !plan.holds_back(key) {
+            if producer.release.is_some()
+                || producer.output.as_ref().is_some_and(|output| output.chart.is_some())
+            {
                 releases.insert(key);
+            }
+            if producer.release.is_some() && !plan.holds_back(key) {
                 hazards.extend(hazards::of_values(key, before, after));
             }
         }
-        hazards.extend(hazards::of_charts(releases, Sides { before, after }, plan));
+        hazards.extend(hazards::of_charts(
+            releases,
+            Sides { before, after },
+            plan,
+            &Destinations::of(comparison),
+        ));
         self.add_hazards(hazards, &masked);
     }
 
@@ -204,9 +215,11 @@ impl Diff {
         let fields = changed_fields(&shown);
         self.hidden += with_noise.saturating_sub(fields.len());
 
-        let parent = Parent::of(entry.parent, masked);
-        let moved_from =
-            entry.old.map(|old| Parent::of(old.producer, masked)).filter(|before| before.key != parent.key);
+        let parent = Parent::of(entry.parent, &entry.address.cluster, masked);
+        let moved_from = entry
+            .old
+            .map(|old| Parent::of(old.producer, &entry.address.cluster, masked))
+            .filter(|before| before.key != parent.key);
         // Hidden fields can make an edit vanish, but never an effect.
         if entry.fate.is_none() && shown.before == shown.after && moved_from.is_none() {
             return;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use careen_cluster::{Comparison, Key};
 
+use super::destinations::Destinations;
 use super::{Parent, Sides};
 
 /// A producer whose objects are left out on both sides, since one side has none to compare.
@@ -34,9 +35,10 @@ pub enum Side {
 pub(super) fn all(comparison: &Comparison, masked: &dyn Fn(&str) -> String) -> Vec<Suppressed> {
     let fates = comparison.plan.iter().flat_map(|plan| plan.fates.values());
     let applied: BTreeSet<&Key> = fates.filter_map(|fate| Some(&fate.after.as_ref()?.producer.key)).collect();
+    let destinations = Destinations::of(comparison);
     let mut all = Vec::new();
     for (key, failed) in &comparison.withheld {
-        let Some(suppressed) = one(comparison, key, failed.as_ref(), masked) else { continue };
+        let Some(suppressed) = one(comparison, key, failed.as_ref(), &destinations, masked) else { continue };
         // A producer that the change mends has nothing to be compared with, and its objects are simply new.
         let is_mended = suppressed.side == Side::Before && applied.contains(key);
         if !is_mended {
@@ -51,6 +53,7 @@ fn one(
     comparison: &Comparison,
     key: &Key,
     failed: Option<&Key>,
+    destinations: &Destinations,
     masked: &dyn Fn(&str) -> String,
 ) -> Option<Suppressed> {
     let builds = Sides { before: &comparison.before, after: &comparison.after };
@@ -74,8 +77,9 @@ fn one(
         (Some(failed), Some(_)) if failed != key => format!("{failed}, which leads to it, failed"),
         (_, Some(failure)) => failure.cause.to_string(),
     };
+    let resource = &producer.after.or(producer.before)?.resource;
     Some(Suppressed {
-        parent: Parent::of(&producer.after.or(producer.before)?.resource, masked),
+        parent: Parent::of(resource, &destinations.of_producer(resource), masked),
         side,
         count: objects.before.max(objects.after).unwrap_or(0),
         reason: masked(&reason),

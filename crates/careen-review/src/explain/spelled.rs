@@ -139,7 +139,7 @@ mod tests {
     fn items_go_by_name_by_selector_or_by_index() {
         let object = "{apiVersion: v1, kind: Service, metadata: {labels: {a.b/c: x, a: y}}, spec: {\
                       ports: [{port: 53, protocol: TCP}, {port: 53, protocol: UDP}], \
-                      x: [{name: a.b, v: 1}, {name: a, b: {w: 2}}], y: [p, q], z: [{id: 1}, {id: 0}], \
+                      x: [{name: a.b, v: 1}, {name: a, b: {w: 2}}], w: [p, q], z: [{id: 1}, {id: 0}], \
                       schema: {openAPIV3Schema: {properties: {list: {items: {properties: {size: {type: string}}}}}}}}}";
         let object = read(object, Dialect::Kubernetes).unwrap();
         for (text, expected) in [
@@ -152,7 +152,7 @@ mod tests {
             ("spec.x.a.b.w", ".spec.x[1].b.w"),
             ("spec.x[name=\"a.b\"].v", ".spec.x[0].v"),
             ("spec.x[1].name", ".spec.x[1].name"),
-            ("spec.y.1", ".spec.y[1]"),
+            ("spec.w.1", ".spec.w[1]"),
             ("spec.z.0", ".spec.z[1]"),
             (
                 "spec.schema.fields.list.size",

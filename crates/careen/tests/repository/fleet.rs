@@ -96,7 +96,7 @@ fn destinations_are_clusters_too() {
     let after = files(&[("app/c.yaml", &config_map("fresh", "", "k: only-once"))]);
     let folder = change(&spokes(&names(2)), &after);
     let comment = data(folder.path(), "diff -o markdown --allow-missing-kinds Secret");
-    let row = "| `flux-system/production-europe-00`, `flux-system/production-europe-01` | 1 to create |\n| `cluster` | no change |";
+    let row = "| `flux-system/production-europe-00`, `flux-system/production-europe-01` | 1 to create |\n| `(hub)` | no change |";
     assert!(comment.contains(row), "{comment}");
     // The objects differ only in the label that names their producer.
     assert!(comment.contains("/namespace: flux-system"), "{comment}");
@@ -194,4 +194,59 @@ fn one_cluster_is_compared_with_another_of_the_same_repository() {
     let text = data(folder.path(), "diff -p clusters/a -P clusters/b");
     assert!(text.contains("data.k  (v1/ConfigMap/shop/c)\n  ± value change\n    - b\n    + a\n"), "{text}");
     assert_eq!(data(folder.path(), "diff -p clusters/a -P clusters/a"), "");
+}
+
+/// An ApplicationSet that gives each cluster the chart in `charts/v1`, and the change that moves it to `charts/v2`.
+fn application_set_bump(names: &[String], helm: &str) -> TempDir {
+    let secret = |name: &String| {
+        format!(
+            "---\n{{apiVersion: v1, kind: Secret, metadata: {{name: {name}, namespace: argocd, \
+             labels: {{argocd.argoproj.io/secret-type: cluster}}}}, stringData: {{name: {name}, server: 'https://{name}.example.com'}}}}\n"
+        )
+    };
+    let set = |path: &str| {
+        let text = format!(
+            "{{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {{name: web, namespace: argocd}}, spec: {{\
+             generators: [{{clusters: {{selector: {{matchLabels: {{argocd.argoproj.io/secret-type: cluster}}}}}}}}], \
+             template: {{metadata: {{name: 'web-{{{{name}}}}'}}, spec: {{project: default, \
+             source: {{repoURL: 'https://example.com/fleet', targetRevision: HEAD, path: {path}, helm: {{{helm}}}}}, \
+             destination: {{server: '{{{{server}}}}', namespace: shop}}, syncPolicy: {{automated: {{prune: true}}}}}}}}}}}}"
+        );
+        files(&[("argocd/set.yaml", &text)])
+    };
+    let named = |object: &str| {
+        object.replacen("name: web", "name: '{{ .Release.Name }}'", 1).replace("}}, ", "} }, ")
+    };
+    let mut before = files(&[
+        ("cluster/sync.yaml", ""),
+        ("careen.toml", "[sources]\n'https://example.com/fleet' = '.'"),
+        ("argocd/clusters.yaml", &String::from_iter(names.iter().map(secret))),
+        ("charts/v2/templates/new.yaml", &named(&config_map("web", "", "k: only-once"))),
+    ]);
+    for major in [1, 2] {
+        let chart = format!("apiVersion: v2\nname: web\nversion: {major}.0.0");
+        before.push((format!("charts/v{major}/Chart.yaml"), chart));
+        let web = named(&deployment("")).replace("web:1.0", &format!("web:1.{major}"));
+        before.push((format!("charts/v{major}/templates/web.yaml"), web));
+    }
+    change(&[before, set("charts/v1")].concat(), &set("charts/v2"))
+}
+
+#[test]
+fn a_chart_bump_in_an_application_set_is_one_short_comment() {
+    // With no name of its own, a release is named for its Application, and so are its objects.
+    for (count, helm) in [(50, "releaseName: web"), (50, ""), (2, "")] {
+        let names = names(count);
+        let comment = data(application_set_bump(&names, helm).path(), "diff -o markdown");
+        assert!(comment.len() < 6000 && comment.contains("; 1 hazard**"), "{}: {comment}", comment.len());
+        for name in &names {
+            assert!(
+                comment.contains(&format!("`{name}`")) && comment.contains(&format!("web-{name}")),
+                "{comment}"
+            );
+        }
+        for words in ["goes from 1.0.0 to 2.0.0", "+ web:1.2", "only-once"] {
+            assert_eq!(comment.matches(words).count(), 1, "{comment}");
+        }
+    }
 }

@@ -44,6 +44,8 @@ impl<R: ApplyRules> Simulation<'_, R> {
         if self.phase == Phase::Merge
             && let Some(live) = self.live.get(&item.address)
             && live.owner.is_some()
+            // The server forgives a fault that it has stored, and it never stored these.
+            && !live.is_refused
         {
             previous = Some(&live.item.sent);
         }

@@ -27,6 +27,8 @@ pub struct LiveObject {
     pub(crate) revision: u64,
     /// Whether it was probably there before the change, although careen could not render it in the base.
     pub(crate) was_unknown: bool,
+    /// Whether the server refuses `item`, which only stands for an earlier form that the cluster probably has.
+    pub(crate) is_refused: bool,
 }
 
 /// A custom kind in one cluster.
@@ -153,7 +155,9 @@ impl Live {
             uid: revision,
             revision,
             was_unknown,
+            is_refused: false,
         });
+        object.is_refused = false;
         if object.owner.as_ref() != owner {
             let earlier = std::mem::replace(&mut object.owner, owner.cloned());
             object.earlier_owners.retain(|known| Some(known) != owner);
@@ -169,6 +173,12 @@ impl Live {
         }
         if item.address.is_crd() || item.address.id.kind == "APIService" {
             self.define(&item.address.cluster, &item.sent);
+        }
+    }
+
+    pub(in crate::apply) fn mark_refused(&mut self, address: &Address) {
+        if let Some(object) = self.objects.get_mut(address) {
+            object.is_refused = true;
         }
     }
 

@@ -52,7 +52,11 @@ impl<R: ApplyRules> Simulation<'_, R> {
         let is_final = problems.iter().any(|problem| problem.fails && problem.lack.is_none());
         if self.phase == Phase::Base && is_final && !self.settings().self_contained {
             for item in items.iter().filter(|item| !item.resources.is_empty()) {
+                let is_refused = self.faults(item).iter().any(|fault| fault.code.refuses());
                 self.write(key, item);
+                if is_refused {
+                    self.live.mark_refused(&item.address);
+                }
             }
         }
     }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use careen_review::diff::{Diff, HazardKind, Parent, Side};
 use indexmap::{IndexMap, IndexSet};
 
+use super::clusters::MAX_ALWAYS_NAMED;
 use super::{ClusterSet, Clusters, names, without_cluster};
 use crate::diff::Report;
 
@@ -46,8 +47,15 @@ impl AlarmKind {
 }
 
 impl Alarm {
-    /// Its first line, which names every subject. That of a hazard lacks the message that goes on after it.
+    /// Its first line, which names the subjects. That of a hazard lacks the message that goes on after it.
     pub(in crate::diff) fn headline(&self) -> String {
+        if matches!(self.kind, AlarmKind::Hazard(_))
+            && self.count == 1
+            && self.subjects.len() > MAX_ALWAYS_NAMED
+        {
+            // Each cluster has one, so their names say the rest.
+            return self.headline_with(&names::first_few(self.subjects.iter(), 1));
+        }
         self.headline_with(&names::listed(&self.subjects))
     }
 

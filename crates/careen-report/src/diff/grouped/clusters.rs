@@ -10,7 +10,7 @@ use crate::diff::summary::Effects;
 use crate::diff::{ClusterDiff, Report};
 
 /// A list of more clusters than this is shortened, where the table has them all.
-const MAX_ALWAYS_NAMED: usize = 8;
+pub(super) const MAX_ALWAYS_NAMED: usize = 8;
 
 /// The most clusters that follow "all but".
 const MAX_EXCEPTIONS: usize = 3;
@@ -46,9 +46,10 @@ impl<'r> Clusters<'r> {
     pub(in crate::diff) fn of(report: &'r Report) -> Self {
         let mut clusters = Self { all: Vec::new(), positions: BTreeMap::new(), changed: ClusterSet::new() };
         for (folder, cluster) in report.clusters.iter().enumerate() {
-            for destination in destinations(&cluster.diff) {
+            let destinations = destinations(&cluster.diff);
+            for &destination in &destinations {
                 clusters.positions.insert((folder, destination), clusters.all.len());
-                clusters.all.push(Cluster::new(cluster, destination));
+                clusters.all.push(Cluster::new(cluster, destination, destinations.len() > 1));
             }
             let diff = &cluster.diff;
             for change in &diff.changes {
@@ -145,11 +146,11 @@ fn destinations(diff: &Diff) -> BTreeSet<&str> {
 }
 
 impl Cluster {
-    fn new(folder: &ClusterDiff, destination: &str) -> Self {
+    fn new(folder: &ClusterDiff, destination: &str, is_hub: bool) -> Self {
         let name = match (&folder.name, destination) {
             (Some(name), "") => name.clone(),
             (Some(name), _) => format!("{name} → {destination}"),
-            (None, "") if folder.entry == "." => "(root)".to_owned(),
+            (None, "") if is_hub => "(hub)".to_owned(),
             (None, "") => folder.entry.clone(),
             (None, _) => destination.to_owned(),
         };

@@ -7,13 +7,13 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
 
-use careen_cluster::{Effect, Key};
+use careen_cluster::Effect;
 use careen_review::diff::{Change, Difference, FieldChange, Status};
 use careen_yaml::json::{self, Format};
 use careen_yaml::{Map, Value};
 use indexmap::{IndexMap, IndexSet};
 
-use super::{ClusterSet, Clusters, names, without_cluster};
+use super::{ClusterSet, Clusters, names, own_names, without_cluster};
 use crate::diff::Report;
 use crate::diff::summary::{qualifiers, remarks};
 
@@ -23,10 +23,8 @@ const MANY: usize = 5;
 /// The most objects or files that an entry names, where it may count the others.
 const MAX_NAMED: usize = 5;
 
-/// What stands in a shared entry for the names that differ with each member.
+/// What stands in a shared remark for the producer, which differs with each member.
 const ITS_PRODUCER: &str = "its producer";
-const PRODUCERS_NAME: &str = "(producer)";
-const PRODUCERS_NAMESPACE: &str = "(producer's namespace)";
 
 /// One object's change in one cluster.
 #[derive(Clone, Copy)]
@@ -45,6 +43,8 @@ pub(in crate::diff) struct Entry<'r> {
     pub clusters: ClusterSet,
     /// A member for each object, whatever its cluster.
     pub objects: Vec<&'r Change>,
+    /// Whether the members are alike only without the names of their producers.
+    is_general: bool,
 }
 
 /// What is compared to tell whether two parts are the same.
@@ -74,6 +74,8 @@ struct Part<'r> {
     field: Option<usize>,
     /// What it is of that field.
     piece: Option<Cow<'r, FieldChange>>,
+    /// Whether it has equals only without the name of its producer, which `piece` then lacks.
+    is_general: bool,
 }
 
 /// The entries of `report`, by their first members' objects.
@@ -123,23 +125,65 @@ fn alike_parts<'r>(
                     member,
                     field: Some(position),
                     piece: Some(piece),
+                    is_general: false,
                 });
             }
         }
         if change.fields.is_empty() {
             let content = match only_side(change) {
                 Some(object) if has_several_clusters => json::to_string(
-                    &without_producer(object, &change.parent.key, &|_, _| false),
+                    &own_names::without_marks(object, &change.parent.key, &|_, _| false),
                     Format::COMPACT,
                 ),
                 Some(_) => member.to_string(),
                 None => String::new(),
             };
-            let part = Part { member, field: None, piece: None };
+            let part = Part { member, field: None, piece: None, is_general: false };
             alike.entry(Likeness { fate, path: String::new(), content }).or_default().push(part);
         }
     }
-    alike.into_values()
+    join_lone_parts(alike, members).into_iter()
+}
+
+/// Joins the parts that have no equal, where they differ only in the names of their producers. Those of
+/// destinations often do, as each destination has a producer of its own.
+fn join_lone_parts<'r>(
+    alike: IndexMap<Likeness, Vec<Part<'r>>>,
+    members: &[Member<'r>],
+) -> Vec<Vec<Part<'r>>> {
+    let mut groups = Vec::new();
+    let mut lone = IndexMap::<Likeness, Vec<Part<'r>>>::new();
+    for (likeness, parts) in alike {
+        let change = members[parts[0].member].change;
+        if parts.len() > 1 || change.address.cluster.is_empty() {
+            groups.push(parts);
+            continue;
+        }
+        let general = match (&parts[0].piece, only_side(change)) {
+            (Some(piece), _) => {
+                let piece = own_names::out_of_field(piece, &change.parent.key);
+                Likeness { content: content_of(&piece.difference), path: piece.path, ..likeness }
+            }
+            (None, Some(object)) => {
+                let object = own_names::without_marks(object, &change.parent.key, &|_, _| false);
+                let object = own_names::out_of_value(&object, &change.parent.key);
+                Likeness { content: json::to_string(&object, Format::COMPACT), ..likeness }
+            }
+            (None, None) => likeness,
+        };
+        lone.entry(general).or_default().extend(parts);
+    }
+    for mut parts in lone.into_values() {
+        if parts.len() > 1 {
+            for Part { member, piece, is_general, .. } in &mut parts {
+                *is_general = true;
+                let producer = &members[*member].change.parent.key;
+                *piece = piece.as_ref().map(|piece| Cow::Owned(own_names::out_of_field(piece, producer)));
+            }
+        }
+        groups.push(parts);
+    }
+    groups
 }
 
 /// Parts that are the same, apart by their objects unless many objects have them.
@@ -152,7 +196,17 @@ fn by_object_unless_many<'r>(alike: Vec<Part<'r>>, members: &[Member<'r>]) -> Ve
     for part in alike {
         by_object.entry(object(&part)).or_default().push(part);
     }
-    by_object.into_values().collect()
+    // An object that is named for its producer is the same one in each destination.
+    let mut groups = IndexMap::<_, Vec<Part<'r>>>::new();
+    for (id, parts) in by_object {
+        let change = members[parts[0].member].change;
+        let mut id = id.clone();
+        if parts.len() == 1 && !change.address.cluster.is_empty() {
+            id.name = own_names::out_of_text(&id.name, &change.parent.key).into();
+        }
+        groups.entry(id).or_default().extend(parts);
+    }
+    groups.into_values().collect()
 }
 
 /// A field, cut so that each entry that a map gains or loses is a piece. A label is then the same piece whether or
@@ -198,28 +252,6 @@ fn only_side(change: &Change) -> Option<&Value> {
     change.old.as_ref().xor(change.new.as_ref())
 }
 
-/// `object` without the name of its producer in its labels and annotations. That is how controllers mark what is
-/// theirs: by the name, the namespace, or `[NAMESPACE_]NAME:` and the object's own identity. A mark stays if it
-/// `is_kept`, which is asked with `labels` or `annotations`, and its key.
-fn without_producer(object: &Value, producer: &Key, is_kept: &dyn Fn(&str, &str) -> bool) -> Value {
-    let qualified = format!("{}_{}", producer.namespace, producer.name);
-    let mut object = object.clone();
-    let Some(Value::Map(metadata)) = object.make_map().get_mut("metadata") else { return object };
-    for field in ["labels", "annotations"] {
-        let Some(Value::Map(marks)) = metadata.get_mut(field) else { continue };
-        for (_, mark) in marks.iter_mut().filter(|(key, _)| !is_kept(field, key)) {
-            let Some(text) = mark.as_str() else { continue };
-            let (owner, rest) = text.split_at(text.find(':').unwrap_or(text.len()));
-            if owner == producer.name.as_str() || owner == qualified {
-                *mark = format!("{PRODUCERS_NAME}{rest}").into();
-            } else if text == producer.namespace.as_str() {
-                *mark = PRODUCERS_NAMESPACE.into();
-            }
-        }
-    }
-    object
-}
-
 impl Fate {
     fn of(change: &Change) -> Self {
         let producer = change.parent.key.in_entry_cluster().to_string();
@@ -261,13 +293,23 @@ impl<'r> Entry<'r> {
         for of_one_field in parts.chunk_by(|one, other| one.field == other.field) {
             let Some(position) = of_one_field[0].field else { continue };
             let field = &first.fields[position];
-            if objects.len() == 1 && of_one_field.len() == pieces(field).len() {
+            let own = Vec::from_iter(of_one_field.iter().filter_map(|part| part.piece.clone()));
+            if objects.len() == 1
+                && own.len() == pieces(field).len()
+                && !of_one_field.iter().any(|part| part.is_general)
+            {
                 fields.push(Cow::Borrowed(field));
             } else {
-                fields.extend(of_one_field.iter().filter_map(|part| part.piece.clone()));
+                fields.extend(own);
             }
         }
-        Self { clusters: members.iter().map(|member| member.cluster).collect(), members, fields, objects }
+        Self {
+            clusters: members.iter().map(|member| member.cluster).collect(),
+            members,
+            fields,
+            objects,
+            is_general: parts.iter().any(|part| part.is_general),
+        }
     }
 
     /// The change that stands for all the members.
@@ -327,7 +369,9 @@ impl<'r> Entry<'r> {
             let mut others = self.members[1..].iter().filter_map(|member| only_side(member.change));
             others.all(|other| other["metadata"][field][key] == object["metadata"][field][key])
         };
-        Some(without_producer(object, &self.first().parent.key, &is_shared))
+        let producer = &self.first().parent.key;
+        let object = own_names::without_marks(object, producer, &is_shared);
+        Some(if self.is_general { own_names::out_of_value(&object, producer) } else { object })
     }
 
     /// `caused by a.yaml, b.yaml`, if the edited files are known. Files that every member has are the likely causes

@@ -5,14 +5,15 @@
 //! | `clusters` | The entry folders and their destinations, and the rows of the table |
 //! | `alarms` | Hazards and failures that have the same words |
 //! | `entries` | Changes that are the same in several clusters, or in many objects |
-//! | `names` | Nothing, but words the lists that come of it |
 //!
+//! `own_names` makes the work of differently named producers comparable, and `names` words the lists.
 //! Each thing is hashed once and looked up once, so the time is linear in the size of the report.
 
 mod alarms;
 mod clusters;
 mod entries;
 pub(super) mod names;
+mod own_names;
 
 use std::collections::BTreeSet;
 
