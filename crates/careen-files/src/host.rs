@@ -35,14 +35,8 @@ impl Files for Host {
     }
 
     fn real_path(&self, path: &str) -> Result<String, Error> {
-        let real = fs::canonicalize(path).map_err(|error| Error::from_io(path, &error))?;
-        let real = real.to_string_lossy();
-        // Windows answers with `\\?\C:\a`, a form in which a slash separates nothing.
-        Ok(if cfg!(windows) {
-            real.trim_start_matches(r"\\?\").replace('\\', "/")
-        } else {
-            real.into_owned()
-        })
+        let real = canonical(path.as_ref()).map_err(|error| Error::from_io(path, &error))?;
+        Ok(real.to_string_lossy().into_owned())
     }
 
     /// The system is asked about each step of a path, so only those that `known` lacks are looked at.
@@ -57,12 +51,46 @@ impl Files for Host {
     }
 }
 
+/// The one spelling of an existing path, with links resolved. Paths that are compared must all come from here,
+/// since on Windows it is not the spelling of [`fs::canonicalize`].
+pub fn canonical(path: &Path) -> std::io::Result<PathBuf> {
+    let real = fs::canonicalize(path)?;
+    Ok(if cfg!(windows) { with_slashes(&real.to_string_lossy()).into() } else { real })
+}
+
+/// A path that the user typed, in the form that [`Files`] takes, whose steps are parted by slashes.
+pub fn host_path(path: &str) -> String {
+    if cfg!(windows) { with_slashes(path) } else { path.to_owned() }
+}
+
+/// A Windows path as `C:/a/b` or `\\server\share/a/b`. A share keeps its backslashes, which makes it one step that
+/// cleaning leaves alone: `//server` would become `/server`.
+fn with_slashes(path: &str) -> String {
+    let path = path.replace('\\', "/");
+    // Windows answers with `\\?\C:\a` or `\\?\UNC\server\share\a`, forms in which a slash separates nothing.
+    let shared = match path.strip_prefix("//?/") {
+        Some(verbatim) => match verbatim.strip_prefix("UNC/") {
+            Some(shared) => shared,
+            None => return verbatim.to_owned(),
+        },
+        None => match path.strip_prefix("//") {
+            Some(shared) => shared,
+            None => return path,
+        },
+    };
+    format!(r"\\{}", shared.replacen('/', r"\", 1))
+}
+
 /// A device or a pipe has no size to go by, so the reading itself is bounded. `shown` is for messages.
 pub(crate) fn read_file(file: &Path, shown: &str) -> Result<Contents, Error> {
     let unreadable = |error| Error::from_io(shown, &error);
     let admit =
         |bytes| Limit::FileBytes.admit(bytes).map_err(|why| Error::TooLarge { path: shown.to_owned(), why });
-    let file = fs::File::open(file).map_err(unreadable)?;
+    let file = match fs::File::open(file) {
+        // Windows says only that access is denied.
+        Err(_) if cfg!(windows) && file.is_dir() => return Err(Error::IsFolder(shown.to_owned())),
+        opened => opened.map_err(unreadable)?,
+    };
     let size = usize::try_from(file.metadata().map_err(unreadable)?.len()).unwrap_or(usize::MAX);
     admit(size)?;
     let mut contents = Vec::with_capacity(size + 1);
@@ -121,4 +149,23 @@ pub(crate) fn list_with_links(folder: &Path) -> std::io::Result<(Vec<Entry>, Vec
         None
     })?;
     Ok((entries, links))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::with_slashes;
+
+    #[test]
+    fn a_windows_path_keeps_its_root_when_it_is_joined() {
+        for (path, joined) in [
+            (r"\\?\C:\fleet\apps", "C:/fleet/base"),
+            (r"C:\fleet\apps", "C:/fleet/base"),
+            (r".\fleet\apps\", "fleet/base"),
+            (r"\\?\UNC\server\share\apps", r"\\server\share/base"),
+            (r"\\wsl$\Debian\fleet\apps", r"\\wsl$\Debian/fleet/base"),
+            ("//server/share/fleet/apps", r"\\server\share/fleet/base"),
+        ] {
+            assert_eq!(careen_go::path::join(&with_slashes(path), "../base"), joined);
+        }
+    }
 }

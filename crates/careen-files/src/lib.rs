@@ -24,7 +24,7 @@ pub use credentials::without_credentials;
 pub use digest::digest_of;
 pub use disk::Disk;
 pub use edited::Edited;
-pub use host::Host;
+pub use host::{Host, canonical, host_path};
 pub use ignore::{IgnoreScope, Ignoring};
 pub use links::FollowingLinks;
 pub use memo::Memo;

@@ -320,12 +320,7 @@ pub(crate) fn relative(path: &Path, root: &Path) -> Option<String> {
 
 /// The one spelling of an existing path. Unlike [`Files::real_path`], it keeps a name that is not UTF-8.
 pub(crate) fn real(path: &Path) -> Result<PathBuf, careen_files::Error> {
-    if cfg!(unix)
-        && let Ok(real) = path.canonicalize()
-    {
-        return Ok(real);
-    }
-    Host.real_path(&path.to_string_lossy()).map(PathBuf::from)
+    careen_files::canonical(path).or_else(|_| Host.real_path(&path.to_string_lossy()).map(PathBuf::from))
 }
 
 /// The root of a repository that is not in git: the nearest folder from which its producers' paths lead somewhere.

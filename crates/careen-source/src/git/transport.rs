@@ -150,6 +150,7 @@ impl Transport {
         Ok(())
     }
 
+    #[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has modes"))]
     fn put_in_file(&mut self, variable: &str, text: &str, mode: u32) -> Result<()> {
         // The runtime folder is in memory.
         let runtime = std::env::var_os("XDG_RUNTIME_DIR").map(PathBuf::from).filter(|folder| folder.is_dir());

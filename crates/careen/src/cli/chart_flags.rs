@@ -60,7 +60,7 @@ impl TargetFlags {
 }
 
 pub(crate) fn load_chart(path: &str, helm: &HelmVersion) -> Result<Chart, Failure> {
-    Chart::load_for(Arc::new(Host), path, helm)
+    Chart::load_for(Arc::new(Host), &careen_files::host_path(path), helm)
         .map_err(|error| chart_failure(&error, &SecretTexts::default()))
 }
 

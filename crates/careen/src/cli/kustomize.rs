@@ -113,7 +113,7 @@ impl Kustomize {
             )?);
         }
         careen_threads::volunteer();
-        let built = kustomize::build(&Host, self.folder()?, &self.options())?;
+        let built = kustomize::build(&Host, &careen_files::host_path(self.folder()?), &self.options())?;
         for warning in &built.warnings {
             output::warn(warning);
         }

@@ -20,6 +20,7 @@ mod inventory;
 mod kustomize;
 mod layer_flags;
 mod limits;
+mod name_service;
 mod output;
 mod output_dir;
 mod signals;
@@ -123,6 +124,7 @@ impl Command {
 
 pub(crate) fn run() -> ExitCode {
     address_space::restart_with_a_modest_heap();
+    name_service::use_no_plugins();
     if signals::is_init() {
         signals::watch();
     }

@@ -26,6 +26,15 @@ pub(super) fn watch() {
             });
         });
     }
+    #[cfg(all(windows, feature = "network"))]
+    {
+        /// The status with which Windows itself ends a program on Ctrl-C.
+        const STATUS_CONTROL_C_EXIT: i32 = 0xC000_013A_u32.cast_signed();
+        #[expect(clippy::exit, reason = "the handler has a thread of its own")]
+        let exit = || std::process::exit(STATUS_CONTROL_C_EXIT);
+        // Any call but the first is refused.
+        let _ = ctrlc::set_handler(move || careen::source::abandon_fetches(exit));
+    }
 }
 
 /// The first process of a container, which the system sends no signal unless it has a handler.

@@ -6,7 +6,7 @@ mod findings;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use careen_files::{Disk, Files, Host, Kind};
+use careen_files::{Disk, Files, Host, Kind, canonical, host_path};
 use careen_review::check::{Excuse, Levels};
 use careen_review::spelling::nearest;
 
@@ -93,7 +93,7 @@ impl Config {
     /// Reads the user's own file, which may set anything.
     pub fn read(file: &Path) -> Result<Self, ConfigError> {
         let path = file.to_string_lossy();
-        let folder = real(Path::new(&*careen_go::path::dir(&path)))?;
+        let folder = real(Path::new(&*careen_go::path::dir(&host_path(&path))))?;
         let file = folder.join(file.file_name().unwrap_or_default());
         Self { file, is_trusted: true, ..Self::default() }.parse(&Host.read(&path)?)
     }
@@ -232,10 +232,14 @@ impl Config {
     /// A path as the file means it. A file under review can name nothing outside its repository.
     pub fn path(&self, text: &str) -> Result<PathBuf, ConfigError> {
         let joined = self.folder().join(text);
-        let path = joined
-            .canonicalize()
-            .unwrap_or_else(|_| careen_go::path::clean(&joined.to_string_lossy()).as_ref().into());
         let root = careen_files::git::top_of(self.folder()).unwrap_or(self.folder());
+        // Windows would log in to a share just to resolve its name.
+        if cfg!(windows) && !self.is_trusted && joined.components().next() != root.components().next() {
+            return Err(self.outside(text));
+        }
+        let path = canonical(&joined).unwrap_or_else(|_| {
+            careen_go::path::clean(&host_path(&joined.to_string_lossy())).as_ref().into()
+        });
         if self.is_trusted || path.starts_with(root) { Ok(path) } else { Err(self.outside(text)) }
     }
 

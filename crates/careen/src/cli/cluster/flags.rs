@@ -295,8 +295,8 @@ impl ClusterFlags {
     /// The change is then a tenant's, and so is the revision that --base names.
     fn mapped_checkout_here(&self) -> Option<PathBuf> {
         let config = Config::read(self.config.as_deref()?).ok()?;
-        let here = Path::new(".").canonicalize().ok()?;
-        let path = self.path.canonicalize().ok()?;
+        let here = careen_files::canonical(Path::new(".")).ok()?;
+        let path = careen_files::canonical(&self.path).ok()?;
         let top = top_of(&here)?;
         if config.maps(top) && top_of(&path) != Some(top) { Some(top.to_owned()) } else { None }
     }

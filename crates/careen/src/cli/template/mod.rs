@@ -119,7 +119,7 @@ impl Args {
             if target.is_some() || self.warn_unused { Layers::with_origins() } else { Layers::default() };
         let layers = self.layers.read(layers, &options.release, &helm_version, &Extras::default())?.layers;
         let chart = self.origin.load(path, &helm_version, &self.layers.fetching, |path| {
-            helper.load_for(Arc::new(Host), path, &helm_version, &cache)
+            helper.load_for(Arc::new(Host), &careen_files::host_path(path), &helm_version, &cache)
         })?;
         let resolved = self.layers.resolve(&chart, &layers)?;
         let rendered =

@@ -153,9 +153,9 @@ impl Judge<'_> {
 
 /// The one spelling of `path`, whose last step need not exist.
 fn real(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok().or_else(|| {
+    careen_files::canonical(path).ok().or_else(|| {
         let path = std::path::absolute(path).ok()?;
-        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+        Some(careen_files::canonical(path.parent()?).ok()?.join(path.file_name()?))
     })
 }
 
