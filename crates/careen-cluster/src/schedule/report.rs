@@ -96,7 +96,8 @@ impl Build {
         }
     }
 
-    pub(crate) fn failed(cause: Cause) -> Self {
+    /// The build of a cluster that fails as a whole.
+    pub fn failed(cause: Cause) -> Self {
         Self { failures: vec![Failure { object: None, location: None, cause }], ..Self::default() }
     }
 }

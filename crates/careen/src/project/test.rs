@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use careen_cluster::{Cause, Depth, Key, Selection, Settings, Settled};
+use careen_cluster::{Build, Cause, Depth, Key, Selection, Settings, Settled};
 use careen_files::Host;
 use careen_report::test::{ClusterTest, Report};
 use careen_review::check::{self, Base, Code, Context, Excuse, Levels, Schemas, Test};
@@ -88,7 +88,7 @@ impl Run<'_> {
             Configurer::check_head(self.project, &self.clusters)?;
         }
         let mut built = self.build(Depth::Plan)?;
-        let warnings = std::mem::take(&mut built.warnings);
+        let mut warnings = std::mem::take(&mut built.warnings);
         if !built.clusters.is_empty() && built.clusters.iter().all(|cluster| self.is_empty(cluster)) {
             return Err(Error::NothingToTest { warnings });
         }
@@ -115,6 +115,7 @@ impl Run<'_> {
             for config in configs {
                 tally.add(config, &in_use, &levels);
             }
+            warnings.extend(self.unchecked_change(cluster, &test));
             report.clusters.push(ClusterTest { name: cluster.name.clone(), test });
         }
         report.findings = tally.findings(self);
@@ -141,13 +142,11 @@ impl Run<'_> {
         options: check::Options<'_>,
     ) -> Result<Test, Error> {
         let renderer = options.renderer;
-        let everything = Selection::default();
-        let mut whole = None;
-        if !cluster.is_whole {
-            whole = Some(renderer.build(&self.head, &cluster.entry, &everything));
-        }
-        // Every render has been done, so this only follows references again.
-        let settled = renderer.settle(&self.head, &cluster.entry, &everything).ok();
+        // What has been rendered is reused, so for a whole build this only follows references again.
+        let settled = renderer.settle(&self.head, &cluster.entry, &Selection::default());
+        let whole = (!cluster.is_whole)
+            .then(|| settled.as_ref().map_or_else(|cause| Build::failed(cause.clone()), Settled::build));
+        let settled = settled.ok();
         let options = check::Options { cluster: settled.as_ref(), ..options };
         let build = whole.as_ref().unwrap_or(&cluster.build);
         let pool = self.renderer.pool().map_err(Error::system)?;
@@ -171,6 +170,22 @@ impl Run<'_> {
         Ok(test)
     }
 
+    /// A warning if the change touches producers that do not render. Where that failure is old or excused, the run
+    /// passes although nothing has looked at the change.
+    fn unchecked_change(&self, cluster: &ClusterBuild, test: &Test) -> Option<Warning> {
+        self.base.as_ref()?;
+        let set_aside = BTreeSet::from_iter(test.set_aside.iter().filter_map(|own| own.producer.as_ref()));
+        let unrendered = cluster.build.producers.iter().filter(|producer| producer.output.is_none());
+        let keys = unrendered.map(|producer| &producer.resource.key).filter(|key| set_aside.contains(key));
+        let names = Vec::from_iter(keys.map(Key::to_string));
+        let more = if names.len() > 1 { format!(" and {} more", names.len() - 1) } else { String::new() };
+        let message = format!(
+            "the change to {}{more} is not checked, for a failure to render that is old or allowed",
+            names.first()?
+        );
+        Some(Warning::Render { cluster: cluster.name.clone(), message: self.mask(&message) })
+    }
+
     /// `cluster` in the baseline, if there is one and it has that cluster.
     fn base_of(&self, cluster: &ClusterBuild) -> Option<Base<'_>> {
         let pair = &self.clusters[cluster.position].pair;
@@ -190,8 +205,12 @@ impl Run<'_> {
     fn listed(&self, cluster: &ClusterBuild, settled: Option<&Settled<'_>>, test: &Test) -> BTreeSet<Key> {
         let mut listed = BTreeSet::new();
         // A failed Kustomization counts although it is not selected, as it could hide one that is.
-        for failure in &cluster.build.failures {
-            listed.extend(failure.object.clone());
+        listed.extend(cluster.build.failures.iter().filter_map(|failure| failure.object.clone()));
+        if self.base.is_some() {
+            // One that only fails as it did is no part of the change.
+            for tested in test.producers.iter().filter(|tested| tested.findings.is_empty()) {
+                listed.remove(&tested.key);
+            }
         }
         // With a baseline, so does one that the change stops without touching it.
         for unready in cluster.plan.iter().flat_map(|plan| &plan.unready) {

@@ -67,7 +67,8 @@ fn an_old_failure_neither_fails_another_change_nor_hides_what_it_blocks() {
         repository(&[("cluster/sync.yaml", &entry), ("app/all.yaml", "a: [\n"), ("later/all.yaml", later)])
     };
     let base = state(&config_map("one"));
-    against(&base, &state(&config_map("two")), "", 0);
+    let text = against(&base, &state(&config_map("two")), "", 0);
+    assert!(text.starts_with("blocked  Kustomization flux-system/later"), "{text}");
     assert_has(&against(&base, &state(&service("web", BAD_PORT)), "", 1), "error[invalid-value]");
 }
 
@@ -258,4 +259,13 @@ fn sarif_and_code_quality_know_a_finding_again_after_it_moves() {
 
     write(folder.path(), "app/a b#.yaml", &config_map("fine"));
     assert_eq!(tested(&folder, "-o gitlab", 0), "[]\n");
+}
+
+#[test]
+fn a_change_behind_an_old_failure_to_render_is_said_to_be_unchecked() {
+    let state = |values: &str| with_chart(&release("web", values), "{{ fail \"old\" }}");
+    let (base, head) = (state("values: {a: 1}"), state("values: {a: 2}"));
+    let ran = crate::careen(head.path(), &format!("test --path-orig {}", base.path().display()), &[]);
+    assert_eq!(ran.status, 0, "{}", ran.data);
+    assert_has(&ran.errors, "the change to HelmRelease flux-system/web is not checked");
 }
