@@ -156,6 +156,15 @@ impl Cause {
         }
     }
 
+    /// The cause without the way by which one producer came upon it. It is the same for all that include one file.
+    #[must_use]
+    pub fn at_its_root(&self) -> Self {
+        match self {
+            Self::Kustomize(error) => Self::Kustomize(error.clone().without_chain()),
+            other => other.clone(),
+        }
+    }
+
     /// Whether careen could not find out what the controller would do: a source is out of reach or wants
     /// credentials, a limit was met, or only the cluster has the answer. Any other cause fails in the cluster too.
     pub fn is_unknowable(&self) -> bool {

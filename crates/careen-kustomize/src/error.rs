@@ -38,6 +38,13 @@ impl Error {
         &self.0.chain
     }
 
+    /// The same error, whatever led to its location.
+    #[must_use]
+    pub fn without_chain(mut self) -> Self {
+        self.0.chain.clear();
+        self
+    }
+
     /// Gives the error a location, unless it has a closer one.
     pub(crate) fn at(mut self, location: Location) -> Self {
         self.0.location.get_or_insert(location);

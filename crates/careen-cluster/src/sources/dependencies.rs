@@ -3,24 +3,29 @@
 use std::sync::Arc;
 
 use careen_files::source::{Request, Source};
-use careen_files::{Address, Files, inside};
+use careen_files::{Address, Files, Kind, inside};
 use careen_go::path;
 use careen_go::semver::{Constraints, Version};
 use careen_helm::{Chart, Dependency};
 
 use super::chart::{ChartRepository, Package, Packager};
 use super::open::Opener;
-use super::{Origin, absence};
+use super::{Origin, Tree, absence};
 use crate::Cause;
 
+/// The most mapped folders that one chart's dependencies may lead to. It ends a circle.
+const MAX_BUILT_STAND_INS: usize = 256;
+
 impl Opener<'_> {
-    /// `chart`, which is at `folder` of `files`, with its dependencies.
+    /// `chart`, which is at `folder` of `files`, with its dependencies. `built` counts the stand-ins among them, at any
+    /// depth, that were given their own.
     pub(super) fn with_dependencies(
         &mut self,
         chart: Chart,
         package: &Package,
         files: &Arc<dyn Files>,
         folder: &str,
+        built: &mut usize,
     ) -> Result<Chart, Cause> {
         let is_in = |charts: &[Chart], dependency: &Dependency| {
             charts.iter().any(|held| held.metadata().name == dependency.name)
@@ -52,7 +57,7 @@ impl Opener<'_> {
                 !is_in(chart.subcharts(), dependency) && !is_in(&added, dependency)
             };
             if is_needed {
-                added.push(self.load_dependency(dependency, package, files, folder)?);
+                added.push(self.load_dependency(dependency, package, files, folder, built)?);
             }
         }
         Ok(chart.with_subcharts_replaced(added))
@@ -64,6 +69,7 @@ impl Opener<'_> {
         package: &Package,
         files: &Arc<dyn Files>,
         parent: &str,
+        built: &mut usize,
     ) -> Result<Chart, Cause> {
         let name = dependency.name.to_string();
         let mut repository = dependency.repository.trim_end_matches('/');
@@ -94,7 +100,22 @@ impl Opener<'_> {
             let request = Request { source, access: access.unwrap_or_default() };
             return self.load_whole(&Origin::Remote(Arc::new(request)), &package.helm_version);
         };
-        let chart = self.load_whole(&Origin::Local(stand_in.clone()), &package.helm_version)?;
+        let mut chart = self.load_whole(&Origin::Local(stand_in.clone()), &package.helm_version)?;
+        // The package that a checkout stands for would have its dependencies inside.
+        if let Some((checkout, path)) = stand_in.in_its_checkout() {
+            let files = self.open(&Tree::whole(Origin::Local(checkout)))?;
+            if files.kind(&inside(path))? == Some(Kind::Folder) {
+                *built += 1;
+                if *built > MAX_BUILT_STAND_INS {
+                    return Err(Cause::Refused(format!(
+                        "dependency {}: the charts under [sources] depend on each other in a circle, or more than \
+                         {MAX_BUILT_STAND_INS} times",
+                        dependency.name
+                    )));
+                }
+                chart = self.with_dependencies(chart, package, &files, &inside(path), built)?;
+            }
+        }
         Ok(if package.packager == Packager::Helm {
             served_as(chart, &dependency.name, &dependency.version)
         } else {

@@ -108,7 +108,7 @@ impl Opener<'_> {
         if kind == FileKind::File {
             return Ok(chart);
         }
-        self.with_dependencies(chart, package, &files, &path)
+        self.with_dependencies(chart, package, &files, &path, &mut 0)
     }
 
     pub(super) fn load_whole(&mut self, origin: &Origin, helm: &HelmVersion) -> Result<Chart, Cause> {

@@ -30,8 +30,6 @@ struct Candidate {
     without: Option<Vec<Object>>,
     /// Whether it is a file in which one of the producer's objects is written.
     is_a_source: bool,
-    /// For a file that only this side has, its folder, if objects are written there or below.
-    folder_of_sources: Option<String>,
 }
 
 /// One thing that differs between the sides.
@@ -83,11 +81,9 @@ impl<'a> Causes<'a> {
         let has_a_part = |candidate: &&Candidate| match (&candidate.without, &candidate.edit) {
             (Some(without), _) => without.iter().all(|other| other.value != object.value),
             (None, Edit::File(file)) if candidate.is_a_source => is_source(file, object),
-            // Where two folders come or go at once, the one is no cause of the other's objects.
-            (None, Edit::File(_)) => match &candidate.folder_of_sources {
-                Some(folder) if is_alone => object.source.file.starts_with(folder),
-                _ => true,
-            },
+            // An object comes or goes by its own file, or by an edit that includes it. What else comes or goes at
+            // the same time is no cause.
+            (None, Edit::File(file)) => !(is_alone && file.other.is_none()),
             (None, Edit::Input(_)) => true,
         };
         let mut causes = Vec::from_iter(candidates.iter().filter(has_a_part));
@@ -136,18 +132,11 @@ fn candidates_of(producer: Option<&Key>, this: &Settled<'_>, other: &Settled<'_>
         {
             without = Some(replay.objects);
         }
-        let mut is_a_source = false;
-        let mut folder_of_sources = None;
-        if let (Edit::File(file), None) = (&edit, &without) {
-            is_a_source = objects.iter().any(|object| is_source(file, object));
-            if !is_a_source && file.other.is_none() && this.has_manifests(producer) {
-                let folder = &file.path[..file.path.rfind('/').map_or(0, |slash| slash + 1)];
-                if objects.iter().any(|object| object.source.file.starts_with(folder)) {
-                    folder_of_sources = Some(folder.to_owned());
-                }
-            }
-        }
-        candidates.push(Candidate { edit, without, is_a_source, folder_of_sources });
+        let is_a_source = match (&edit, &without) {
+            (Edit::File(file), None) => objects.iter().any(|object| is_source(file, object)),
+            _ => false,
+        };
+        candidates.push(Candidate { edit, without, is_a_source });
     }
     candidates
 }

@@ -18,6 +18,8 @@ pub struct Failure {
     pub is_at_fault: bool,
     /// What is wrong, in full and perhaps in several lines.
     pub message: String,
+    /// The same without the files that led this producer to the fault, so that all that share a fault have the same.
+    pub root_message: String,
 }
 
 impl Failure {
@@ -66,6 +68,7 @@ pub(super) fn of(comparison: &Comparison, masked: &dyn Fn(&str) -> String) -> Ve
             status: status_of(&failure.cause),
             is_new: comparison.before.failures.iter().all(|old| old.object != failure.object),
             is_at_fault: true,
+            root_message: masked(&failure.cause.at_its_root().to_string()),
             message,
         });
     }
@@ -99,13 +102,19 @@ fn of_unready(unready: &Unready, destinations: &Destinations, masked: &dyn Fn(&s
         }
         *culprit = masked_key(culprit, masked);
     }
+    let message = lines.join("\n");
+    let mut root_message = message.clone();
+    for cause in problems.iter().filter_map(Problem::cause) {
+        root_message = root_message.replace(&cause.to_string(), &cause.at_its_root().to_string());
+    }
     let is_own_fault = |problem: &Problem| problem.fails && !matches!(problem.kind, ProblemKind::NeverReady);
     Failure {
         parent: Parent::of(&unready.producer, &destinations.of_producer(&unready.producer), masked),
         status,
         is_new: unready.is_new,
         is_at_fault: problems.iter().any(is_own_fault),
-        message: masked(&lines.join("\n")),
+        message: masked(&message),
+        root_message: masked(&root_message),
     }
 }
 

@@ -25,7 +25,7 @@ pub struct ClusterFailures {
 }
 
 /// A producer that renders, and fails in the cluster.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Refusal {
     /// Which one.
     pub producer: Key,

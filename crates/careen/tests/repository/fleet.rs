@@ -250,3 +250,22 @@ fn a_chart_bump_in_an_application_set_is_one_short_comment() {
         }
     }
 }
+
+#[test]
+fn a_fault_that_each_cluster_comes_upon_in_its_own_way_is_told_once() {
+    let mut before = files(&[("cluster/sync.yaml", ""), ("base/kustomization.yaml", "resources: []")]);
+    for name in names(3) {
+        before.push((format!("clusters/{name}/sync.yaml"), sync(&name, "")));
+        before.push((format!("{name}/kustomization.yaml"), "resources: [../base]".to_owned()));
+    }
+    let folder = change(&before, &files(&[("base/kustomization.yaml", "resources: [absent.yaml]")]));
+    let ran = careen(folder.path(), "diff -o markdown", &[]);
+    for text in [&ran.data, &ran.errors] {
+        assert_eq!(text.matches("absent.yaml: no such file").count(), 1, "{text}");
+        assert!(names(3).iter().all(|name| text.contains(&format!("flux-system/{name}"))), "{text}");
+    }
+    let alone = careen(folder.path(), "diff -p clusters/production-europe-00", &[]);
+    assert!(
+        alone.data.contains("included from production-europe-00/") && alone.errors.contains("included from")
+    );
+}

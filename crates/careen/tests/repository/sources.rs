@@ -144,3 +144,33 @@ fn so_has_a_clone_inside_the_repository() {
         assert_adds_one(fleet.path(), "diff");
     }
 }
+
+#[test]
+fn a_mapped_dependency_gets_its_own_dependencies() {
+    let chart = |name: &str, needs: &str| {
+        format!(
+            "{{apiVersion: v2, name: {name}, version: 1.0.0, \
+             dependencies: [{{name: {needs}, version: 1.0.0, repository: 'https://charts.example.com'}}]}}"
+        )
+    };
+    let release = "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: web, namespace: flux-system}, \
+                   spec: {interval: 5m, chart: {spec: {chart: top, sourceRef: {kind: GitRepository, name: flux-system}}}}}";
+    let folder = crate::repository(&[
+        (
+            "careen.toml",
+            "[sources]\n'https://charts.example.com/mid' = 'mid'\n'https://charts.example.com/lib' = 'lib'",
+        ),
+        ("app/all.yaml", release),
+        ("top/Chart.yaml", &chart("top", "mid")),
+        ("mid/Chart.yaml", &chart("mid", "lib")),
+        (
+            "mid/templates/a.yaml",
+            "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ template \"name\" }}",
+        ),
+        ("lib/Chart.yaml", "{apiVersion: v2, name: lib, version: 1.0.0, type: library}"),
+        ("lib/templates/_name.tpl", "{{ define \"name\" }}from-the-library{{ end }}"),
+    ]);
+    assert!(crate::data(folder.path(), "build hr").contains("name: from-the-library"));
+    crate::write(folder.path(), "lib/Chart.yaml", &chart("lib", "mid"));
+    assert!(crate::refusal(folder.path(), "build hr").contains("in a circle"));
+}

@@ -78,9 +78,21 @@ type Sightings = IndexMap<(AlarmKind, String), IndexSet<(String, usize)>>;
 
 /// Every alarm of `report`: hazards, then failures with their causes first, then what is not compared.
 pub(in crate::diff) fn alarms<'r>(report: &'r Report, clusters: &Clusters<'r>) -> Vec<Alarm> {
+    // Failures with one root are told by that alone, unless they all came upon it in the same way.
+    let mut messages_by_root = HashMap::<&str, HashSet<&str>>::new();
+    for failure in report.clusters.iter().flat_map(|cluster| &cluster.diff.failures) {
+        messages_by_root.entry(&failure.root_message).or_default().insert(&failure.message);
+    }
+    messages_by_root.retain(|_, messages| messages.len() > 1);
+    let shared_roots = HashSet::from_iter(messages_by_root.into_keys());
     let mut sightings = Sightings::new();
     for (folder, cluster) in report.clusters.iter().enumerate() {
-        add_sightings(&cluster.diff, &|destination| clusters.position(folder, destination), &mut sightings);
+        add_sightings(
+            &cluster.diff,
+            &shared_roots,
+            &|destination| clusters.position(folder, destination),
+            &mut sightings,
+        );
     }
     let mut alarms = Vec::new();
     for ((kind, message), seen) in sightings {
@@ -115,7 +127,12 @@ pub(in crate::diff) fn alarms<'r>(report: &'r Report, clusters: &Clusters<'r>) -
     alarms
 }
 
-fn add_sightings<'r>(diff: &'r Diff, position: &dyn Fn(&'r str) -> usize, sightings: &mut Sightings) {
+fn add_sightings<'r>(
+    diff: &'r Diff,
+    shared_roots: &HashSet<&str>,
+    position: &dyn Fn(&'r str) -> usize,
+    sightings: &mut Sightings,
+) {
     for hazard in &diff.hazards {
         let message = without_cluster(&format!("{}. {}", hazard.detail, hazard.advice), &hazard.cluster);
         let seen = sightings.entry((AlarmKind::Hazard(hazard.kind), message)).or_default();
@@ -134,7 +151,8 @@ fn add_sightings<'r>(diff: &'r Diff, position: &dyn Fn(&'r str) -> usize, sighti
             other => other,
         };
         let kind = AlarmKind::Failure { status, is_new: failure.is_new, counts: failure.counts() };
-        add(kind, &failure.parent, &failure.message);
+        let is_shared = shared_roots.contains(&*failure.root_message);
+        add(kind, &failure.parent, if is_shared { &failure.root_message } else { &failure.message });
     }
     let told =
         HashSet::<_>::from_iter(diff.failures.iter().map(|failure| (&failure.parent.key, &failure.message)));

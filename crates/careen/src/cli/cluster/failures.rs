@@ -1,9 +1,8 @@
 //! A failed build in words: each root cause once, with the objects that it stops.
 
-use std::collections::HashMap;
-
 use careen::flux::{Cause, Failure, Kind, PlanError};
-use careen::{ClusterFailures, Failures, Refusal};
+use careen::{Failures, Refusal};
+use indexmap::{IndexMap, IndexSet};
 
 use crate::cli::{diagnostic, output};
 
@@ -15,73 +14,71 @@ pub(in crate::cli) fn check(failures: &Failures) -> Result<(), output::Failure> 
     if failures.is_empty() {
         return Ok(());
     }
-    // What fails alike in several clusters is told once.
-    let mut errors = Vec::<(String, Vec<&str>)>::new();
-    let mut positions = HashMap::new();
+    let mut by_cause = IndexMap::<String, Group<'_>>::new();
+    let mut by_refusal = IndexMap::<&Refusal, Vec<&str>>::new();
     for cluster in &failures.clusters {
-        for error in describe(cluster) {
-            let position = *positions.entry(error.clone()).or_insert(errors.len());
-            if position == errors.len() {
-                errors.push((error, Vec::new()));
-            }
-            errors[position].1.extend(cluster.name.as_deref());
+        let has_own_faults = cluster.renders.iter().any(|failure| failure.cause.missing().is_none());
+        for failure in &cluster.renders {
+            let group = by_cause.entry(failure.cause.at_its_root().to_string()).or_default();
+            group.failures.push(failure);
+            group.clusters.extend(cluster.name.as_deref());
+            group.follows_faults |= has_own_faults;
+        }
+        for refusal in &cluster.refusals {
+            by_refusal.entry(refusal).or_default().extend(cluster.name.as_deref());
         }
     }
-    let with_clusters = |(error, clusters): (String, Vec<&str>)| match &clusters[..] {
-        [] => error,
-        [only] => error.replacen("error: ", &format!("error: cluster {only}: "), 1),
-        several => format!("{error}\nnote: in the clusters {}", several.join(", ")),
-    };
-    let errors = Vec::from_iter(errors.into_iter().map(with_clusters));
+    let mut errors = Vec::from_iter(by_cause.into_values().map(Group::describe));
+    for (Refusal { producer, message }, clusters) in by_refusal {
+        errors.push(in_clusters(format!("error: {message}\n  in {producer}"), &clusters));
+    }
     Err(output::Failure::formatted(failures.mask(&errors.join("\n\n"))))
 }
 
-fn describe(cluster: &ClusterFailures) -> Vec<String> {
-    let has_own_faults = cluster.renders.iter().any(|failure| failure.cause.missing().is_none());
-    let mut errors = Vec::new();
-    for group in by_cause(&cluster.renders) {
-        let cause = &group[0].cause;
-        let hint = if has_own_faults { hint_after_faults(cause) } else { hint(cause) };
-        errors.push(followed_by(describe_group(&group), hint));
-    }
-    for Refusal { producer, message } in &cluster.refusals {
-        errors.push(format!("error: {message}\n  in {producer}"));
-    }
-    errors
+/// The failures that have one root cause, in any cluster.
+#[derive(Default)]
+struct Group<'f> {
+    failures: Vec<&'f Failure>,
+    /// The name of each one's cluster, where there are several.
+    clusters: Vec<&'f str>,
+    /// Whether something in those clusters fails by a fault of its own.
+    follows_faults: bool,
 }
 
-/// The failures that have the same message, in the order of each one's first.
-fn by_cause(failures: &[Failure]) -> Vec<Vec<&Failure>> {
-    let mut groups = Vec::new();
-    let mut positions = HashMap::new();
-    for failure in failures {
-        let position = *positions.entry(failure.cause.to_string()).or_insert(groups.len());
-        if position == groups.len() {
-            groups.push(Vec::new());
+impl Group<'_> {
+    fn describe(mut self) -> String {
+        let mut cause = self.failures[0].cause.clone();
+        let whole = cause.to_string();
+        if self.failures.iter().any(|failure| failure.cause.to_string() != whole) {
+            cause = cause.at_its_root();
         }
-        groups[position].push(failure);
+        let mut text = match &cause {
+            Cause::Helm(error) => diagnostic::helm(error),
+            other => format!("error: {other}"),
+        };
+        let role = if matches!(cause, Cause::Plan(PlanError::Missing(_))) { "required by" } else { "in" };
+        let mut lines = IndexSet::new();
+        for Failure { object, location, .. } in &self.failures {
+            let Some(object) = object else { continue };
+            let place = location.as_ref().map(|location| format!(", at {location}")).unwrap_or_default();
+            lines.insert(format!("\n  {role} {object}{place}"));
+        }
+        text.extend(lines.iter().take(MAX_NAMED).map(String::as_str));
+        if lines.len() > MAX_NAMED {
+            text += &format!("\n  and {} more", lines.len() - MAX_NAMED);
+        }
+        self.clusters.dedup();
+        let hint = if self.follows_faults { hint_after_faults(&cause) } else { hint(&cause) };
+        followed_by(in_clusters(text, &self.clusters), hint)
     }
-    groups
 }
 
-fn describe_group(group: &[&Failure]) -> String {
-    let cause = &group[0].cause;
-    let mut text = match cause {
-        Cause::Helm(error) => diagnostic::helm(error),
-        other => format!("error: {other}"),
-    };
-    let role = if matches!(cause, Cause::Plan(PlanError::Missing(_))) { "required by" } else { "in" };
-    for failure in group.iter().take(MAX_NAMED) {
-        let Some(object) = &failure.object else { continue };
-        text += &format!("\n  {role} {object}");
-        if let Some(location) = &failure.location {
-            text += &format!(", at {location}");
-        }
+fn in_clusters(error: String, clusters: &[&str]) -> String {
+    match clusters {
+        [] => error,
+        [only] => error.replacen("error: ", &format!("error: cluster {only}: "), 1),
+        several => format!("{error}\nnote: in the clusters {}", several.join(", ")),
     }
-    if group.len() > MAX_NAMED {
-        text += &format!("\n  and {} more", group.len() - MAX_NAMED);
-    }
-    text
 }
 
 /// One cause by itself, with what to do about it.
