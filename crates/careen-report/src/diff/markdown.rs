@@ -15,6 +15,12 @@ const COMMENT_BYTES: usize = 65_536;
 /// The most producers that a section's title names. More are named inside it.
 const MAX_IN_TITLE: usize = 3;
 
+/// How many objects a section names where it has no room for them all.
+const FIRST_FEW_ENTRIES: usize = 30;
+
+/// An entry's fields are the first to go if they take more bytes than this.
+const LONG_ENTRY_BYTES: usize = 1000;
+
 /// The report as a pull request comment, cut to fit.
 pub fn markdown(report: &Report, style: Style) -> String {
     let notes = report.all_notes();
@@ -90,7 +96,7 @@ fn fenced(language: &str, body: &str) -> String {
     format!("{fence}{language}\n{}\n{fence}\n\n", body.trim_end())
 }
 
-/// A folded section: with its fields, with only each object's effect, or not at all.
+/// A folded section, in each form from nothing at all to every field.
 fn section_block(section: &Section<'_>, clusters: &Clusters<'_>, context: usize) -> Block {
     let code = |text: &str| format!("<code>{}</code>", escape::html(text));
     let producers = names::listed(&section.producers);
@@ -116,17 +122,33 @@ fn section_block(section: &Section<'_>, clusters: &Clusters<'_>, context: usize)
     let place = |set: &ClusterSet| {
         if *set == section.clusters { None } else { clusters.describe(set, &str::to_owned) }
     };
-    let mut effects = String::new();
+    let mut effects = Vec::new();
+    let mut short_fields = String::new();
     let mut whole = String::new();
     for entry in &section.entries {
         let heading = structural::heading(entry, place(&entry.clusters), COMMENT);
-        effects += &lines::write(&heading[..1], false);
-        whole += &lines::write(&heading, false);
-        whole += &lines::write(&structural::body(entry, COMMENT, context), false);
+        effects.push(lines::write(&heading[..1], false));
+        let heading = lines::write(&heading, false);
+        let body = lines::write(&structural::body(entry, COMMENT, context), false);
+        whole += &format!("{heading}{body}");
+        short_fields += &heading;
+        short_fields += if body.len() > LONG_ENTRY_BYTES {
+            "#   Its fields are left out to fit the limit.\n\n"
+        } else {
+            &body
+        };
     }
     let folded = |body: &str| {
         format!("<details><summary>{title}</summary>\n\n{preface}{}</details>\n\n", fenced("diff", body))
     };
-    effects += "# The fields are left out to fit the limit.";
-    Block { forms: vec![String::new(), folded(&effects), folded(&whole)], is_urgent: false }
+    let mut forms = vec![String::new()];
+    if let Some(others @ 1..) = effects.len().checked_sub(FIRST_FEW_ENTRIES) {
+        let first = effects[..FIRST_FEW_ENTRIES].concat();
+        forms.push(folded(&format!(
+            "{first}# The fields and {others} more changes are left out to fit the limit."
+        )));
+    }
+    forms.push(folded(&format!("{}# The fields are left out to fit the limit.", effects.concat())));
+    forms.extend([folded(&short_fields), folded(&whole)]);
+    Block { forms, is_urgent: false }
 }

@@ -344,7 +344,7 @@ fn markdown_is_cut_between_sections_and_names_the_rest() {
     let cut_to = |limit: usize| data(folder.path(), &format!("diff -o markdown --limit-bytes {limit}"));
     let text = cut_to(2000);
     assert!(
-        text.len() <= 2000 && text.contains("# create Deployment shop/web\n# The fields are left out"),
+        text.len() <= 2000 && text.contains("# create Deployment shop/web\n#   Its fields are left out"),
         "{text}"
     );
     let text = cut_to(350);

@@ -269,3 +269,22 @@ fn a_fault_that_each_cluster_comes_upon_in_its_own_way_is_told_once() {
         alone.data.contains("included from production-europe-00/") && alone.errors.contains("included from")
     );
 }
+
+#[test]
+fn a_large_section_is_cut_and_not_dropped() {
+    let side = |word: &str, count: usize| {
+        let own =
+            (0..count).map(|number| config_map(&format!("c{number}"), "", &format!("k: {word}{number}")));
+        files(&[(
+            "app/all.yaml",
+            &(config_map("long", "", &format!("k: {}", word.repeat(2000))) + &String::from_iter(own)),
+        )])
+    };
+    let cut = |count| {
+        data(change(&side("old", count), &side("new", count)).path(), "diff -o markdown --limit-bytes 2000")
+    };
+    let text = cut(2);
+    assert!(text.contains("+ new1") && text.contains("shop/long\n#   Its fields are left out"), "{text}");
+    let text = cut(100);
+    assert!(text.contains("# update ConfigMap shop/c0\n") && text.contains("and 71 more changes"), "{text}");
+}

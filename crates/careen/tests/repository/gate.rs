@@ -101,3 +101,22 @@ fn a_major_version_is_a_hazard_without_the_chart() {
         }
     }
 }
+
+#[test]
+fn an_applications_major_version_is_a_hazard_without_the_chart() {
+    let application = |version: &str| {
+        format!(
+            "{{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {{name: web, namespace: argocd}}, spec: {{\
+             project: default, source: {{repoURL: 'https://charts.example.com', chart: web, targetRevision: {version}}}, \
+             destination: {{name: in-cluster, namespace: shop}}, syncPolicy: {{automated: {{}}}}}}}}"
+        )
+    };
+    for (version, expected) in [("1.1.0", 0), ("2.0.0", 1)] {
+        let before = [("cluster/sync.yaml", ""), ("argocd/web.yaml", &application("1.0.0"))];
+        let folder = edited(&before, &[("argocd/web.yaml", &application(version))]);
+        let ran = careen(folder.path(), "diff --deny major-version", &[]);
+        let is_told =
+            ran.data.contains("[major-version] Application argocd/web: the chart web goes from 1.0.0 to");
+        assert_eq!((ran.status, is_told), (expected, expected == 1), "{}{}", ran.data, ran.errors);
+    }
+}
