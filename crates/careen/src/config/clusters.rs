@@ -1,5 +1,7 @@
 //! What describes a cluster: the keys for that, and the `[clusters."GLOB"]` tables that set them for some.
 
+use std::path::PathBuf;
+
 use careen_argo::Argo;
 use careen_cluster::{Capabilities, ResourceKind, Settings};
 use careen_flux::Flux;
@@ -53,6 +55,13 @@ impl Config {
             ));
         }
         Ok(version)
+    }
+
+    /// The files that it supplies to any cluster.
+    pub(crate) fn supplied_files(&self) -> impl Iterator<Item = PathBuf> {
+        let values = self.defaults.iter().chain(self.clusters.iter().flat_map(|table| &table.values));
+        let files = values.filter(|(key, _)| key == "supply").flat_map(|(_, files)| files);
+        files.map(|file| self.folder().join(file))
     }
 
     /// The tables in the value of `clusters`, in the order in which `text`, the whole file, has them.

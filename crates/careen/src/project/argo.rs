@@ -55,7 +55,16 @@ impl Project {
         if let Some(base) = states.base.filter(|base| exists(base, folder)) {
             head = head.with_base(argo.discover(renderer, base, folder).map_err(CheckoutError::from)?);
         }
-        let found = head.installations;
+        let mut found = head.installations;
+        // What is supplied stands for the cluster and is read from the base, so it is no root that a change can edit.
+        let supplied = self.supplied_paths();
+        for FoundInstallation { entry, roots } in &mut found {
+            let is_own =
+                |root: &Root| root.path() == entry || !supplied.iter().any(|path| path == root.path());
+            if roots.iter().any(is_own) {
+                roots.retain(is_own);
+            }
+        }
         if found.is_empty() {
             return Ok(None);
         }

@@ -90,9 +90,7 @@ impl Project {
         places.extend(self.options.supply.iter().cloned());
         // Those that a file under review names lie in the repository.
         if let Some(config) = self.options.config.as_ref().filter(|config| config.is_trusted) {
-            let values = config.defaults.iter().chain(config.clusters.iter().flat_map(|table| &table.values));
-            let files = values.filter(|(key, _)| key == "supply").flat_map(|(_, files)| files);
-            places.extend(files.map(|file| config.folder().join(file)));
+            places.extend(config.supplied_files());
         }
         for values in &self.options.plain.values {
             if let Values::File(file) = values {

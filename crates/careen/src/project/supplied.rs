@@ -47,6 +47,13 @@ impl Project {
         Ok(SuppliedFile::Reviewed { path, named_in: config.file.clone() })
     }
 
+    /// The files of the repository that the options or the configuration supply to any cluster.
+    pub(super) fn supplied_paths(&self) -> Vec<String> {
+        let configs = self.options.config.iter().flat_map(|config| config.above.iter().chain([config]));
+        let files = configs.flat_map(Config::supplied_files).chain(self.options.supply.iter().cloned());
+        files.filter_map(|file| self.path_from_root(&file)).collect()
+    }
+
     /// The objects of `file` as `state` has it, or else the working tree.
     pub(super) fn objects_in(
         &self,

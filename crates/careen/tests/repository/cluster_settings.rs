@@ -188,3 +188,20 @@ fn each_installation_of_argo_cd_has_its_version() {
     assert_has(&data(folder.path(), "get clusters -p bootstrap"), "Argo CD 3.1");
     assert_has(&data(folder.path(), "build -p bootstrap"), "kind: ConfigMap");
 }
+
+#[test]
+fn a_supplied_file_is_no_root_of_argo_cd() {
+    let application =
+        "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: web, namespace: argocd},
+        spec: {project: default, destination: {name: in-cluster, namespace: shop},
+               source: {repoURL: 'https://example.com/fleet', path: web}}}";
+    let folder = tempfile::tempdir().unwrap();
+    let settings = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: argocd-cm, namespace: argocd}\n";
+    write(folder.path(), "live/argocd.yaml", settings);
+    write(folder.path(), "bootstrap/web.yaml", application);
+    write(folder.path(), "web/it.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: it}}");
+    write(folder.path(), "careen.toml", "[sources]\n'https://example.com/fleet' = '.'");
+    assert_has(&careen(folder.path(), "build", &[]).errors, "live/argocd.yaml");
+    let ran = careen(folder.path(), "build --supply live/argocd.yaml", &[]);
+    assert!(ran.status == 0 && !ran.errors.contains("live/argocd.yaml"), "{}", ran.errors);
+}
