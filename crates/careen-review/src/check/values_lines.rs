@@ -4,8 +4,9 @@ use careen_cluster::{Key, Location, Repository, Settled};
 use careen_files::Kind;
 use careen_kube::Identity;
 
+use super::locate::Lines;
 use super::{Code, Finding, Level, Test};
-use crate::explain::{Part, Tracer};
+use crate::explain::{Field, Part, Tracer};
 
 /// The most findings of one cluster that are traced only to be shown, since each takes several renders.
 const MAX_TRACED: usize = 50;
@@ -15,11 +16,12 @@ pub(super) struct ValuesLines<'a> {
     cluster: &'a Settled<'a>,
     repository: &'a Repository,
     tracer: Tracer<'a>,
+    lines: Lines<'a>,
 }
 
 impl<'a> ValuesLines<'a> {
     pub(super) fn new(cluster: &'a Settled<'a>, repository: &'a Repository) -> Self {
-        Self { cluster, repository, tracer: Tracer::new(cluster) }
+        Self { cluster, repository, tracer: Tracer::new(cluster), lines: Lines::new(&**repository.files()) }
     }
 
     /// Moves the first findings of the producers that are `shown`. Errors have their turn before warnings.
@@ -58,7 +60,8 @@ impl<'a> ValuesLines<'a> {
             Code::UnknownField | Code::DroppedField | Code::UnrecognisedField => Part::Key,
             _ => Part::Value,
         };
-        let line = self.tracer.line_of_values(release, index, &finding.field, part)?;
+        let as_written = |start, field: &Field| self.lines.exact(start, field);
+        let line = self.tracer.line_of_values(release, index, &finding.field, part, &as_written)?;
         let is_in_repository = self.repository.files().kind(&line.file) == Ok(Some(Kind::File));
         is_in_repository.then_some(line)
     }

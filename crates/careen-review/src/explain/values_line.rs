@@ -5,7 +5,7 @@ use careen_values::Path;
 use careen_yaml::Value;
 
 use super::chart::Printed;
-use super::{Field, Step, Tracer, history};
+use super::{Field, Link, Step, Tracer, history};
 use crate::tree;
 
 /// Which half of a field is followed.
@@ -18,12 +18,16 @@ pub(crate) enum Part {
 impl Tracer<'_> {
     /// Where the values of `release` have the field at `path` of its object at `index`. `None` if the field is
     /// the template's own text, is computed, or comes from a post-renderer.
+    ///
+    /// `as_written` gives the line of a field in the object that starts at a place, if it is spelt out there. That
+    /// saves building the release's parent again, which costs far more than its chart.
     pub(crate) fn line_of_values(
         &self,
         release: &Key,
         index: usize,
         path: &Path,
         part: Part,
+        as_written: &dyn Fn(Location, &Field) -> Option<Location>,
     ) -> Option<Location> {
         let replay = self.replay(Some(release)).ok()?;
         let object = replay.objects.get(index)?;

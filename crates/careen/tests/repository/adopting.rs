@@ -214,6 +214,12 @@ fn a_finding_in_a_chart_points_at_its_value() {
     assert_eq!(place_of("port: 80, targetport: 1", ".ports[1].targetport:"), "  --> app/all.yaml:8");
     assert_eq!(place_of("port: 80", ".sessionAffinity:"), "  --> app/all.yaml:2");
 
+    let patched = with_chart(&release("web", &values("port: 80")), template);
+    let patch = "resources: [all.yaml]\npatches:\n- target: {name: web}\n  patch: |\n    \
+                 - {op: replace, path: /spec/values/ports/1/port, value: 70700}\n";
+    write(patched.path(), "app/kustomization.yaml", patch);
+    assert_has(&tested(&patched, "", 1), "--> app/kustomization.yaml:5");
+
     let folder = with_chart(&release("web", ""), template);
     write(folder.path(), "chart/values.yaml", "\nports: [{port: 80, targetport: 1}]");
     assert_has(&tested(&folder, "", 1), "--> chart/values.yaml:2");
