@@ -360,7 +360,9 @@ impl Tester<'_> {
 
     /// The finding for a flaw in `object`, at the nearest line of the repository.
     fn placed(&self, Flaw { code, path, message }: Flaw, object: &Object, producer: &Producer) -> Finding {
-        let own = producer.in_repository(&object.source).map(|start| self.lines.narrowed(start, &path));
+        // A template may lie in the repository, but its lines are not those of what it prints.
+        let start = if object.chart.is_some() { None } else { producer.in_repository(&object.source) };
+        let own = start.map(|start| self.lines.narrowed(start, &path));
         Finding {
             object: Some(Identity::of(&object.value).to_string()),
             field: path,

@@ -34,9 +34,15 @@ impl Tracer<'_> {
         let field = field_to_follow(&object.value, path, part)?;
         let (printed, field) = history::of(object, &field, &|role, _| Step::new(role, "")).untouched?;
         let printed = Printed { source: &object.source.file, object: printed, field: &field };
-        self.written_at(
-            self.chart(release, self.cluster.chart_of(release, object)?).ok()?.value_behind(&printed)?,
-        )
+        let chart = self.chart(release, self.cluster.chart_of(release, object)?).ok()?;
+        let link = chart.value_behind(&printed)?;
+        if let Link::Input(holder, value) = &link
+            && holder == release
+            && let Some(line) = self.location_of(release).and_then(|start| as_written(start, value))
+        {
+            return Some(line);
+        }
+        self.written_at(link)
     }
 }
 

@@ -275,3 +275,28 @@ fn a_change_behind_an_old_failure_to_render_is_said_to_be_unchecked() {
     assert_eq!(ran.status, 0, "{}", ran.data);
     assert_has(&ran.errors, "the change to HelmRelease flux-system/web is not checked");
 }
+
+#[test]
+fn a_finding_in_an_applications_chart_points_at_its_value() {
+    let template =
+        "apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec: {ports: {{ toJson .Values.ports }} }";
+    let ports = "ports: [{port: 80, targetPort: 80800}]";
+    let cases = [
+        (format!("valuesObject: {{\n{ports}}}"), "bootstrap/web.yaml:4"),
+        ("valueFiles: [live.yaml]".to_owned(), "chart/live.yaml:2"),
+    ];
+    for (helm, place) in cases {
+        let application = format!(
+            "{{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {{name: web, namespace: argocd}},
+              spec: {{project: default, destination: {{name: in-cluster, namespace: default}},
+              source: {{repoURL: 'https://example.com/fleet', path: chart, helm: {{{helm}}}}}}}}}"
+        );
+        let folder = tempfile::tempdir().unwrap();
+        write(folder.path(), "careen.toml", "[sources]\n'https://example.com/fleet' = '.'");
+        write(folder.path(), "bootstrap/web.yaml", &application);
+        write(folder.path(), "chart/Chart.yaml", "{apiVersion: v2, name: chart, version: 1.0.0}");
+        write(folder.path(), "chart/templates/it.yaml", template);
+        write(folder.path(), "chart/live.yaml", &format!("\n{ports}"));
+        assert_has(&tested(&folder, "", 1), &format!("--> {place}\n"));
+    }
+}
