@@ -155,11 +155,13 @@ fn after_reordering(path: &Path, real: &Value, marked: &Value, replaced: &str) -
     moved
 }
 
-/// Whether both are one object, once the markers are taken out of their names.
+/// Whether both are one object, once the markers are taken out of their names. `one` is as a template printed
+/// it, and a tool may have given it a namespace since.
 fn is_same_object(one: &Value, other: &Value, replaced: &str) -> bool {
     let unmarked = |part: &Value| marker::unmarked(&tree::text_of(part), replaced);
     let is_alike = |one: &Value, other: &Value| unmarked(one) == unmarked(other);
     is_alike(&one["kind"], &other["kind"])
         && is_alike(&one["metadata"]["name"], &other["metadata"]["name"])
-        && is_alike(&one["metadata"]["namespace"], &other["metadata"]["namespace"])
+        && (one["metadata"]["namespace"].is_null()
+            || is_alike(&one["metadata"]["namespace"], &other["metadata"]["namespace"]))
 }
