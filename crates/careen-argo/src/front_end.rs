@@ -244,7 +244,10 @@ impl Tool for InstalledArgo {
             argo.version_origin = VersionOrigin::Repository;
         }
         argo.settings = Arc::new(ArgoSettings::read(&cluster.store, &argo.home, argo.version));
-        argo.is_configured = true;
+        // Settings that careen has not seen may well allow what the repository needs.
+        let may_be_unseen = argo.assumes_the_rest
+            || cluster.store.producers().any(|producer| cluster.has_failed(&producer.key));
+        argo.is_configured = argo.settings.is_stated || !may_be_unseen;
         Some(Box::new(configured))
     }
 

@@ -57,11 +57,12 @@ pub(super) fn render(
     // This may be the Application that renders the settings which it needs.
     let has_every_option =
         settings.enables_helm_in_kustomize && settings.load_restriction == LoadRestriction::None;
-    if !has_every_option && let Ok(built) = with_every_option.build(render) {
-        render.if_strict = Some(refusal);
-        return Ok(output_of(built));
+    if has_every_option {
+        return Err(refusal);
     }
-    Err(refusal)
+    let built = with_every_option.build(render);
+    render.if_strict = Some(refusal);
+    built.map(output_of)
 }
 
 fn output_of(built: Built) -> Output {

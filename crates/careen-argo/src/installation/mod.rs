@@ -31,7 +31,7 @@ pub(crate) struct Installation {
     pub version: ArgoVersion,
     pub version_origin: VersionOrigin,
     pub settings: Arc<ArgoSettings>,
-    /// Whether `settings` are those that the cluster settles on, and not only those of the roots.
+    /// Whether `settings` are known to be those that the cluster settles on, so that a render is held to them.
     pub is_configured: bool,
     pub plugins: Arc<[Plugin]>,
     /// Whether a project or a cluster that nothing renders is taken to exist.

@@ -15,6 +15,8 @@ use crate::{kind, patterns};
 /// The settings of one installation.
 #[derive(Debug, PartialEq)]
 pub(crate) struct ArgoSettings {
+    /// Whether the repository has any. Otherwise these are the defaults.
+    pub is_stated: bool,
     pub tracking: Tracking,
     /// The kinds that it leaves out.
     exclusions: Value,
@@ -92,6 +94,7 @@ impl ArgoSettings {
         let may_override = entries.is_on("applicationsetcontroller.enable.policy.override");
 
         Self {
+            is_stated: !entries.0.is_empty(),
             tracking: entries.tracking(version),
             exclusions: document(entries.text("resource.exclusions")),
             inclusions: document(entries.text("resource.inclusions")),

@@ -12,7 +12,7 @@ use super::{Root, made_up};
 use crate::application::{read_manifests, without_lists};
 use crate::installation::SECRET_TYPE;
 use crate::kind;
-use crate::spec::{raw_sources, text_at, texts_of};
+use crate::spec::{items_of, raw_sources, text_at, texts_of};
 
 /// Folders whose Applications are seldom meant for a cluster.
 const SIDE_FOLDERS: [&str; 12] = [
@@ -37,7 +37,7 @@ pub(super) struct Candidate {
 struct Scan {
     /// The files that hold Argo CD's objects.
     files: Vec<Candidate>,
-    /// The file of each folder's kustomization. They are parsed only if there is a candidate.
+    /// The file of each folder's kustomization.
     kustomizations: BTreeMap<String, String>,
     /// The charts whose templates have Applications or sets.
     charts: BTreeSet<String>,
@@ -45,6 +45,16 @@ struct Scan {
 
 /// For each file or folder, the folders whose kustomizations list it.
 type Listers = BTreeMap<String, Vec<String>>;
+
+/// What the kustomizations say of other files.
+#[derive(Default)]
+struct Listed {
+    listers: Listers,
+    /// The files that are patches, or a chart's values.
+    patches: BTreeSet<String>,
+    /// The topmost folders that lead to a chart of Applications in `helmCharts`.
+    overlays: BTreeSet<String>,
+}
 
 /// The candidates under `folder`. Those in tests, examples and docs count only if there are no others.
 pub(super) fn find(files: &dyn Files, folder: &str) -> Result<Vec<Candidate>, Error> {
@@ -112,11 +122,10 @@ impl Scan {
     }
 
     fn read_file(&mut self, file: String, contents: &[u8], is_in_chart: bool) {
-        if !is_in_chart
-            && has(contents, "repoURL")
-            && has(contents, "application")
-            && is_apps_values(contents)
-        {
+        // Among a chart's own values, they are those for a dependency.
+        let may_be_apps_values = has(contents, "repoURL")
+            && has(contents, if is_in_chart { "argocd-apps" } else { "application" });
+        if may_be_apps_values && is_apps_values(contents) {
             let root = Root::AppsValues(file.clone());
             return self.files.push(Candidate {
                 root,
@@ -170,10 +179,9 @@ impl Scan {
     }
 
     fn candidates(mut self, files: &dyn Files) -> Result<Vec<Candidate>, Error> {
-        let listers = if self.files.is_empty() { Listers::new() } else { self.read_kustomizations(files) };
+        let Listed { listers, patches, mut overlays } = self.read_kustomizations(files);
         let mut candidates = Vec::new();
-        let mut overlays = BTreeSet::new();
-        for file in self.files {
+        for file in self.files.into_iter().filter(|file| !patches.contains(&file.own_file)) {
             if !listers.contains_key(&file.own_file) {
                 candidates.push(file);
             } else if file.has_producers {
@@ -201,19 +209,32 @@ impl Scan {
         Ok(candidates)
     }
 
-    /// Finds what each kustomization lists, and forgets the components, which no one applies.
-    fn read_kustomizations(&mut self, files: &dyn Files) -> Listers {
-        let mut listers = Listers::new();
+    /// Reads each kustomization, and forgets the components, which no one applies.
+    fn read_kustomizations(&mut self, files: &dyn Files) -> Listed {
+        let mut listed = Listed::default();
+        let mut with_charts = Vec::new();
         self.kustomizations.retain(|folder, file| {
             let kustomization = first_document(&files.read(file).unwrap_or_default());
             for field in ["resources", "bases", "components"] {
                 for item in texts_of(&kustomization[field]) {
-                    listers.entry(path::join(folder, item)).or_default().push(folder.clone());
+                    listed.listers.entry(path::join(folder, item)).or_default().push(folder.clone());
                 }
             }
+            let mut patches = Vec::from_iter(texts_of(&kustomization["patchesStrategicMerge"]));
+            patches.extend(items_of(&kustomization["patches"]).iter().map(|patch| text_at(patch, "path")));
+            for chart in items_of(&kustomization["helmCharts"]) {
+                patches.push(text_at(chart, "valuesFile"));
+                if text_at(chart, "name").starts_with("argocd-app") {
+                    with_charts.push(folder.clone());
+                }
+            }
+            listed.patches.extend(patches.into_iter().map(|patch| path::join(folder, patch)));
             text_at(&kustomization, "kind") != "Component"
         });
-        listers
+        for folder in with_charts {
+            listed.overlays.extend(topmost_listers(&listed.listers, &folder));
+        }
+        listed
     }
 }
 
@@ -250,8 +271,12 @@ fn environments_of(files: &dyn Files, chart: &str) -> Result<Vec<Vec<String>>, E
 /// Whether a file has the values of the argocd-apps chart.
 fn is_apps_values(contents: &[u8]) -> bool {
     let values = first_document(contents);
-    let is_application =
-        |(_, entry): &(_, &Value)| raw_sources(entry).next().is_some() && !entry["project"].is_null();
+    let values = made_up::values_of_apps_chart(&values);
+    let is_application = |(_, entry): &(_, &Value)| {
+        raw_sources(entry).next().is_some()
+            && !entry["project"].is_null()
+            && ["server", "name"].iter().any(|field| !entry["destination"][field].is_null())
+    };
     let is_set = |(_, entry): &(_, &Value)| !entry["generators"].is_null();
     made_up::entries_of(&values["applications"]).iter().any(is_application)
         || made_up::entries_of(&values["applicationsets"]).iter().any(is_set)

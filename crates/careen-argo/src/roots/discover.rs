@@ -18,7 +18,7 @@ use crate::Argo;
 /// The installations that a repository describes.
 #[derive(Debug, Default)]
 pub struct Discovery {
-    /// Each, in the order of their names.
+    /// Each of them.
     pub installations: Vec<FoundInstallation>,
     /// What was left out, and why.
     pub warnings: Vec<String>,
@@ -88,6 +88,8 @@ struct Explored {
     specs: BTreeMap<Key, Value>,
     /// Why a chart that nothing names gives no Application, if it gives none.
     failure: Option<String>,
+    /// Whether the candidate itself does not render.
+    is_broken: bool,
 }
 
 impl Argo {
@@ -161,8 +163,9 @@ impl Argo {
 
         let mut discovery = Discovery::default();
         let used_folders = BTreeSet::from_iter(reached.iter().map(|file| path::dir(file)));
-        let has_working_root =
-            explored.iter().any(|root| root.candidate.has_producers && root.failure.is_none());
+        let has_working_root = explored
+            .iter()
+            .any(|root| root.candidate.has_producers && root.failure.is_none() && !root.is_broken);
         explored.retain(|root| {
             let Candidate { own_file, has_producers, .. } = &root.candidate;
             let place = root.candidate.root.path();
@@ -177,7 +180,15 @@ impl Argo {
             discovery.warnings.push(warning);
             false
         });
-        discovery.installations = into_installations(&explored);
+        // One that does not render must not keep the others from it.
+        let (broken, working): (Vec<Explored>, Vec<Explored>) =
+            explored.into_iter().partition(|root| root.is_broken);
+        discovery.installations = into_installations(&working);
+        for Explored { candidate: Candidate { root, .. }, .. } in broken {
+            discovery
+                .installations
+                .push(FoundInstallation { entry: root.path().to_owned(), roots: vec![root] });
+        }
         for [path, own_file] in paths {
             if reached.contains(&own_file) {
                 discovery.reached.insert(path);
@@ -192,10 +203,17 @@ impl Argo {
             Self { roots: BTreeMap::from([(entry.clone(), vec![candidate.root.clone()])]), ..self.clone() };
         let renderer = renderer.with_front_end(Arc::new(argo));
         let reach = if candidate.may_lead_further { Reach::EarlyProducers } else { Reach::Entry };
-        let mut explored =
-            Explored { candidate, files_read: BTreeSet::new(), specs: BTreeMap::new(), failure: None };
+        let mut explored = Explored {
+            candidate,
+            files_read: BTreeSet::new(),
+            specs: BTreeMap::new(),
+            failure: None,
+            is_broken: false,
+        };
         // A root that does not render stays one, so that the run reports it.
-        let Ok(survey) = renderer.survey(repository, &entry, reach) else { return explored };
+        let Ok(survey) = renderer.survey(repository, &entry, reach) else {
+            return Explored { is_broken: true, ..explored };
+        };
         explored.files_read = survey.files_read;
         for producer in survey.producers.iter().filter(|producer| !is_made_up(producer)) {
             explored.specs.insert(producer.key.clone(), producer.value["spec"].clone());

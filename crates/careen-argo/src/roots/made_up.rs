@@ -63,6 +63,7 @@ fn name_for_chart(folder: &str, values_files: &[String]) -> String {
 /// What the argocd-apps chart makes of a file of values. Each entry is its spec, beside a few fields of metadata.
 pub(super) fn objects_in_values(file: &str, contents: &[u8]) -> Result<Vec<Object>, Cause> {
     let values = Value::from(read_map(file, contents)?);
+    let values = values_of_apps_chart(&values);
     let mut objects = Vec::new();
     for [list, kind] in LISTS_IN_VALUES {
         for (name, entry) in entries_of(&values[list]) {
@@ -77,6 +78,11 @@ pub(super) fn objects_in_values(file: &str, contents: &[u8]) -> Result<Vec<Objec
         }
     }
     Ok(objects)
+}
+
+/// The part of `values` that is for the argocd-apps chart, which may be a dependency.
+pub(super) fn values_of_apps_chart(values: &Value) -> &Value {
+    values.get("argocd-apps").unwrap_or(values)
 }
 
 /// The entries of one of those lists, by name. Before its version 2 the chart had them as a list.

@@ -199,9 +199,10 @@ impl Cluster<'_> {
         let Ok(charts) = job.charts(&mut sources) else { return false };
         let is_quiet = |release: &crate::steps::helm::HelmJob| {
             // One that cannot be had fails in its turn, and hides nothing that careen could see.
-            let Ok(mut mentions) = sources.mentions(&release.chart) else {
+            let Ok(producers) = sources.may_print_producers(&release.chart) else {
                 return !release.chart.tree().is_under_review();
             };
+            let mut mentions = crate::sources::Mentions { producers, ..Default::default() };
             mentions.add_values_of(release, self.renderer);
             !mentions.producers
         };

@@ -79,7 +79,49 @@ impl Mentions {
     }
 }
 
+/// Whether the templates or the defaults of `chart` have any of `words`, or the files that a template may read.
+fn has_any_word(chart: &Chart, words: &[&str]) -> Result<bool, Cause> {
+    let has = |text: &[u8], word: &str| memchr::memmem::find(text, word.as_bytes()).is_some();
+    let paths = chart.own_files()?;
+    let (printed, others): (Vec<&String>, Vec<&String>) =
+        paths.iter().partition(|path| path.starts_with("templates/") || *path == "values.yaml");
+    let mut reads_files = false;
+    for path in printed {
+        let contents = chart.file(path)?.unwrap_or_default();
+        if words.iter().any(|word| has(&contents, word)) {
+            return Ok(true);
+        }
+        reads_files |= has(&contents, ".Files");
+    }
+    for path in
+        others.into_iter().filter(|path| reads_files && !path.starts_with("crds/") && !path.ends_with(".md"))
+    {
+        let contents = chart.file(path)?.unwrap_or_default();
+        if words.iter().any(|word| has(&contents, word)) {
+            return Ok(true);
+        }
+    }
+    for subchart in chart.subcharts() {
+        if has_any_word(subchart, words)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 impl Opener<'_> {
+    /// Whether the chart has the words for a producer. It reads little that its render would not.
+    pub(crate) fn may_print_producers(&mut self, plan: &ChartPlan) -> Result<bool, Cause> {
+        if self.package_digest(plan).is_some() && self.renderer.store.is_some() {
+            return Ok(self.mentions(plan)?.producers);
+        }
+        let words = self.renderer.front_end().telling_words();
+        let chart = self.chart(plan)?;
+        self.kept_for(plan.tree())
+            .has_words
+            .get_or_make(&(plan.package.clone(), words), || has_any_word(&chart, words))
+    }
+
     /// What the chart has the words for. This reads every file, unless an earlier run has for the same archive.
     pub(crate) fn mentions(&mut self, plan: &ChartPlan) -> Result<Mentions, Cause> {
         let front_end = self.renderer.front_end();

@@ -16,6 +16,8 @@ pub struct Opened {
     pub(super) charts: Memo<Package, Arc<LoadedChart>>,
     /// What the text of each chart has, of the words of one front end.
     pub(super) mentions: Memo<(Package, &'static [&'static str]), super::Mentions>,
+    /// Whether the templates of each chart have any of those words.
+    pub(super) has_words: Memo<(Package, &'static [&'static str]), Result<bool, Cause>>,
 }
 
 impl Opened {
