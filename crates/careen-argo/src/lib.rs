@@ -27,5 +27,5 @@ mod sync;
 
 pub use front_end::{Argo, Plugin};
 pub use installation::ArgoVersion;
-pub use roots::{Discovery, FoundInstallation, Root};
+pub use roots::{Discovery, FoundInstallation, Root, Search};
 pub use spec::SourceType;

@@ -8,7 +8,7 @@ use careen_go::path;
 use careen_kustomize::is_kustomization_file;
 use careen_yaml::{Dialect, Map, Value};
 
-use super::{Root, made_up};
+use super::{Root, Search, made_up};
 use crate::application::{read_manifests, without_lists};
 use crate::installation::SECRET_TYPE;
 use crate::kind;
@@ -56,16 +56,19 @@ struct Listed {
     overlays: BTreeSet<String>,
 }
 
-/// The candidates under `folder`. Those in tests, examples and docs count only if there are no others.
-pub(super) fn find(files: &dyn Files, folder: &str) -> Result<Vec<Candidate>, Error> {
+/// The candidates of `search`. Those in tests, examples and docs count only if the repository has nothing else.
+pub(super) fn find(files: &dyn Files, search: &Search<'_>) -> Result<Vec<Candidate>, Error> {
+    let folder = search.folder;
     let mut scan = Scan::default();
-    scan.walk(files, folder, None)?;
+    scan.walk(files, search, folder, None)?;
     let mut candidates = scan.candidates(files)?;
     let is_aside = |candidate: &Candidate| {
         let below = candidate.own_file.strip_prefix(&format!("{folder}/")).unwrap_or(&candidate.own_file);
         below.split('/').any(|step| SIDE_FOLDERS.contains(&step))
     };
-    if candidates.iter().any(|candidate| candidate.has_producers && !is_aside(candidate)) {
+    if search.has_other_clusters
+        || candidates.iter().any(|candidate| candidate.has_producers && !is_aside(candidate))
+    {
         candidates.retain(|candidate| !is_aside(candidate));
     }
     Ok(candidates)
@@ -88,8 +91,17 @@ fn has(text: &[u8], word: &str) -> bool {
 
 impl Scan {
     /// `chart` is the chart among whose templates `folder` lies, if it does.
-    fn walk(&mut self, files: &dyn Files, folder: &str, chart: Option<&str>) -> Result<(), Error> {
+    fn walk(
+        &mut self,
+        files: &dyn Files,
+        search: &Search<'_>,
+        folder: &str,
+        chart: Option<&str>,
+    ) -> Result<(), Error> {
         let listing = files.list(folder)?;
+        if folder != search.folder && (search.is_another_repository)(folder, &listing) {
+            return Ok(());
+        }
         let is_chart = listing.iter().any(|entry| entry.name == "Chart.yaml");
         for entry in listing.iter() {
             let child = path::join(folder, &entry.name);
@@ -100,6 +112,7 @@ impl Scan {
                 if !is_passed_over {
                     self.walk(
                         files,
+                        search,
                         &child,
                         if is_chart && entry.name == "templates" { Some(folder) } else { chart },
                     )?;

@@ -7,13 +7,23 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use careen_cluster::{Key, Reach, Renderer, Repository};
-use careen_files::{Error, Files};
+use careen_files::{Entry, Error, Files};
 use careen_go::path;
 use careen_yaml::Value;
 
 use super::candidates::{self, Candidate};
 use super::{Root, is_made_up};
 use crate::Argo;
+
+/// Where to look for roots.
+pub struct Search<'a> {
+    /// The folder at or under which they lie.
+    pub folder: &'a str,
+    /// Whether another tool has clusters there, so that Applications in tests and examples are only that.
+    pub has_other_clusters: bool,
+    /// Whether a folder with this listing is the root of a repository of its own.
+    pub is_another_repository: &'a dyn Fn(&str, &[Entry]) -> bool,
+}
 
 /// The installations that a repository describes.
 #[derive(Debug, Default)]
@@ -128,14 +138,14 @@ impl Argo {
         candidates::is_chart_of_applications(files, folder)
     }
 
-    /// Finds the roots at or under `folder`. `renderer` keeps the renders that this needs, for the run that follows.
+    /// Finds the roots. `renderer` keeps the renders that this needs, for the run that follows.
     pub fn discover(
         &self,
         renderer: &Renderer,
         repository: &Repository,
-        folder: &str,
+        search: &Search<'_>,
     ) -> Result<Discovery, Error> {
-        let mut candidates = candidates::find(&**repository.files(), folder)?;
+        let mut candidates = candidates::find(&**repository.files(), search)?;
         if !candidates.iter().any(|candidate| candidate.has_producers) {
             return Ok(Discovery::default());
         }

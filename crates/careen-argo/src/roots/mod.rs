@@ -17,7 +17,7 @@ use careen_kube::Identity;
 use careen_kustomize::{LoadRestriction, find_kustomization};
 use careen_yaml::Map;
 
-pub use self::discover::{Discovery, FoundInstallation};
+pub use self::discover::{Discovery, FoundInstallation, Search};
 pub(crate) use self::made_up::is_made_up;
 use crate::application::{read_manifests, without_lists};
 use crate::kind;

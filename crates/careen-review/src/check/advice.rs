@@ -45,7 +45,7 @@ const ADVICE: &[(Code, &str)] = &[
         "Grant the right to the account that applies the object, or ask for less in the object.",
     ),
     (
-        Code::RefusedByFlux,
+        Code::RefusedByController,
         "The message names the rule. Most are set by the controller's flags in the repository.",
     ),
     (Code::Unhealthy, "Mend the producer that it waits for. Excusing that one's errors excuses this too."),

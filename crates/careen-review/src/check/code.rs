@@ -75,7 +75,7 @@ codes! {
     /// Admission or authorization forbids the request.
     Forbidden => "forbidden", Deny;
     /// A controller refuses by a rule of its own: a lockdown flag, a gate, ownership or the size of a release.
-    RefusedByFlux => "refused-by-flux", Deny;
+    RefusedByController => "refused-by-controller", Deny;
     /// It waits for a producer, by `wait` or a health check, that does not become ready.
     Unhealthy => "unhealthy", Deny;
     /// A dependency is suspended, or never meets its `readyExpr`.

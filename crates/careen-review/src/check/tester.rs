@@ -402,7 +402,7 @@ impl Code {
         match problem {
             ProblemKind::Render(_) => Self::Render,
             ProblemKind::Server(code) => (*code).into(),
-            ProblemKind::RefusedByController => Self::RefusedByFlux,
+            ProblemKind::RefusedByController => Self::RefusedByController,
             ProblemKind::MissingNamespace => Self::MissingNamespace,
             ProblemKind::Unhealthy(_) => Self::Unhealthy,
             ProblemKind::NeverReady => Self::NeverReady,

@@ -67,7 +67,7 @@ fn a_secrets_data_needs_decryption() {
     let sealed = "{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: shop},
                    data: {word: 'ENC[AES256_GCM,data:YQ==,iv:YQ==,tag:YQ==,type:str]'},
                    sops: {mac: 'ENC[AES256_GCM,data:YQ==,iv:YQ==,tag:YQ==,type:str]', version: 3.9.0}}";
-    Fleet::with_app(sealed).assert_verdicts(&["failed app [refused-by-flux]"]);
+    Fleet::with_app(sealed).assert_verdicts(&["failed app [refused-by-controller]"]);
     Fleet::with_app(sealed)
         .edited("cluster/app.yaml", "prune: true", "prune: true, decryption: {provider: sops}")
         .assert_verdicts(&["passed app"]);

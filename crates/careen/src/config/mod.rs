@@ -271,3 +271,12 @@ impl Config {
         ConfigError::Untrusted { file: self.file.clone(), what }
     }
 }
+
+/// Whether the careen.toml of `folder` maps a source to `.`, which makes that folder the root of a repository.
+pub(crate) fn names_own_folder_as_root(files: &dyn Files, folder: &str) -> bool {
+    let contents = files.read(&careen_go::path::join(folder, FILE_NAME)).unwrap_or_default();
+    let text = careen_yaml::to_text(&contents).unwrap_or_default();
+    let table: toml::Table = text.parse().unwrap_or_default();
+    let Some(toml::Value::Table(sources)) = table.get("sources") else { return false };
+    sources.values().any(|target| matches!(target.as_str(), Some("." | "./")))
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use careen_argo::{Argo, FoundInstallation, Root};
+use careen_argo::{Argo, FoundInstallation, Root, Search};
 use careen_cluster::{Renderer, Repository};
 use careen_files::{Contents, Entry, Files, Kind, Submodule};
 use careen_go::path;
@@ -13,7 +13,7 @@ use careen_yaml::Map;
 
 use super::front_end::States;
 use super::{Error, Project, Warning};
-use crate::{CheckoutError, ClusterPair};
+use crate::{CheckoutError, ClusterPair, config};
 
 /// The installations of one project.
 pub(super) struct Installations {
@@ -32,6 +32,7 @@ impl Project {
         states: States<'_>,
         renderer: &Renderer,
         argo: Argo,
+        has_flux_clusters: bool,
     ) -> Result<Option<Installations>, Error> {
         let folder = self.folder();
         let files = &**states.head.files();
@@ -51,9 +52,20 @@ impl Project {
             return Ok(Some(Installations { argo, clusters: vec![cluster], warnings: Vec::new() }));
         }
 
-        let mut head = argo.discover(renderer, states.head, folder).map_err(CheckoutError::from)?;
+        let discover = |state: &Repository| {
+            let search = Search {
+                folder,
+                has_other_clusters: has_flux_clusters,
+                is_another_repository: &|folder, listing| {
+                    listing.iter().any(|entry| entry.name == config::FILE_NAME)
+                        && config::names_own_folder_as_root(&**state.files(), folder)
+                },
+            };
+            argo.discover(renderer, state, &search).map_err(CheckoutError::from)
+        };
+        let mut head = discover(states.head)?;
         if let Some(base) = states.base.filter(|base| exists(base, folder)) {
-            head = head.with_base(argo.discover(renderer, base, folder).map_err(CheckoutError::from)?);
+            head = head.with_base(discover(base)?);
         }
         let mut found = head.installations;
         // What is supplied stands for the cluster and is read from the base, so it is no root that a change can edit.

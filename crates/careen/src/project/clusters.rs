@@ -67,8 +67,12 @@ impl Project {
             Ok(Layout::Chart) | Err(Error::Checkout(CheckoutError::NoCluster(_))) => true,
             Err(_) => is_file,
         };
-        let installations =
-            if may_have_argo { self.installations(states, renderer, tools.argo.clone())? } else { None };
+        let has_flux_clusters = matches!(layout, Ok(Layout::Flux(_)));
+        let installations = if may_have_argo {
+            self.installations(states, renderer, tools.argo.clone(), has_flux_clusters)?
+        } else {
+            None
+        };
         let layout = match layout {
             Err(_) if installations.is_some() => Layout::Flux(Vec::new()),
             layout => layout?,

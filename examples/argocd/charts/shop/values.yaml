@@ -1,0 +1,4 @@
+image:
+  repository: example.com/shop/api
+  tag: ""
+storage: 1Gi
