@@ -16,7 +16,6 @@ use careen_cluster::{
 };
 use careen_helm::HelmVersion;
 use careen_server::Schemas;
-use careen_values::Path;
 use careen_yaml::Value;
 
 use crate::installation::{ArgoSettings, Installation, OwnRepository, SECRET_TYPE};
@@ -294,26 +293,5 @@ impl Job for Ignored {
             });
         }
         Ok(output)
-    }
-}
-
-impl Tracing for Argo {
-    fn may_reach_output(&self, input: &Key, path: &Path) -> bool {
-        let text = path.to_string();
-        let is_address =
-            ["repoURL", "targetRevision", "revision", "chart", "server", "valueFiles", "components"]
-                .iter()
-                .any(|field| text.contains(&format!(".{field}")));
-        if input.kind == kind::APPLICATION_SET {
-            // A set's own render fetches nothing new when it is run again.
-            return text.starts_with(".spec");
-        }
-        input.kind == kind::APPLICATION
-            && (text.starts_with(".spec") || text == ".metadata.name")
-            && !is_address
-    }
-
-    fn tool_name(&self) -> &'static str {
-        "Argo CD"
     }
 }

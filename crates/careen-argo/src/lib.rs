@@ -11,6 +11,7 @@
 //! | `application` | Renders an Application's sources, and marks their objects |
 //! | `set` | Expands an ApplicationSet |
 //! | `sync` | Says how the controllers sync, prune and delete |
+//! | `tracing` | Tells `explain` which fields of a spec can come out in an object |
 
 #![warn(missing_docs, clippy::needless_for_each, clippy::match_bool)]
 
@@ -24,6 +25,7 @@ mod roots;
 mod set;
 mod spec;
 mod sync;
+mod tracing;
 
 pub use front_end::{Argo, Plugin};
 pub use installation::ArgoVersion;

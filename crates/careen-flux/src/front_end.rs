@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use careen_cluster::apply::{Root, Side, Wants};
 use careen_cluster::front_end::{
-    AnyJob, Cluster, Entry, FrontEnd, PlanContext, Planned, Role, Store, Tool, Tracing,
+    AnyJob, Cluster, Entry, FrontEnd, PlanContext, Planned, ReleasePart, Role, Store, Tool, Tracing,
 };
 use careen_cluster::sops::Seals;
 use careen_cluster::{
@@ -249,6 +249,17 @@ impl Tracing for Flux {
 
     fn origin_labels(&self, producer: &Key) -> Map {
         resource::origin_labels(producer).labels
+    }
+
+    fn origin_of_release(&self, release: &Value, part: ReleasePart, _text: &str) -> Option<Path> {
+        let fields = match part {
+            ReleasePart::Name => [["spec", "releaseName"], ["metadata", "name"]],
+            ReleasePart::Namespace => [["spec", "targetNamespace"], ["metadata", "namespace"]],
+        };
+        let is_set = |[parent, field]: &[&str; 2]| {
+            release[*parent][*field].as_str().is_some_and(|text| !text.is_empty())
+        };
+        fields.into_iter().find(is_set).map(|field| Path::dotted(&field.join(".")))
     }
 
     fn tool_name(&self) -> &'static str {

@@ -46,9 +46,13 @@ pub(super) fn finish(
     let mut scopes = Scopes::new(job, &objects);
     for object in &mut objects {
         let is_namespaced = scopes.is_namespaced(&object.value, render);
+        if render.observed {
+            object.trace.get_or_insert_default();
+        }
         object.note_step("destination");
         set_namespace(&mut object.value, is_namespaced, &job.namespace);
         if !is_crd(&object.value) {
+            object.note_step(Object::TRACKING_STEP);
             mark(&mut object.value, job)
                 .map_err(|why| Cause::Refused(format!("{}: {why}", object.source)))?;
         }

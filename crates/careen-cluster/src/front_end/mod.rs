@@ -214,10 +214,29 @@ pub trait Tracing {
         Map::new()
     }
 
+    /// The field of `release` from which its chart gets `text` as `.Release.Name`, or as `.Release.Namespace`.
+    fn origin_of_release(&self, _release: &Value, _part: ReleasePart, _text: &str) -> Option<Path> {
+        None
+    }
+
+    /// The field of `producer` that is the template for the field at `path` of each of its objects.
+    fn template_field(&self, _producer: &Key, _path: &Path) -> Option<Path> {
+        None
+    }
+
     /// What to call the tool.
     fn tool_name(&self) -> &'static str {
         "the controller"
     }
+}
+
+/// A part of `.Release` that comes from a producer's spec.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ReleasePart {
+    /// `.Release.Name`.
+    Name,
+    /// `.Release.Namespace`.
+    Namespace,
 }
 
 /// The tracing of a tool whose producers have no specs.

@@ -29,6 +29,9 @@ impl Object {
         Self { value, source, sealed: None, sealed_variables: None, trace: None, chart: None }
     }
 
+    /// The step in which a tool writes the name of the producer into the object.
+    pub const TRACKING_STEP: &str = "tracking";
+
     /// Notes in the trace that `field` of the producer's spec is about to change the object.
     ///
     /// No kustomization has a line for such a step.

@@ -39,7 +39,7 @@ pub struct Replay {
     pub objects: Vec<Object>,
     /// The producer, then each object that it consulted.
     pub inputs: Vec<Arc<Resource>>,
-    /// What an observed render of manifests read.
+    /// What an observed render read, unless it is only that of a chart.
     pub files: Vec<ReadFile>,
 }
 
@@ -239,7 +239,7 @@ impl Settled<'_> {
         let objects = job.render(&mut render)?.objects;
 
         let mut files = Vec::new();
-        if alteration.observed && job.manifests().is_some() {
+        if alteration.observed && job.helm().is_none() {
             for read in &render.sources.reads {
                 for question in read.record.questions() {
                     if let Question::Contents(path) = question
@@ -256,6 +256,13 @@ impl Settled<'_> {
     /// The chart, values and options with which the release `key` is rendered. It is the first, if there are several.
     pub fn release(&self, key: &Key) -> Result<ReleaseInputs, Cause> {
         self.chart(key, 0)
+    }
+
+    /// As [`Self::release`], for each chart of the producer `key`.
+    pub fn charts(&self, key: &Key) -> Result<Vec<ReleaseInputs>, Cause> {
+        let mut render = self.start_render(Some(key));
+        let charts = self.plan(Some(key), &Alteration::default())?.job.charts(&mut render.sources)?;
+        charts.jobs.iter().map(|job| job.inputs(&mut render)).collect()
     }
 
     /// As [`Self::release`], for the chart at `position` among those of the producer `key`.

@@ -303,7 +303,7 @@ impl Tester<'_> {
         let is_reported = |code: Code| self.options.levels.of(code) != Level::Allow;
         let mut findings = Vec::new();
         if let Some(cluster) = self.options.cluster
-            && producer.release.is_some()
+            && cluster.is_release(&producer.resource.key)
             && is_reported(Code::UnusedValue)
             && self.checks_values_of.is_none_or(|releases| releases.contains(&producer.resource.key))
         {

@@ -11,11 +11,13 @@ use careen_values::Path;
 use foldhash::HashMap;
 
 use super::build::Build;
-use super::chart::{ChartRun, Printed};
+use super::chart::{ChartRun, Printed, Release};
 use super::field::{self, Field};
+use super::holes::{self, Hole};
 use super::layers::Layers;
 use super::target::RenderedObject;
 use super::{Error, Explanation, Link, Role, Step, Target, history, origin_of};
+use crate::tree;
 
 /// The most objects that one trail passes through. A producer may render itself.
 const MAX_HOPS: usize = 12;
@@ -135,6 +137,15 @@ impl<'a> Tracer<'a> {
             ]);
         }
         let describe = |role, instruction: &Instruction| self.describe(producer, role, instruction);
+        let history = history::of(object, field, &describe);
+        if history.is_tracking_mark
+            && let Some(key) = producer
+        {
+            let step =
+                Step::new(Role::Changed, format!("{} marks all that it applies", self.tracing().tool_name()));
+            let name = Field::value(Path::dotted("metadata.name"), &key.name.clone().into());
+            return Ok(vec![step.into(), Link::Input(key.clone(), name)]);
+        }
         let run = |alteration: &Alteration| {
             self.cluster.replay(producer, alteration).ok().map(|replay| replay.objects)
         };
@@ -142,12 +153,12 @@ impl<'a> Tracer<'a> {
         let Some((release, position)) =
             producer.and_then(|key| Some((key, self.cluster.chart_of(key, object)?)))
         else {
-            return Ok(build.follow(index, field));
+            let filled = producer.and_then(|key| self.through_template(key, &build, index, field));
+            return Ok(filled.unwrap_or_else(|| build.follow(index, field)));
         };
 
         // A post-renderer may set a field to what it was, so it is asked even if nothing changed.
         let is_after_helm = |input: &Field| self.tracing().acts_after_helm(&input.path);
-        let history = history::of(object, field, &describe);
         let mut origins = build.whole(index, field, &is_after_helm);
         if origins.is_empty() {
             origins = match &history.untouched {
@@ -160,6 +171,37 @@ impl<'a> Tracer<'a> {
             };
         }
         Ok(history.changes.into_iter().map(Link::Step).chain(origins).collect())
+    }
+
+    /// The trail of a field that a template in the spec of `producer` has printed: that template, and then where
+    /// each of its parameters is written. `None` if the field is not the template's text with values put in.
+    fn through_template(
+        &self,
+        producer: &Key,
+        build: &Build<'_>,
+        index: usize,
+        field: &Field,
+    ) -> Option<Vec<Link>> {
+        let path = self.tracing().template_field(producer, &field.path).filter(|_| !field.is_key)?;
+        let resource = self.cluster.resource(producer)?;
+        let template = tree::at(&resource.value, &path.0)?;
+        let mut links = Vec::new();
+        for Hole { action, filled } in holes::of(template.as_str()?, &field.text)? {
+            if filled.start >= field.focus.end || filled.end <= field.focus.start {
+                continue;
+            }
+            let written = Field { focus: action, ..Field::value(path.clone(), template) };
+            let step = Step::new(Role::Printed, written.focused());
+            links.push(
+                Step { location: self.written_at(Link::Input(producer.clone(), written)), ..step }.into(),
+            );
+            let origins = build.whole(index, &Field { focus: filled, ..field.clone() }, &|_| true);
+            if origins.is_empty() {
+                links.push(Link::lost("a generator or a function computes it, as from the name of a folder"));
+            }
+            links.extend(origins);
+        }
+        (!links.is_empty()).then_some(links)
     }
 
     /// Puts one of kustomize's instructions into words. A tool writes the producer's spec into the top
@@ -209,7 +251,10 @@ impl<'a> Tracer<'a> {
             templates: resolved.templates(cache)?,
             layers: Layers::of_charts(&resolved, &|file| inputs.display_path(file))
                 .with_release(release, &inputs),
-            release: self.cluster.resource(release).map(|found| (release.clone(), found.value.clone())),
+            release: self
+                .cluster
+                .resource(release)
+                .map(|resource| Release { resource, tracing: self.tracing() }),
             options: inputs.options.clone(),
             display_path: Box::new(move |file| inputs.display_path(file)),
             resolved,

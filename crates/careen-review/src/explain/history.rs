@@ -18,6 +18,8 @@ pub(super) struct History<'o> {
     pub changes: Vec<Step>,
     /// The object as it was read, and the field there, if no step changed that.
     pub untouched: Option<(&'o Value, Field)>,
+    /// Whether the tool wrote it last, as the mark of the producer.
+    pub is_tracking_mark: bool,
 }
 
 /// The changes that kustomize made to `field` of `object`.
@@ -25,11 +27,14 @@ pub(super) fn of<'o>(object: &'o Object, field: &Field, describe: Describe<'_>) 
     let mut after = &object.value;
     let mut path = field.path.clone();
     let mut changes = Vec::new();
+    let mut is_tracking_mark = false;
     for revision in object.trace.iter().flat_map(|trace| &trace.revisions).rev() {
         let earlier = counterpart(&path.0, after, &revision.before);
         let old = earlier.as_ref().and_then(|path| at(&revision.before, &path.0));
         let new = at(after, &path.0);
         if old.is_none() || (!field.is_key && old.map(text_of) != new.map(text_of)) {
+            is_tracking_mark |= changes.is_empty()
+                && revision.by.as_ref().is_some_and(|by| by.field == Object::TRACKING_STEP);
             let step = match &revision.by {
                 Some(instruction) => describe(Role::Changed, instruction),
                 None => Step::new(Role::Changed, "a name's hash, a reference to a name, or a var"),
@@ -42,7 +47,7 @@ pub(super) fn of<'o>(object: &'o Object, field: &Field, describe: Describe<'_>) 
         path = earlier;
     }
     let untouched = if changes.is_empty() { Some((after, Field { path, ..field.clone() })) } else { None };
-    History { changes, untouched }
+    History { changes, untouched, is_tracking_mark }
 }
 
 /// Where `before` has what `after` has at `steps`. A patch may have moved the items of a list.

@@ -14,6 +14,7 @@ mod chart;
 mod cluster;
 mod field;
 mod history;
+mod holes;
 pub(crate) mod layers;
 mod lone;
 mod marker;

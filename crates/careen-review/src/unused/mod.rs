@@ -60,27 +60,34 @@ pub fn of_chart(
     Trial::new(chart, &values, options, cache).unused(&locate)
 }
 
-/// The unused values of one release of a cluster. A release that fails to render has none.
+/// The unused values of the charts of one producer. One that fails to render has none.
 pub fn of_release(cluster: &Settled<'_>, release: &Key) -> Vec<Unused> {
-    let Ok(inputs) = cluster.release(release) else { return Vec::new() };
-    let layers = Layers::default().with_release(release, &inputs);
+    let charts = cluster.charts(release).unwrap_or_default();
+    charts.iter().flat_map(|inputs| of_inputs(cluster, release, inputs)).collect()
+}
+
+fn of_inputs(cluster: &Settled<'_>, release: &Key, inputs: &ReleaseInputs) -> Vec<Unused> {
+    let layers = Layers::default().with_release(release, inputs);
     let tracer = Tracer::new(cluster);
     let locate = |path: &Path| {
         let winner = layers.follow(&Field::key(path.clone())?).into_iter().next()?;
         tracer.written_at(winner).or_else(|| tracer.location_of(release))
     };
-    Trial::of_release(&inputs, cluster).unused(&locate)
+    Trial::of_release(inputs, cluster).unused(&locate)
 }
 
 /// The values that had an effect `before`, and are still set but unused `after`.
 pub fn dropped(before: &Settled<'_>, after: &Settled<'_>, release: &Key) -> Vec<Unused> {
-    let Ok(inputs) = before.release(release) else { return Vec::new() };
-    let mut unused = of_release(after, release);
-    let old = Trial::of_release(&inputs, before);
-    unused.retain(|Unused { path, .. }| {
-        path.get(&inputs.values).is_some() && !old.prints_the_same(&without(&inputs.values, path))
-    });
-    unused
+    let old_charts = before.charts(release).unwrap_or_default();
+    let mut dropped = Vec::new();
+    for (old, new) in old_charts.iter().zip(&after.charts(release).unwrap_or_default()) {
+        let trial = Trial::of_release(old, before);
+        let had_an_effect = |Unused { path, .. }: &Unused| {
+            path.get(&old.values).is_some() && !trial.prints_the_same(&without(&old.values, path))
+        };
+        dropped.extend(of_inputs(after, release, new).into_iter().filter(had_an_effect));
+    }
+    dropped
 }
 
 /// A chart with its real values, against which other values are tried.

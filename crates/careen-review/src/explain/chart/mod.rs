@@ -7,8 +7,10 @@ mod origin;
 use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use careen_cluster::Key;
+use careen_cluster::Resource;
+use careen_cluster::front_end::Tracing;
 use careen_helm::{BuiltIn, Cache, Options, PrintedFiles, Resolved, TemplateSource};
 use careen_yaml::Value;
 
@@ -27,10 +29,16 @@ pub(crate) struct ChartRun<'a> {
     pub templates: Vec<TemplateSource>,
     pub layers: Layers,
     /// The object that the release's name and namespace come from, if there is one.
-    pub release: Option<(Key, Value)>,
+    pub release: Option<Release<'a>>,
     /// What to call a file of the chart.
     pub display_path: Box<dyn Fn(&str) -> String + 'a>,
     pub kept: Kept,
+}
+
+/// The producer of a chart.
+pub(crate) struct Release<'a> {
+    pub resource: Arc<Resource>,
+    pub tracing: &'a dyn Tracing,
 }
 
 /// What few fields need, and is made on first use.

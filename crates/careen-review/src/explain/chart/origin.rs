@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use careen_cluster::front_end::ReleasePart;
 use careen_helm::BuiltIn;
 use careen_template::Frame;
 use careen_values::Path;
 use careen_yaml::Value;
 
 use super::experiment::Extent;
-use super::{ChartRun, Place, Printed};
+use super::{ChartRun, Place, Printed, Release};
 use crate::explain::field::Field;
 use crate::explain::marker::{self, Renumbering};
 use crate::explain::search::Candidate;
@@ -76,19 +77,17 @@ impl ChartRun<'_> {
     /// Where a field of `.Release` or `.Chart` got its `text`.
     fn built_in_origin(&self, built_in: &BuiltIn, text: &str) -> Link {
         let given = |by| Step::new(Role::Given, by).holding(Some(text.into())).into();
-        let (key, release, paths) = match (built_in.object, built_in.field, &self.release) {
+        let (Release { resource, tracing }, part) = match (built_in.object, built_in.field, &self.release) {
             ("Chart", name, _) => return self.chart_field(built_in.chart, name),
             (_, "Service", _) => return given("by Helm"),
             (_, _, None) => return given("on the command line, or by default"),
-            (_, "Name", Some((key, release))) => (key, release, ["spec.releaseName", "metadata.name"]),
-            (_, _, Some((key, release))) => (key, release, ["spec.targetNamespace", "metadata.namespace"]),
+            (_, "Name", Some(release)) => (release, ReleasePart::Name),
+            (_, _, Some(release)) => (release, ReleasePart::Namespace),
         };
-        for path in paths.map(Path::dotted) {
-            if let Some(value) = tree::at(release, &path.0)
-                && value.as_str().is_some_and(|text| !text.is_empty())
-            {
-                return Link::Input(key.clone(), Field::value(path, value));
-            }
+        if let Some(path) = tracing.origin_of_release(&resource.value, part, text)
+            && let Some(value) = tree::at(&resource.value, &path.0)
+        {
+            return Link::Input(resource.key.clone(), Field::value(path, value));
         }
         given("by the namespace that the release lands in")
     }
