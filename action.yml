@@ -1,5 +1,5 @@
 name: careen
-description: Test a Flux repository, and keep one comment on the pull request with what it changes in the cluster
+description: Test a Flux or Argo CD repository, and keep one comment on the pull request with what it changes in the cluster
 branding:
   icon: anchor
   color: blue

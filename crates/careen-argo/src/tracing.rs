@@ -25,8 +25,9 @@ impl Tracing for Argo {
             && !is_address
     }
 
-    fn acts_after_helm(&self, path: &Path) -> bool {
-        *path == Path::dotted("spec.destination.namespace")
+    /// The chart sees the namespace too, and is followed where it has printed that itself.
+    fn acts_after_helm(&self, path: &Path, is_changed: bool) -> bool {
+        is_changed && *path == Path::dotted("spec.destination.namespace")
     }
 
     fn origin_of_release(&self, release: &Value, part: ReleasePart, text: &str) -> Option<Path> {

@@ -180,7 +180,11 @@ impl Cause {
             },
             Self::Helm(error) => is_unknowable_in_chart(error),
             Self::Tool(error) => error.is_unknowable(),
-            Self::OnPlaceholders(_) | Self::Limit(_) | Self::Cancelled | Self::Bug(_) => true,
+            Self::OnPlaceholders(_)
+            | Self::Limit(_)
+            | Self::Cancelled
+            | Self::System { .. }
+            | Self::Bug(_) => true,
             _ => false,
         }
     }

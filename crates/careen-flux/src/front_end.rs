@@ -235,7 +235,7 @@ impl Tracing for Flux {
         }
     }
 
-    fn acts_after_helm(&self, path: &Path) -> bool {
+    fn acts_after_helm(&self, path: &Path, _is_changed: bool) -> bool {
         starts_with(path, "spec.postRenderers") || starts_with(path, "spec.commonMetadata")
     }
 

@@ -93,6 +93,10 @@ impl Action {
         expect("a change that is taken back says so", job.passed && is_only("No object changes"), &job)?;
         let job = request.push(("", ""), &[("inputs.sha256", &"0".repeat(64))])?;
         expect("another archive is refused", !job.passed && job.log.contains("checksum"), &job)?;
+        let of_argo = format!("{ODD}/argocd");
+        let job = request.push(("1.4.2", "1.4.6"), &[("inputs.path", &of_argo)])?;
+        let is_reviewed = is_only("shop/api:1.4.6") && job.summary.contains("shop-production");
+        expect("an Argo CD repository is reviewed too", job.passed && is_reviewed, &job)?;
         other_checkouts(&request)
     }
 }
@@ -179,9 +183,12 @@ impl PullRequest {
         inputs: &[(&str, &str)],
     ) -> Result<Job> {
         let (origin, workspace) = (self.folder.path().join("origin"), tempfile::tempdir()?);
-        let values = origin.join(ODD).join("apps/production/values.yaml");
+
         self.git(&["checkout", "-qB", "change", "main"])?;
-        fs::write(&values, fs::read_to_string(&values)?.replace(old, new))?;
+        for file in ["apps/production/values.yaml", "argocd/environments/production.yaml"] {
+            let values = origin.join(ODD).join(file);
+            fs::write(&values, fs::read_to_string(&values)?.replace(old, new))?;
+        }
         self.git(&["commit", "-qam", "Change", "--allow-empty"])?;
         self.git(&["checkout", "-qB", "merge", "main"])?;
         self.git(&["merge", "-q", "--no-ff", "--no-edit", "change"])?;

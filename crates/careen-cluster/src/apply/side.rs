@@ -251,7 +251,11 @@ impl<'a> Side<'a> {
         for release in self.producers() {
             if release.info.creates_namespace {
                 let name = &release.info.target_namespace;
-                let address = Address::new(&release.target_cluster(), Identity::namespace(name));
+                // A spec may have the address of a cluster that its output knows by name.
+                let output = self.settled(&release.key).and_then(Result::ok);
+                let cluster =
+                    output.map_or_else(|| release.target_cluster(), |output| output.cluster.clone());
+                let address = Address::new(&cluster, Identity::namespace(name));
                 provide(Lack::Object(address), &release.key, &Value::Null);
             }
         }

@@ -199,8 +199,9 @@ pub trait Tracing {
         false
     }
 
-    /// Whether the field at `path` of a release acts on what Helm has printed.
-    fn acts_after_helm(&self, _path: &Path) -> bool {
+    /// Whether the field at `path` of a release acts on what Helm has printed. `is_changed` says whether the field
+    /// that is followed differs from that.
+    fn acts_after_helm(&self, _path: &Path, _is_changed: bool) -> bool {
         false
     }
 

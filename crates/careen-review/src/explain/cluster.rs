@@ -158,7 +158,8 @@ impl<'a> Tracer<'a> {
         };
 
         // A post-renderer may set a field to what it was, so it is asked even if nothing changed.
-        let is_after_helm = |input: &Field| self.tracing().acts_after_helm(&input.path);
+        let is_after_helm =
+            |input: &Field| self.tracing().acts_after_helm(&input.path, history.untouched.is_none());
         let mut origins = build.whole(index, field, &is_after_helm);
         if origins.is_empty() {
             origins = match &history.untouched {

@@ -127,9 +127,12 @@ impl Config {
         empty.parse(&files.read(FILE_NAME)?).map(Some)
     }
 
-    /// Outside git, they are looked for up to the working folder.
+    /// Outside git, they are looked for up to the working folder. None is above a root that a file names.
     fn with_those_above(mut self, baseline: Option<&Baseline>) -> Self {
         let folder = self.folder().to_owned();
+        if self.sources.iter().any(|(_, target)| *target == SourceTarget::Path(folder.clone())) {
+            return self;
+        }
         let top =
             careen_files::git::top_of(&folder).map(Path::to_owned).or_else(|| real(Path::new(".")).ok());
         let Some(top) = top else { return self };

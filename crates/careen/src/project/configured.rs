@@ -258,6 +258,8 @@ impl<'p> Configurer<'p> {
             );
         } else {
             found.retain(|folder| *folder != checkout.folder && !self.below.contains_key(folder));
+            // Such a file belongs to another repository, which lies inside this one.
+            found.retain(|folder| !crate::config::names_own_folder_as_root(&**head.files(), folder));
         }
         unread.extend(
             found

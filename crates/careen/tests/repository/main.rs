@@ -1,8 +1,9 @@
-//! The commands on a Flux repository, as a user runs them.
+//! The commands on a Flux or Argo CD repository, as a user runs them.
 
 #![allow(clippy::unwrap_used)]
 
 mod adopting;
+mod argo;
 mod build;
 mod cluster_settings;
 mod diff;

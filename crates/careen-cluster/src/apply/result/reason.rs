@@ -87,7 +87,7 @@ impl fmt::Display for Reason {
                 ),
             Self::LeftRunning(key) => write!(
                     f,
-                    "left in the cluster: {key} is not deleted, and goes on with its old spec; delete it by hand"
+                    "left in the cluster: {key} is not deleted, and goes on with its old spec; its own entry says why"
                 ),
             Self::KeepsOldSpec(key) => write!(
                     f,
