@@ -2,7 +2,7 @@
 
 use careen_cluster::front_end::{Job, Render};
 use careen_cluster::sources::Tree;
-use careen_cluster::steps::kustomize::{self, Built, Kustomize};
+use careen_cluster::steps::kustomize::{self, Kustomize};
 use careen_cluster::{Cause, Output};
 use careen_go::path;
 use careen_kustomize::{LoadRestriction, find_kustomization};
@@ -44,12 +44,7 @@ impl Job for FolderJob {
             allows_remote_bases: true,
             helm: None,
         };
-        let Built { objects, remarks, bytes, .. } = kustomize.build(render)?;
-        Ok(Output {
-            remarks,
-            bytes,
-            ..Output::new(objects, &self.namespace, render.sources.renderer.front_end())
-        })
+        Ok(kustomize.build(render)?.into_output(&self.namespace, render.sources.renderer.front_end()))
     }
 
     fn manifests(&self) -> Option<&Tree> {

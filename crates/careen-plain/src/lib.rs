@@ -16,9 +16,7 @@ use careen_cluster::front_end::{
 };
 use careen_cluster::objects::KindDescription;
 use careen_cluster::sources::Tree;
-use careen_cluster::{
-    Cause, Installation, Key, Output, Plan, Resource, ResourceKind, Resources, SourceSummary,
-};
+use careen_cluster::{Cause, Installation, Key, Output, Plan, Resource, ResourceKind};
 use careen_go::path;
 use careen_server::Schemas;
 use careen_yaml::{Text, Value};
@@ -89,14 +87,6 @@ impl FrontEnd for Plain {
 
     fn tool(&self, _entry: &Entry<'_>) -> Box<dyn Tool> {
         Box::new(self.clone())
-    }
-
-    fn sources(&self, resource: &Resource, _resources: &dyn Resources) -> Vec<SourceSummary> {
-        if !resource.key.kind.is_producer() {
-            return Vec::new();
-        }
-        let url = resource.info.path.to_string();
-        vec![SourceSummary { object: None, protocol: "folder", url, revision: String::new() }]
     }
 
     fn predict(

@@ -80,9 +80,13 @@ pub trait FrontEnd: Any + Send + Sync {
         Vec::new()
     }
 
-    /// The source that `resource` is, or for a producer those that it reads.
-    fn sources(&self, _resource: &Resource, _resources: &dyn Resources) -> Vec<SourceSummary> {
-        Vec::new()
+    /// The source that `resource` is, or for a producer those that it reads. By default that is only its folder.
+    fn sources(&self, resource: &Resource, _resources: &dyn Resources) -> Vec<SourceSummary> {
+        if !resource.key.kind.is_producer() {
+            return Vec::new();
+        }
+        let url = resource.info.path.to_string();
+        vec![SourceSummary { object: None, protocol: "folder", url, revision: String::new() }]
     }
 
     /// What `explain` needs to know of the tool's specs.

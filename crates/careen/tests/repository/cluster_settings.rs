@@ -143,6 +143,7 @@ fn no_file_or_table_is_ignored_silently() {
     assert_eq!(told.matches("it is not read, since --config names another").count(), 3, "{told}");
 
     write(folder.path(), "careen.toml", "decrypt = true");
+    write(folder.path(), "clusters/dev/careen.toml", "");
     let ran = careen(folder.path(), "build -p clusters/dev", &[]);
     assert_has(&ran.errors, "it is not read: only --config can set `decrypt`");
 }

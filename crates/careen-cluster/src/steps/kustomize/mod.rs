@@ -60,6 +60,14 @@ pub struct Built {
     pub is_unrepeatable: bool,
 }
 
+impl Built {
+    /// As a producer's whole output, whose objects land in `namespace` unless they name one.
+    pub fn into_output(self, namespace: &str, front_end: &dyn crate::front_end::FrontEnd) -> crate::Output {
+        let Self { objects, remarks, bytes, is_unrepeatable } = self;
+        crate::Output { remarks, bytes, is_unrepeatable, ..crate::Output::new(objects, namespace, front_end) }
+    }
+}
+
 /// The files of `tree`, with the edits that a replay makes to them.
 pub fn open(tree: &Tree, render: &mut Render<'_>) -> Result<Arc<dyn Files>, Cause> {
     let original = render.sources.open(tree)?;
