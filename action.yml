@@ -39,10 +39,10 @@ inputs:
     description: Keep sources and renders between runs
     default: "true"
   archive:
-    description: The path or URL of a release archive. Without one, careen is built from this action's checkout
+    description: The path or URL of a release archive. Without one, the action takes the release of its own tag, or else builds careen
     default: ""
   sha256:
-    description: The archive's checksum, which a URL must have
+    description: The archive's checksum, which a URL must have. Without `archive`, it pins the release
     default: ""
 
 outputs:
@@ -64,21 +64,30 @@ runs:
         INPUT_PATH: ${{ inputs.path }}
       run: bash "$GITHUB_ACTION_PATH/action/plan.sh"
 
+    # It comes before any step with `uses`, after which the two `github.action_` values may be that action's.
+    - id: install
+      shell: bash
+      env:
+        ACTION_REF: ${{ github.action_ref }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        INPUT_ARCHIVE: ${{ inputs.archive }}
+        INPUT_SHA256: ${{ inputs.sha256 }}
+      run: bash "$GITHUB_ACTION_PATH/action/install.sh"
+
     - id: built
-      if: inputs.archive == ''
+      if: steps.install.outputs.found == 'false'
       uses: actions/cache/restore@v5
       with:
         path: ${{ steps.plan.outputs.folder }}/built-${{ steps.plan.outputs.source }}
         key: careen-program-${{ runner.os }}-${{ runner.arch }}-${{ steps.plan.outputs.source }}
 
-    - shell: bash
+    - if: steps.install.outputs.found == 'false'
+      shell: bash
       env:
-        INPUT_ARCHIVE: ${{ inputs.archive }}
-        INPUT_SHA256: ${{ inputs.sha256 }}
         SOURCE: ${{ steps.plan.outputs.source }}
-      run: bash "$GITHUB_ACTION_PATH/action/install.sh"
+      run: bash "$GITHUB_ACTION_PATH/action/build.sh"
 
-    - if: inputs.archive == '' && steps.built.outputs.cache-hit != 'true'
+    - if: steps.install.outputs.found == 'false' && steps.built.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5
       with:
         path: ${{ steps.plan.outputs.folder }}/built-${{ steps.plan.outputs.source }}

@@ -1,4 +1,4 @@
-# The checks of .ci/run that need no corpus, and the action on this repository's own examples.
+# .ci/run without the corpus, the tests on other platforms, and the action on this repository's own examples.
 name: CI
 
 on:
@@ -13,24 +13,24 @@ env:
   RUSTUP_TOOLCHAIN: "1.95"
 
 jobs:
-  test:
-    strategy:
-      fail-fast: false
-      matrix:
-        runner: [ubuntu-24.04, macos-15]
-    runs-on: ${{ matrix.runner }}
+  all:
+    runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
-      - run: cargo fmt --all --check
-      - run: cargo clippy --locked --workspace --all-targets -- -D warnings
-      - run: cargo test --locked --workspace
+      - uses: mamba-org/setup-micromamba@v2
+      - name: Allow the namespaces that chromium and the test without a C library need
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: .ci/run
 
-  # The tests need a Unix shell, and the release must not be the first build for Windows.
-  windows:
-    runs-on: windows-2025
+  platforms:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-24.04-arm, macos-15, windows-2025]
+    runs-on: ${{ matrix.runner }}
     defaults:
       run:
         shell: bash
@@ -40,7 +40,7 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - run: cargo run --locked --bin careen -- test --path examples
+      - run: .ci/platform
 
   examples:
     runs-on: ubuntu-24.04

@@ -5,6 +5,7 @@ mod bench;
 mod differential;
 mod dist;
 mod e2e;
+mod installers;
 mod kind_tables;
 mod kubernetes;
 mod page;
@@ -20,6 +21,10 @@ use clap::Parser;
 enum Task {
     /// Make the release archive for this platform, and try it in another folder
     Dist(dist::Dist),
+    /// Write the install script and the Homebrew formula for a folder of archives
+    Installers(installers::Installers),
+    /// Install the Linux archive and wheel in each way, from a release on loopback
+    TryInstallers(installers::TryInstallers),
     /// Run the GitHub Action against a forge on loopback
     Action(action::Action),
     /// Time every command and the library, beside the real tools
@@ -49,6 +54,8 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Dist(task) => task.run(),
+        Task::Installers(task) => task.run(),
+        Task::TryInstallers(task) => task.run(),
         Task::Action(task) => task.run(),
         Task::Bench(task) => task.run(),
         Task::Differential(task) => task.run(),

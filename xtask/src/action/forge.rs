@@ -7,6 +7,9 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use careen_yaml::{Dialect, Map, Value, json};
 use loopback::{Reply, Request, Server, git_http_backend};
+use sha2::{Digest, Sha256};
+
+use crate::dist::VERSION;
 
 pub(super) const TOKEN: &str = "token-that-writes";
 pub(super) const FORKS_TOKEN: &str = "token-of-a-fork";
@@ -25,6 +28,7 @@ impl Forge {
         let held = Arc::clone(&comments);
         let server = Server::start(move |request| match &*request.path {
             "/careen.tar.gz" => Reply::ok(archive.clone()),
+            path if path.contains("/releases/download/") => release_file(path, &archive),
             path if path.starts_with("/origin/") && may_read(request) => git_http_backend(&folder, request),
             path if path.starts_with("/origin/") => Reply::status(401).with("www-authenticate", "Basic"),
             _ => answer(request, &mut held.lock().unwrap()).unwrap_or(Reply::status(404)),
@@ -39,6 +43,19 @@ impl Forge {
     pub(super) fn comments(&self, of_bots: bool) -> Vec<String> {
         let comments = self.comments.lock().unwrap();
         comments.iter().filter(|(is_bot, _)| *is_bot == of_bots).map(|(_, text)| text.clone()).collect()
+    }
+}
+
+/// `good/careen` has a release for any platform, `damaged/careen` one with wrong checksums, and others have none.
+fn release_file(path: &str, archive: &[u8]) -> Reply {
+    let Some((repository, file)) = path.split_once(&format!("/releases/download/v{VERSION}/")) else {
+        return Reply::status(404);
+    };
+    match (repository, file.ends_with(".sha256")) {
+        ("/good/careen" | "/damaged/careen", false) => Reply::ok(archive),
+        ("/good/careen", true) => Reply::ok(hex::encode(Sha256::digest(archive))),
+        ("/damaged/careen", true) => Reply::ok("0".repeat(64)),
+        _ => Reply::status(404),
     }
 }
 

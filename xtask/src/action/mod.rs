@@ -1,6 +1,7 @@
 //! Runs the scripts of action.yml through the life of one pull request, against a forge on loopback.
 
 mod forge;
+mod releases;
 mod runner;
 
 use std::fs;
@@ -97,7 +98,8 @@ impl Action {
         let job = request.push(("1.4.2", "1.4.6"), &[("inputs.path", &of_argo)])?;
         let is_reviewed = is_only("shop/api:1.4.6") && job.summary.contains("shop-production");
         expect("an Argo CD repository is reviewed too", job.passed && is_reviewed, &job)?;
-        other_checkouts(&request)
+        other_checkouts(&request)?;
+        releases::check(&request.forge, &request.digest, &self.archive)
     }
 }
 

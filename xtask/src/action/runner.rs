@@ -28,18 +28,27 @@ pub(super) fn run(workspace: &Path, context: &[(&str, &str)], variables: &[(&str
         context.entry(format!("inputs.{name}")).or_insert(default);
     }
 
+    let given_path = variables.iter().find(|(name, _)| *name == "PATH").map(|(_, path)| path.to_string());
+    let machines_path = given_path.map_or_else(|| std::env::var("PATH"), Ok)?;
     let temporary = tempfile::tempdir()?;
     let file = |name: &str| temporary.path().join(name);
     let read = |name: &str| fs::read_to_string(file(name)).unwrap_or_default();
     let (mut passed, mut log, mut outputs) = (true, String::new(), String::new());
     for step in action["runs"]["steps"].as_list().unwrap_or_default() {
         let Some(script) = step["run"].as_str().filter(|_| passed) else { continue };
+        if let Some(condition) = step["if"].as_str() {
+            let (name, wanted) =
+                condition.split_once(" == ").ok_or("a script's `if` must be `NAME == 'TEXT'`")?;
+            if context.get(name).map_or("", String::as_str) != wanted.trim_matches('\'') {
+                continue;
+            }
+        }
         if script.contains("${{") {
             return Err(format!("an expression in a script would make text into code: {script}").into());
         }
         let own = step["env"].as_map().into_iter().flat_map(Map::iter);
         let added = read("path");
-        let search_path = Vec::from_iter(added.lines().map(str::to_owned).chain([std::env::var("PATH")?]));
+        let search_path = Vec::from_iter(added.lines().map(str::to_owned).chain([machines_path.clone()]));
         fs::write(file("output"), "")?;
         let ran = Command::new("bash")
             .args(["--noprofile", "--norc", "-eo", "pipefail", "-c", &format!("exec 2>&1\n{script}")])

@@ -1,5 +1,6 @@
 //! The release archive: the program, its completions, man pages and schema, and all licences.
 
+mod build;
 mod notices;
 
 use std::fs::{self, File};
@@ -11,10 +12,11 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 
+use self::build::Build;
 use crate::Result;
 use crate::system::{copy_folder, output, root};
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Each shell, and the name under which it looks for a completion script.
 const COMPLETIONS: [(&str, &str); 5] = [
@@ -27,9 +29,21 @@ const COMPLETIONS: [(&str, &str); 5] = [
 
 #[derive(clap::Args)]
 pub(crate) struct Dist {
-    /// A program that is already built for this platform [default: make a release build]
+    /// A program that is already built [default: make a release build]
     #[arg(long, value_name = "FILE")]
     careen: Option<PathBuf>,
+
+    /// Make the wheel too, with maturin
+    #[arg(long, conflicts_with = "careen")]
+    wheel: bool,
+
+    /// The platform, as rustc names it [default: this machine's]
+    #[arg(long, value_name = "TUPLE")]
+    target: Option<String>,
+
+    /// What runs a program for that platform here, such as qemu-aarch64 or wine
+    #[arg(long, value_name = "PROGRAM")]
+    emulator: Option<PathBuf>,
 
     /// Where to put the archive and its checksum
     #[arg(long, default_value = "target/dist", value_name = "DIR")]
@@ -38,11 +52,12 @@ pub(crate) struct Dist {
 
 impl Dist {
     pub(crate) fn run(self) -> Result<()> {
-        let program = self.careen.map_or_else(build, Ok)?;
-        let platform = output(Command::new("rustc").args(["--print", "host-tuple"]))?.trim().to_owned();
-        let (name, scratch) = (format!("careen-{VERSION}-{platform}"), tempfile::tempdir()?);
-        let (staged, archive) = (scratch.path().join("staged"), self.out.join(format!("{name}.tar.gz")));
-        stage(&program, &platform, &staged)?;
+        let target = self.target.clone().map_or_else(host, Ok)?;
+        let build = Build::new(&target);
+        let program = self.careen.clone().map_or_else(|| build.program(), Ok)?;
+        let (name, scratch) = (format!("careen-{VERSION}-{target}"), tempfile::tempdir()?);
+        let (staged, archive) = (scratch.path().join("staged"), self.out.join(archive_name(&target)));
+        self.stage(&program, &target, &staged)?;
 
         fs::create_dir_all(&self.out)?;
         let mut packed = tar::Builder::new(GzEncoder::new(File::create(&archive)?, Compression::default()));
@@ -53,49 +68,65 @@ impl Dist {
         fs::write(archive.with_added_extension("sha256"), format!("{digest}  {name}.tar.gz\n"))?;
 
         tar::Archive::new(GzDecoder::new(File::open(&archive)?)).unpack(scratch.path())?;
-        try_out(&program_in(&scratch.path().join(&name)), &scratch.path().join("fleet"))?;
+        try_out(|| self.command(&program_in(&scratch.path().join(&name), &target)))?;
+        if self.wheel {
+            build.wheel(&staged.join("THIRD-PARTY.txt"), &self.out)?;
+        }
         println!("{}", archive.display());
         Ok(())
     }
-}
 
-fn program_in(folder: &Path) -> PathBuf {
-    folder.join("careen").with_extension(std::env::consts::EXE_EXTENSION)
-}
+    fn command(&self, program: &Path) -> Command {
+        let Some(emulator) = &self.emulator else { return Command::new(program) };
+        let mut command = Command::new(emulator);
+        command.arg(program);
+        command
+    }
 
-fn build() -> Result<PathBuf> {
-    let mut cargo = Command::new(env!("CARGO"));
-    match cargo.args(["build", "--locked", "--release"]).current_dir(root()).status()?.success() {
-        // This program lies in the same target folder, wherever that is.
-        true => Ok(program_in(&std::env::current_exe()?.with_file_name("..").join("release"))),
-        false => Err("the build failed".into()),
+    /// What is made from the flags comes from `program` itself, so it cannot differ from it.
+    fn stage(&self, program: &Path, target: &str, folder: &Path) -> Result<()> {
+        fs::create_dir_all(folder.join("completions"))?;
+        let staged = program_in(folder, target);
+        fs::copy(program, &staged).map_err(|error| format!("{}: {error}", program.display()))?;
+        let careen = || self.command(&staged);
+        for (shell, file) in COMPLETIONS {
+            fs::write(folder.join("completions").join(file), output(careen().args(["completion", shell]))?)?;
+        }
+        output(careen().args(["generate", "man"]).arg(folder.join("man")))?;
+        fs::write(folder.join("careen.schema.json"), output(careen().args(["generate", "schema"]))?)?;
+        for file in ["CHANGELOG.md", "LICENSE", "NOTICE", "README.md"] {
+            fs::copy(root().join(file), folder.join(file))?;
+        }
+        copy_folder(&root().join("docs"), &folder.join("docs"))?;
+        let mut notices = notices::of_dependencies(target)?;
+        if self.careen.is_none() && build::has_static_glibc(target) {
+            notices += &notices::of_glibc()?;
+        }
+        Ok(fs::write(folder.join("THIRD-PARTY.txt"), notices)?)
     }
 }
 
-/// What is made from the flags comes from `program` itself, so it cannot differ from it.
-fn stage(program: &Path, platform: &str, folder: &Path) -> Result<()> {
-    fs::create_dir_all(folder.join("completions"))?;
-    fs::copy(program, program_in(folder)).map_err(|error| format!("{}: {error}", program.display()))?;
-    let careen = || Command::new(program_in(folder));
-    for (shell, file) in COMPLETIONS {
-        fs::write(folder.join("completions").join(file), output(careen().args(["completion", shell]))?)?;
-    }
-    output(careen().args(["generate", "man"]).arg(folder.join("man")))?;
-    fs::write(folder.join("careen.schema.json"), output(careen().args(["generate", "schema"]))?)?;
-    for file in ["CHANGELOG.md", "LICENSE", "NOTICE", "README.md"] {
-        fs::copy(root().join(file), folder.join(file))?;
-    }
-    copy_folder(&root().join("docs"), &folder.join("docs"))?;
-    Ok(fs::write(folder.join("THIRD-PARTY.txt"), notices::of_dependencies(platform)?)?)
+/// This machine's platform, as rustc names it.
+pub(crate) fn host() -> Result<String> {
+    Ok(output(Command::new("rustc").args(["--print", "host-tuple"]))?.trim().to_owned())
 }
 
-/// Does the main job with the unpacked program, on a copy of the examples.
-fn try_out(program: &Path, fleet: &Path) -> Result<()> {
-    copy_folder(&root().join("examples"), fleet)?;
+pub(crate) fn archive_name(target: &str) -> String {
+    format!("careen-{VERSION}-{target}.tar.gz")
+}
+
+fn program_in(folder: &Path, target: &str) -> PathBuf {
+    folder.join(if target.contains("-windows-") { "careen.exe" } else { "careen" })
+}
+
+/// Does the main job with an installed program, on a copy of the examples.
+pub(crate) fn try_out(careen: impl Fn() -> Command) -> Result<()> {
+    let fleet = tempfile::tempdir()?;
+    copy_folder(&root().join("examples"), fleet.path())?;
     let expected =
         [("--version", VERSION), ("build", "image: example.com/shop/web:1.4.2"), ("test", "4 passed;")];
     for (command, text) in expected {
-        let printed = output(Command::new(program).arg(command).current_dir(fleet))?;
+        let printed = output(careen().arg(command).current_dir(&fleet))?;
         if !printed.contains(text) {
             return Err(format!("`careen {command}` did not print `{text}`:\n{printed}").into());
         }

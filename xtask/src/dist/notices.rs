@@ -47,6 +47,22 @@ pub(super) fn of_dependencies(platform: &str) -> Result<String> {
     Ok(notices)
 }
 
+/// The notice for a program with this machine's glibc inside it. Debian and Ubuntu have the licence's text.
+pub(super) fn of_glibc() -> Result<String> {
+    let version = output(Command::new("getconf").arg("GNU_LIBC_VERSION"))?;
+    let licence = fs::read_to_string("/usr/share/common-licenses/LGPL-2.1").unwrap_or_else(|_| {
+        "The licence is at https://www.gnu.org/licenses/old-licenses/lgpl-2.1.html\n".to_owned()
+    });
+    Ok(format!(
+        "\n{:=<80}\n{}, copyright Free Software Foundation, Inc. and others: LGPL-2.1-or-later\n\n\
+         The GNU C Library is linked into this program. A release has its source as glibc-source_*.deb.\n\
+         To link careen with another version, run `cargo xtask dist` in careen's source on a machine that has it.\n\n\
+         {licence}",
+        "",
+        version.trim()
+    ))
+}
+
 /// At any depth, since a crate may carry a C library under its own licence.
 fn licences_in(folder: &Path) -> Result<Vec<String>> {
     let mut texts = Vec::new();
