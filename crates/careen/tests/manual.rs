@@ -144,6 +144,22 @@ fn the_help_of_every_command_has_examples_that_work() {
 }
 
 #[test]
+fn help_fits_two_screens_and_the_help_command_has_every_flag() {
+    let reader = Reader::of(String::new());
+    let commands =
+        ["", "diff", "test", "build", "get", "explain", "fetch", "template", "kustomize", "values get"];
+    for command in commands {
+        let (status, help) = reader.run(&reader.folder, &format!("careen {command} --help"));
+        assert_eq!(status, 0, "{help}");
+        assert!(help.lines().count() <= 60, "{help}");
+        assert!(help.lines().all(|line| line.chars().count() <= 100), "{help}");
+    }
+    let (_, short) = reader.run(&reader.folder, "careen diff -h");
+    assert!(short.contains("--base <REV>") && !short.contains("--render-cache-mb"), "{short}");
+    assert!(reader.run(&reader.folder, "careen help diff").1.contains("--render-cache-mb"));
+}
+
+#[test]
 fn the_published_schema_is_the_programs() {
     let reader = Reader::of(String::new());
     let published = fs::read_to_string(Path::new(ROOT).join("docs/careen.schema.json")).unwrap();

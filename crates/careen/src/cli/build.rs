@@ -1,4 +1,4 @@
-//! `careen build`: the objects that Flux will apply.
+//! `careen build`: the objects that Flux or Argo CD will apply.
 
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
@@ -26,11 +26,11 @@ const FIXED_SEED: [u8; 32] = [0; 32];
   careen build --output-dir ../rendered
   careen build --path charts/web --set replicas=2")]
 pub(super) struct Build {
-    /// Whose output to print
+    /// Whose objects to print
     #[arg(default_value = "all", value_parser = Subject::parser(&[]))]
     what: Subject,
 
-    /// Only the Kustomization, HelmRelease or Application of this name
+    /// Only the Kustomization, HelmRelease or Application so named
     name: Option<String>,
 
     /// The format to print in
@@ -45,7 +45,7 @@ pub(super) struct Build {
     #[arg(long)]
     with_namespaces: bool,
 
-    /// Write each object to DIR/CLUSTER/NAMESPACE/KIND-NAME.yaml, and remove what is left of an earlier build. Implies --with-namespaces
+    /// Write each object to DIR/CLUSTER/NAMESPACE/KIND-NAME.yaml, and remove stale files. Implies --with-namespaces
     #[arg(long, value_name = "DIR", conflicts_with = "output_file")]
     output_dir: Option<PathBuf>,
 

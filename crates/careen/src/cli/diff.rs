@@ -18,17 +18,20 @@ use super::formats;
 use super::output::{self, Failure};
 
 #[derive(Args)]
-#[command(after_help = "Examples:
-  careen diff
-  careen diff --base origin/main -o markdown
-  careen diff --deny hazards
-  careen diff --path charts/web -f apps/production/values.yaml")]
+#[command(
+    after_help = "Examples:
+  careen diff                                 # what does my branch change?
+  careen diff --base origin/main -o markdown  # as a comment for a pull request
+  careen diff --deny hazards                  # fail on data loss or a major version
+  careen diff --path charts/web -f apps/production/values.yaml",
+    mut_arg("base", |arg| arg.help("The git revision to compare with [default: the merge base with the default branch]"))
+)]
 pub(super) struct DiffCommand {
-    /// Whose output to compare, or `images` for the images that are new
+    /// What to compare; `images` lists new images
     #[arg(default_value = "all", value_parser = Subject::parser(&[Subject::Images]))]
     what: Subject,
 
-    /// Only the Kustomization, HelmRelease or Application of this name
+    /// Only the Kustomization, HelmRelease or Application so named
     name: Option<String>,
 
     /// The format to print in [default: human, or name for images]
@@ -47,11 +50,11 @@ pub(super) struct DiffCommand {
     #[arg(long, value_delimiter = ',', default_values = Noise::DEFAULT_ATTRIBUTES, value_name = "KEY")]
     strip_attr: Vec<String>,
 
-    /// Fields to hide
+    /// Hide these fields
     #[arg(long, value_delimiter = ',', value_name = "A.B.C")]
     strip_field: Vec<String>,
 
-    /// Show the data of Secrets, and decrypted or supplied text
+    /// Do not mask secrets
     #[arg(long)]
     show_secrets: bool,
 
@@ -63,7 +66,7 @@ pub(super) struct DiffCommand {
     #[arg(long)]
     exit_code: bool,
 
-    /// Exit 1 on a hazard with one of these codes; `hazards` stands for all
+    /// Exit 1 on these hazards; `hazards` means all
     #[arg(long, value_delimiter = ',', value_name = "CODE", value_parser = hazard_codes())]
     deny: Vec<String>,
 

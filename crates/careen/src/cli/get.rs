@@ -26,7 +26,7 @@ pub(super) struct Get {
     #[arg(default_value = "all", value_parser = Subject::parser(&[Subject::Images, Subject::Clusters, Subject::Sources, Subject::Tree]))]
     what: Subject,
 
-    /// Only the Kustomization, HelmRelease or Application of this name
+    /// Only the Kustomization, HelmRelease or Application so named
     name: Option<String>,
 
     /// The format to print in

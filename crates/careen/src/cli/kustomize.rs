@@ -25,11 +25,11 @@ pub(super) struct Kustomize {
     output: Option<PathBuf>,
 
     /// Whether a kustomization may name files outside its own folder
-    #[arg(long, value_enum, default_value_t = Restrictor::RootOnly)]
+    #[arg(long, value_enum, default_value_t = Restrictor::RootOnly, value_name = "RULE")]
     load_restrictor: Restrictor,
 
     /// The order of the output, where the kustomization has no `sortOptions` [default: legacy]
-    #[arg(long, value_enum)]
+    #[arg(long, value_enum, value_name = "ORDER")]
     reorder: Option<Reorder>,
 
     /// Add the label app.kubernetes.io/managed-by
@@ -58,7 +58,7 @@ pub(super) struct Kustomize {
     plugin_flags: PluginFlags,
 }
 
-/// Accepted so that scripts run unchanged. A plugin that is not built in is still refused, by name.
+// Accepted so that scripts run unchanged. A plugin that is not built in is still refused, by name.
 #[derive(Args)]
 struct PluginFlags {
     /// As in kustomize, this turns on `--enable-helm`.

@@ -22,9 +22,7 @@ pub(super) fn with_flag(program: Command) -> Command {
                 .value_name("NAME=N")
                 .value_parser(|text: &str| text.parse::<Setting>())
                 .help_heading("Limits")
-                .help(
-                    "Raise or lower a limit on input, as in `output-bytes=1GiB`. A refusal names its limit",
-                ),
+                .help("Raise or lower a limit on input, as in `output-bytes=1GiB`"),
         )
     })
 }

@@ -15,6 +15,7 @@ mod fetching;
 mod formats;
 mod generate;
 mod get;
+mod help;
 mod hints;
 mod inventory;
 mod kustomize;
@@ -30,22 +31,25 @@ mod test;
 mod values;
 mod watch;
 
+use std::io::Write;
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::cluster::{Session, Stop};
 use self::output::Failure;
 
-/// Shows what a GitOps repository will put in a cluster, before the merge and without a cluster.
+/// Shows what a Flux or Argo CD repository will do to a cluster, before the merge.
 #[derive(Parser)]
 #[command(
     name = "careen",
     version,
-    after_help = "Examples, in a Flux repository:
-  careen test
-  careen diff
-  careen help diff"
+    after_help = "Examples, at the root of a repository:
+  careen diff         # what does my change do to each cluster?
+  careen test         # will it all apply?
+  careen diff --help  # a command's everyday flags
+  careen help diff    # all of them"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -54,16 +58,16 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Print the objects that Flux will apply
-    Build(Box<build::Build>),
-    /// Show what a change does to the cluster
+    /// Show what a change will create, update, restart or delete, and what will fail
     Diff(Box<diff::DiffCommand>),
+    /// Check that Flux or Argo CD, and the API server, will accept what is rendered
+    Test(Box<test::Test>),
+    /// Print the objects that Flux or Argo CD will apply
+    Build(Box<build::Build>),
     /// Say which file and line a field came from, or what a code means
     Explain(Box<explain::Explain>),
-    /// List a repository's clusters, producers, sources or images, or draw their tree
+    /// List Kustomizations, HelmReleases, Applications, clusters, sources or images
     Get(Box<get::Get>),
-    /// Check that Flux and the cluster will accept what is rendered
-    Test(Box<test::Test>),
     /// Fetch every source of a repository, so that --offline works
     Fetch(Box<fetch::Fetch>),
     #[command(flatten)]
@@ -84,12 +88,14 @@ enum Command {
 #[command(defer = true)]
 enum Standalone {
     /// Build a Kustomize tree, as `kustomize build` does
-    #[command(after_help = "Example:\n  careen kustomize apps/production")]
+    #[command(after_help = "Examples:
+  careen kustomize apps/production
+  careen kustomize apps/production --explain HelmRelease/web:.spec.values.replicas")]
     Kustomize(Box<kustomize::Kustomize>),
     /// Render a Helm chart, as `helm template` does
-    #[command(
-        after_help = "Example:\n  careen template web charts/web -f apps/production/values.yaml --set replicas=2"
-    )]
+    #[command(after_help = "Examples:
+  careen template web charts/web -f apps/production/values.yaml --set replicas=2
+  careen template web charts/web --explain Deployment/web:.spec.replicas")]
     Template(Box<template::Args>),
     /// Merge, inspect, edit and check Helm values
     #[command(subcommand)]
@@ -144,11 +150,23 @@ pub(crate) fn run() -> ExitCode {
         }),
         Err(Stop::Failed(failure)) => failure.exit(),
         Err(Stop::Usage(usage)) => {
+            if usage.kind() == ErrorKind::DisplayHelp && print_short_help() {
+                return ExitCode::SUCCESS;
+            }
             let _ = usage.print();
             // clap would exit 2; the tools that careen replaces exit 1.
             if usage.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
         }
     }
+}
+
+/// Prints the summary of a command's flags. Returns false if the command line asks for none.
+fn print_short_help() -> bool {
+    let arguments = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let Some(summary) = help::summary(Cli::command(), &Vec::from_iter(arguments)) else { return false };
+    // A reader that has gone away is no failure.
+    let _ = write!(anstream::stdout(), "{}", summary.ansi());
+    true
 }
 
 fn parse(session: &mut Session) -> Result<ArgMatches, Stop> {

@@ -1,4 +1,4 @@
-//! `careen test`: whether Flux and the cluster will accept what the repository renders.
+//! `careen test`: whether the controllers and the API server will accept what the repository renders.
 
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
@@ -15,16 +15,16 @@ use super::output::{self, Failure};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
-  careen test
-  careen test --base main
+  careen test              # every cluster of this repository
+  careen test --base main  # fail only on what is new
   careen test --kube-version 1.34 --deny duplicate-object -o github
   careen template web charts/web | careen test -")]
 pub(super) struct Test {
-    /// Whose output to test, or `-` for the objects on standard input
+    /// What to test; `-` reads objects from stdin
     #[arg(default_value = "all", value_parser = Subject::parser(&[Subject::StandardInput]))]
     what: Subject,
 
-    /// Only the Kustomization, HelmRelease or Application of this name
+    /// Only the Kustomization, HelmRelease or Application so named
     name: Option<String>,
 
     /// The format to print in
@@ -36,15 +36,15 @@ pub(super) struct Test {
     #[arg(long, value_delimiter = ',', value_name = "DIR")]
     schemas: Vec<PathBuf>,
 
-    /// Fail on findings with these codes; `warnings` stands for all that warn by default. `careen explain CODE` says what each means
-    #[arg(long, value_delimiter = ',', value_name = "CODE", value_parser = codes())]
+    /// Fail on these codes; `warnings` means every warning. `careen explain codes` lists them
+    #[arg(long, value_delimiter = ',', value_name = "CODE", value_parser = codes(), hide_possible_values = true)]
     deny: Vec<Codes>,
 
-    /// Report these, and do not fail on them; this wins over --deny
+    /// Only warn of these codes; this wins over --deny
     #[arg(long, value_delimiter = ',', value_name = "CODE", value_parser = codes(), hide_possible_values = true)]
     warn: Vec<Codes>,
 
-    /// Do not report these; this wins over both
+    /// Do not report these codes; this wins over both
     #[arg(long, value_delimiter = ',', value_name = "CODE", value_parser = codes(), hide_possible_values = true)]
     allow: Vec<Codes>,
 

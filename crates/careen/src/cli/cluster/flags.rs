@@ -22,27 +22,27 @@ const DEFAULT_RENDER_CACHE_MIB: usize = 256;
 
 #[derive(Args)]
 pub(in crate::cli) struct ClusterFlags {
-    /// A repository's root, in which every cluster is found, one cluster's entry folder, or a plain chart, overlay or folder of manifests
+    /// A repository's root, one cluster's folder, a root Application, or a chart, overlay or folder of manifests
     #[arg(short, long, default_value = ".", value_name = "DIR")]
     pub path: PathBuf,
 
-    /// A file of flag defaults and `[sources]` [default: the nearest careen.toml at or above --path]
+    /// A file of settings [default: the nearest careen.toml]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 
-    /// Cover only what differs from this git revision [default for diff: the merge base with the default branch]
+    /// Only what differs from this git revision
     #[arg(long, value_name = "REV", conflicts_with = "path_orig")]
     base: Option<String>,
 
-    /// Cover only what differs from this copy of --path
+    /// Compare with this folder in place of a git revision
     #[arg(short = 'P', long, value_name = "DIR")]
     path_orig: Option<PathBuf>,
 
-    /// Only Kustomizations, HelmReleases and Applications in this namespace. For a plain chart or folder, the namespace that it goes to
+    /// Only Kustomizations, HelmReleases and Applications in this namespace. A plain chart or folder is installed there
     #[arg(short, long)]
     namespace: Option<String>,
 
-    /// Only those with these labels
+    /// Only those that have these labels
     #[arg(short = 'l', long, value_delimiter = ',', value_name = "KEY=VALUE", value_parser = label)]
     selector: Vec<(Text, Text)>,
 
@@ -58,7 +58,7 @@ pub(in crate::cli) struct ClusterFlags {
     #[arg(long, default_value_t = 1024, value_name = "MIB")]
     disk_cache_mb: u64,
 
-    /// Say which versions each cluster is rendered with, and where each came from. `test` also lists every producer
+    /// Print each cluster's Kubernetes, Flux or Argo CD and Helm versions. `test` also lists what passes
     #[arg(short, long)]
     pub verbose: bool,
 
@@ -81,11 +81,11 @@ pub(in crate::cli) struct ClusterFlags {
 
 #[derive(Args)]
 struct Description {
-    /// The Flux version whose rules apply [default: the one that the repository states, else the newest]
+    /// The Flux version [default: the repository's, else the newest]
     #[arg(long, value_name = "VERSION")]
     flux_version: Option<FluxVersion>,
 
-    /// The Argo CD version whose rules apply [default: the one that the repository installs, else the newest]
+    /// The Argo CD version [default: the repository's, else the newest]
     #[arg(long, value_name = "VERSION")]
     argo_version: Option<careen::argo::ArgoVersion>,
     /// A plugin of Argo CD that stands for helm, kustomize or directory; `*` is any plugin
@@ -103,7 +103,7 @@ struct Description {
     #[arg(long)]
     disable_chart_digest_tracking: bool,
 
-    /// The Kubernetes version that charts see [default: 1.36]
+    /// The cluster's Kubernetes version [default: 1.36]
     #[arg(long, value_name = "VERSION", value_parser = kube_version)]
     kube_version: Option<KubeVersion>,
 
@@ -115,15 +115,15 @@ struct Description {
     #[arg(short, long, value_delimiter = ',', value_name = "API")]
     api_versions: Vec<String>,
 
-    /// Objects that exist only in the cluster; `-` is standard input. With a base, a file that it has is read from there
+    /// A file of objects that only the cluster has, or `-` for stdin
     #[arg(long, value_delimiter = ',', value_name = "FILE")]
     supply: Vec<PathBuf>,
 
-    /// Take objects of these kinds to exist in the cluster, where nothing accounts for them
+    /// Assume that the cluster has any such object that is missing
     #[arg(long, value_enum, value_delimiter = ',', value_name = "KIND")]
     allow_missing_kinds: Vec<MissingKind>,
 
-    /// The cluster has nothing but this repository and --supply, so what nothing renders is a failure
+    /// Fail on whatever is missing from the repository and --supply
     #[arg(long)]
     self_contained: bool,
 

@@ -10,7 +10,7 @@ use super::Session;
 
 #[derive(Args)]
 pub(super) struct PlainFlags {
-    /// Read the chart's values from this file; `-` is standard input
+    /// Read the chart's values from this file, or `-` for stdin
     #[arg(short = 'f', long, value_delimiter = ',', value_name = "FILE")]
     values: Vec<PathBuf>,
 

@@ -5,7 +5,7 @@ use clap::Args;
 
 #[derive(Args)]
 pub(in crate::cli) struct ShardFlag {
-    /// Only the Ith of N parts of the clusters and their producers; count from 0 or from 1
+    /// Only part I of N, for a CI matrix; count from 0 or from 1
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
 }

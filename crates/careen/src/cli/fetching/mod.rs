@@ -20,7 +20,7 @@ pub(crate) struct FetchFlags {
     #[arg(long)]
     pub(crate) offline: bool,
 
-    /// Refuse private, loopback and link-local addresses, but those of your mirrors and proxy
+    /// Refuse private addresses, except your mirrors and proxy
     #[arg(long)]
     restrict_egress: bool,
 
@@ -28,7 +28,7 @@ pub(crate) struct FetchFlags {
     #[arg(long, value_name = "FILE")]
     registry_config: Option<PathBuf>,
 
-    /// How often to try again after a passing fault
+    /// How often to retry after a temporary failure
     #[arg(long, default_value_t = 3, value_name = "N")]
     retries: u32,
 

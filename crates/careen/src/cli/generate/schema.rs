@@ -1,4 +1,4 @@
-//! The JSON Schema of careen.toml, whose keys are the flags of the commands on a Flux repository.
+//! The JSON Schema of careen.toml, whose keys are the flags of the commands on a repository.
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet};
