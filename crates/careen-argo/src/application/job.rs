@@ -63,6 +63,7 @@ impl Job for ApplicationJob {
                 Program::Kustomize(spec) => kustomize::render(&source, spec, render)?,
                 Program::Directory(spec) => directory::render(&source, spec)?,
             };
+            joined.stored_as = output.stored_as.clone().filter(|_| self.sources.len() == 1);
             join(&mut joined, output);
         }
         render.sources.warnings.extend(self.assumptions.iter().cloned());

@@ -24,8 +24,8 @@ pub struct Wants {
     pub deleted: BTreeSet<Key>,
     /// Namespaces in which an object is created that one of their releases may print already.
     pub(crate) namespaces: BTreeSet<Text>,
-    /// The releases that may define kinds.
-    pub(crate) definitions: bool,
+    /// The releases that may define kinds of these groups.
+    pub(crate) definitions: crate::sources::Groups,
     /// Whether every release must be rendered.
     pub(crate) all_releases: bool,
 }

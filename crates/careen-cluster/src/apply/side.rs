@@ -208,9 +208,9 @@ impl<'a> Side<'a> {
         outcome.result(self.tool().is_strict()).cloned().map_err(Cause::clone)
     }
 
-    /// Whether a CRD that has not been rendered could change what this render was told is served.
-    pub(super) fn may_yet_answer(&self, outcome: &Outcome) -> bool {
-        self.cluster.served.may_yet_answer(&outcome.api_questions)
+    /// The groups in which a CRD that has not been rendered could change what this render was told is served.
+    pub(super) fn groups_in_doubt(&self, outcome: &Outcome) -> crate::sources::Groups {
+        self.cluster.served.groups_in_doubt(&outcome.api_questions)
     }
 
     /// The producer that renders what is lacking, if any does.

@@ -1,5 +1,6 @@
 //! The kinds that take part in a build. Each front end declares its own.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
@@ -7,11 +8,11 @@ use careen_kube::group_of;
 use careen_yaml::Value;
 
 /// A kind of object that renders others, or that a reference can lead to. Objects of any other kind are only output.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct ResourceKind(&'static KindDescription);
 
 /// What a front end says of one of its kinds.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq)]
 pub struct KindDescription {
     /// Where its objects come in a listing. Lower numbers come first.
     pub order: u8,
@@ -78,6 +79,31 @@ impl ResourceKind {
     /// Whether it is ConfigMap or Secret.
     pub fn holds_data(self) -> bool {
         Self::DATA.contains(&self)
+    }
+}
+
+/// Keys are compared all the time, and two kinds of one order are nearly always one description.
+impl Ord for ResourceKind {
+    fn cmp(&self, other: &Self) -> Ordering {
+        if std::ptr::eq(self.0, other.0) {
+            return Ordering::Equal;
+        }
+        let by_name = || self.name().cmp(other.name());
+        // Some processors are slow to compare two empty texts, as the core group is.
+        let by_group = || {
+            if self.group().is_empty() && other.group().is_empty() {
+                Ordering::Equal
+            } else {
+                self.group().cmp(other.group())
+            }
+        };
+        self.0.order.cmp(&other.0.order).then_with(by_group).then_with(by_name)
+    }
+}
+
+impl PartialOrd for ResourceKind {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

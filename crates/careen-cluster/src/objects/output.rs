@@ -49,6 +49,8 @@ pub struct Output {
     pub bytes: usize,
     /// The objects that references can lead to, and those that controllers will make of them.
     pub resources: Vec<Arc<Resource>>,
+    /// What names this very output in later runs too, if it is kept on disk.
+    pub stored_as: Option<Text>,
     /// The APIs of a chart's `crds/`, which are served before its templates run.
     pub installed_first: Vec<Text>,
 }

@@ -11,6 +11,7 @@ use careen_kube::apis::{is_built_in, served_by};
 use careen_kube::is_crd;
 use careen_yaml::{Text, Value};
 
+use crate::sources::Groups;
 use crate::{Capabilities, Key, Output, Settings};
 
 /// The APIs that charts see as served.
@@ -60,9 +61,11 @@ impl ScopeQuestions {
         answer
     }
 
-    /// Whether a CRD that is not rendered yet could change one of the answers.
-    pub(crate) fn may_yet_change(&self) -> bool {
-        !self.denied.is_empty()
+    /// Adds the groups in which a CRD that is not rendered yet could change one of the answers.
+    pub(crate) fn add_groups_in_doubt(&self, groups: &mut Groups) {
+        for name in &self.denied {
+            groups.add(name.split_once('.').map_or("", |(_, group)| group));
+        }
     }
 }
 
@@ -171,10 +174,21 @@ impl Served {
             && (!questions.listed || self.list_for(release) == *then)
     }
 
-    /// Whether a CRD that is not rendered yet could change one of these answers.
-    pub(crate) fn may_yet_answer(&self, questions: &ApiQuestions) -> bool {
-        self.follows_repository
-            && (questions.listed || questions.asked.iter().any(|(api, has)| !has && !is_built_in(api)))
+    /// The groups in which a CRD that is not rendered yet could change one of these answers.
+    pub(crate) fn groups_in_doubt(&self, questions: &ApiQuestions) -> Groups {
+        let mut groups = Groups::default();
+        if !self.follows_repository {
+            return groups;
+        }
+        if questions.listed {
+            groups.add_all();
+        }
+        for (api, has) in &questions.asked {
+            if !has && !is_built_in(api) {
+                groups.add(api.split('/').next().unwrap_or(api));
+            }
+        }
+        groups
     }
 }
 

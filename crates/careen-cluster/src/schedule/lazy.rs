@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::Cluster;
 use crate::apply::{Plan, Side, Wants};
 use crate::front_end::{AnyJob, Planned};
-use crate::sources::{ChartPlan, Mentions, Opener};
+use crate::sources::{ChartPlan, Groups, Mentions, Opener};
 use crate::{Cause, Key, Resource};
 
 /// The two sides of a comparison, while they settle.
@@ -125,7 +125,7 @@ impl<'a> Sides<'a> {
             self.opened.extend(deleted);
             self.open_unchanged(|release| {
                 all_releases
-                    || (definitions && release.mentions.definitions)
+                    || definitions.meets(&release.mentions.definitions)
                     || namespaces.contains(&release.namespace)
             });
         }
@@ -253,7 +253,7 @@ impl<'a> Sides<'a> {
     /// Opens the unchanged releases that may print what another producer looks for.
     fn open_for_inputs(&mut self, is_any_unplanned: bool) {
         let mut lacks_object = is_any_unplanned;
-        let mut lacks_api = false;
+        let mut groups_in_doubt = Groups::default();
         let mut namespaces = BTreeSet::new();
         let at_stake = |release: &Resource| {
             let key = &release.key;
@@ -264,7 +264,7 @@ impl<'a> Sides<'a> {
         for side in [&self.before, &self.after] {
             for (producer, node) in side.counted(&at_stake) {
                 lacks_object |= node.missing.absent;
-                lacks_api |= side.may_yet_answer(&node.outcome);
+                groups_in_doubt.join(&side.groups_in_doubt(&node.outcome));
                 // A release may print another copy of a ConfigMap or Secret that was found.
                 if producer.info.reads_data && self.differs(&producer.key) {
                     namespaces.insert(producer.key.namespace.clone());
@@ -276,7 +276,7 @@ impl<'a> Sides<'a> {
         self.open_unchanged(|release| {
             lacks_object
                 || serves_other_apis
-                || (lacks_api && release.mentions.definitions)
+                || groups_in_doubt.meets(&release.mentions.definitions)
                 || namespaces.contains(&release.namespace)
         });
     }

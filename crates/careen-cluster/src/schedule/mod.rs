@@ -158,12 +158,15 @@ impl<'a> Cluster<'a> {
 
     /// Whether a producer that counts looked for something that a release might yet render.
     fn has_missing_inputs(&self, wanted: Wanted<'_>) -> bool {
-        self.counted(wanted).any(|(_, node)| node.missing.absent || self.may_yet_answer(&node.outcome))
+        self.counted(wanted)
+            .any(|(_, node)| node.missing.absent || !self.groups_in_doubt(&node.outcome).is_empty())
     }
 
-    /// Whether a CRD that is not rendered yet could change what `outcome` was told.
-    fn may_yet_answer(&self, outcome: &Outcome) -> bool {
-        self.served.may_yet_answer(&outcome.api_questions) || outcome.scopes.may_yet_change()
+    /// The groups in which a CRD that is not rendered yet could change what `outcome` was told.
+    fn groups_in_doubt(&self, outcome: &Outcome) -> crate::sources::Groups {
+        let mut groups = self.served.groups_in_doubt(&outcome.api_questions);
+        outcome.scopes.add_groups_in_doubt(&mut groups);
+        groups
     }
 
     /// What the entry folder and each producer have rendered so far, even leniently.

@@ -3,17 +3,17 @@
 use careen_helm::Chart;
 use careen_yaml::Value;
 
-use super::{ChartPlan, Opener};
+use super::{ChartPlan, Groups, Opener};
 use crate::Cause;
 use crate::front_end::FrontEnd;
 
 /// What a chart's text, or a release's values, have the words for.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Mentions {
     /// Producers and their sources, which could read files that a change edits.
     pub producers: bool,
-    /// CRDs and APIServices.
-    pub definitions: bool,
+    /// The groups of CRDs and APIServices.
+    pub definitions: Groups,
     /// Admission policies, which could refuse any object.
     pub policies: bool,
 }
@@ -22,7 +22,7 @@ impl Mentions {
     fn add(&mut self, text: &[u8], front_end: &dyn FrontEnd) {
         let has = |word: &str| memchr::memmem::find(text, word.as_bytes()).is_some();
         self.producers = self.producers || front_end.telling_words().iter().any(|word| has(word));
-        self.definitions = self.definitions || has("CustomResourceDefinition") || has("APIService");
+        self.definitions.add_defined_in(text);
         self.policies = self.policies || has("ValidatingAdmissionPolicy");
     }
 
@@ -41,7 +41,7 @@ impl Mentions {
     /// Adds what `other` mentions.
     pub(crate) fn join(&mut self, other: Self) {
         self.producers |= other.producers;
-        self.definitions |= other.definitions;
+        self.definitions.join(&other.definitions);
         self.policies |= other.policies;
     }
 
@@ -130,13 +130,13 @@ impl Opener<'_> {
             .zip(self.package_digest(plan))
             .map(|(store, digest)| (store, format!("mentions {digest} {:?}", front_end.telling_words())));
         if let Some(kept) = slot.as_ref().and_then(|(store, key)| store.get(key))
-            && let [producers, definitions, policies] = kept[..]
+            && let [producers, policies, groups @ ..] = &kept[..]
         {
-            return Ok(Mentions {
-                producers: producers != 0,
-                definitions: definitions != 0,
-                policies: policies != 0,
-            });
+            let mut definitions = Groups::default();
+            for group in String::from_utf8_lossy(groups).split_whitespace() {
+                definitions.add(group);
+            }
+            return Ok(Mentions { producers: *producers != 0, definitions, policies: *policies != 0 });
         }
         let chart = self.chart(plan)?;
         // A loaded chart has one record for all its releases, so one look through its files serves them all.
@@ -144,17 +144,17 @@ impl Opener<'_> {
             &(plan.package.clone(), front_end.telling_words()),
             || {
                 let mut mentions = Mentions::default();
-                match mentions.add_chart(&chart, front_end) {
-                    Ok(()) => mentions,
-                    Err(_) => Mentions { producers: true, definitions: true, policies: true },
+                if mentions.add_chart(&chart, front_end).is_err() {
+                    mentions = Mentions { producers: true, policies: true, ..mentions };
+                    mentions.definitions.add_all();
                 }
+                mentions
             },
         );
         if let Some((store, key)) = slot {
-            store.put(
-                &key,
-                [mentions.producers, mentions.definitions, mentions.policies].map(u8::from).to_vec(),
-            );
+            let mut entry = vec![u8::from(mentions.producers), u8::from(mentions.policies)];
+            entry.extend(Vec::from_iter(mentions.definitions.names()).join(" ").into_bytes());
+            store.put(&key, entry);
         }
         Ok(mentions)
     }

@@ -8,6 +8,7 @@ mod contents;
 mod dependencies;
 mod external;
 mod fetches;
+mod groups;
 mod history;
 mod load;
 mod local;
@@ -28,6 +29,7 @@ pub use self::chart::{ChartPlan, ChartReference, ChartRepository, Package, Packa
 pub(crate) use self::contents::Mentions;
 pub(crate) use self::external::ExternalReads;
 pub use self::fetches::Fetches;
+pub(crate) use self::groups::Groups;
 pub use self::history::History;
 pub use self::load::read_map;
 pub use self::local::LocalSources;

@@ -9,7 +9,7 @@ use super::{Field, Link, Step, Tracer, history};
 use crate::tree;
 
 /// Which half of a field is followed.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Part {
     Key,
     Value,
@@ -29,13 +29,10 @@ impl Tracer<'_> {
         part: Part,
         as_written: &dyn Fn(Location, &Field) -> Option<Location>,
     ) -> Option<Location> {
-        let replay = self.replay(Some(release)).ok()?;
-        let object = replay.objects.get(index)?;
-        let field = field_to_follow(&object.value, path, part)?;
-        let (printed, field) = history::of(object, &field, &|role, _| Step::new(role, "")).untouched?;
-        let printed = Printed { source: &object.source.file, object: printed, field: &field };
-        let chart = self.chart(release, self.cluster.chart_of(release, object)?).ok()?;
-        let link = chart.value_behind(&printed)?;
+        let question = format!("value behind {index} {path:?} {part:?}");
+        let output = self.cluster.output(Some(release))?;
+        let trace = || self.value_behind(release, index, path, part);
+        let link = self.cluster.renderer().unless_known_clean(output, &question, trace)?;
         if let Link::Input(holder, value) = &link
             && holder == release
             && let Some(line) = self.location_of(release).and_then(|start| as_written(start, value))
@@ -43,6 +40,16 @@ impl Tracer<'_> {
             return Some(line);
         }
         self.written_at(link)
+    }
+
+    fn value_behind(&self, release: &Key, index: usize, path: &Path, part: Part) -> Option<Link> {
+        let replay = self.replay(Some(release)).ok()?;
+        let object = replay.objects.get(index)?;
+        let field = field_to_follow(&object.value, path, part)?;
+        let (printed, field) = history::of(object, &field, &|role, _| Step::new(role, "")).untouched?;
+        let printed = Printed { source: &object.source.file, object: printed, field: &field };
+        let chart = self.chart(release, self.cluster.chart_of(release, object)?).ok()?;
+        chart.value_behind(&printed)
     }
 }
 

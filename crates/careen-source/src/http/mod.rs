@@ -1,5 +1,6 @@
 //! Requests over HTTP and HTTPS, with time-outs, retries and redirects.
 
+mod connections;
 mod egress;
 mod message;
 mod names;
@@ -10,6 +11,7 @@ mod trust;
 mod url;
 
 use std::io::{ErrorKind, Read};
+use std::sync::Arc;
 use std::time::Duration;
 
 use careen_files::Memo;
@@ -17,6 +19,7 @@ use careen_limits::Limit;
 use ureq::Agent;
 use ureq::unversioned::transport::{ConnectProxyConnector, Connector, SocksConnector, TcpConnector};
 
+use self::connections::Connections;
 pub(crate) use self::egress::EgressGuard;
 pub(crate) use self::message::{Call, Response};
 use self::names::Names;
@@ -41,6 +44,8 @@ pub(crate) struct Client {
     pub pacer: Pacer,
     /// Pools of connections. Each route here has its proxy, wherever that was named.
     agents: Memo<Route, Result<Agent>>,
+    /// By host and port.
+    connections: Memo<String, Arc<Connections>>,
 }
 
 impl Client {
@@ -57,6 +62,7 @@ impl Client {
             proxies,
             pacer: Pacer::new(settings.retries),
             agents: Memo::default(),
+            connections: Memo::default(),
         }
     }
 
@@ -109,6 +115,8 @@ impl Client {
             request = request.header(*name, value);
         }
         let invalid = |_| Fault::lasting(format_args!("{url}: its address or its login cannot be sent"));
+        let connections = self.connections.get_or_make(&url.authority(), Arc::default);
+        let _in_use = connections.take();
         let answer = match call.form.as_deref().filter(|_| is_home) {
             Some(form) => {
                 let post = request.method("POST").header("content-type", "application/x-www-form-urlencoded");

@@ -24,8 +24,14 @@ const HAS_OWN_VERIFIER: bool = cfg!(any(target_os = "macos", windows));
 pub(super) static CRYPTO: LazyLock<Arc<CryptoProvider>> =
     LazyLock::new(|| Arc::new(rustls::crypto::aws_lc_rs::default_provider()));
 
-/// Read when the first certificate needs them.
-static MACHINES_ROOTS: LazyLock<Roots> = LazyLock::new(|| Roots::new(certificates_in_files()));
+/// The machine's bundle, and then its folders. Each is read when the first certificate needs it, and the folders
+/// seldom are: they usually hold the bundle again, as hundreds of files.
+static MACHINES_ROOTS: [LazyLock<Roots>; 2] = [
+    LazyLock::new(|| {
+        Roots::new(load_certs_from_paths(openssl_probe::probe().cert_file.as_deref(), None).certs)
+    }),
+    LazyLock::new(|| Roots::new(certificates_in_folders())),
+];
 
 #[derive(Debug)]
 pub(super) enum Trust {
@@ -68,25 +74,20 @@ fn verify_dates(leaf: &CertificateDer, now: UnixTime) -> Result<(), Error> {
     }
 }
 
-fn certificates_in_files() -> Vec<CertificateDer<'static>> {
-    let mut bundle = openssl_probe::probe().cert_file;
+fn certificates_in_folders() -> Vec<CertificateDer<'static>> {
     let folders: Vec<PathBuf> = match variable("SSL_CERT_DIR") {
         Some(named) => std::env::split_paths(&named).collect(),
         None => openssl_probe::candidate_cert_dirs().map(PathBuf::from).collect(),
     };
-    let mut certificates = Vec::new();
-    // The bundle usually lies in the first folder, and is read once if the two are named together.
-    for folder in folders {
-        certificates.extend(load_certs_from_paths(bundle.take().as_deref(), Some(&folder)).certs);
-    }
-    certificates.extend(load_certs_from_paths(bundle.as_deref(), None).certs);
-    certificates
+    folders.iter().flat_map(|folder| load_certs_from_paths(None, Some(folder)).certs).collect()
 }
 
 /// What the user can do about a certificate that was refused for want of a trusted issuer.
 pub(super) fn remedy(error: &CertificateError) -> &'static str {
     match error {
-        CertificateError::UnknownIssuer if !HAS_OWN_VERIFIER && MACHINES_ROOTS.store.is_empty() => {
+        CertificateError::UnknownIssuer
+            if !HAS_OWN_VERIFIER && MACHINES_ROOTS.iter().all(|roots| roots.store.is_empty()) =>
+        {
             "; this machine has no root certificates, so install its package ca-certificates or set SSL_CERT_FILE"
         }
         CertificateError::UnknownIssuer | CertificateError::Other(_) => {
@@ -106,12 +107,15 @@ impl ServerCertVerifier for Trust {
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
         let Self::Authorities(own) = self else { return Ok(ServerCertVerified::assertion()) };
-        let verdict = match own.verify(leaf, chain, now) {
-            Err(Error::InvalidCertificate(
+        let mut verdict = own.verify(leaf, chain, now);
+        for roots in &MACHINES_ROOTS {
+            if let Err(Error::InvalidCertificate(
                 CertificateError::UnknownIssuer | CertificateError::BadSignature | CertificateError::Other(_),
-            )) => MACHINES_ROOTS.verify(leaf, chain, now),
-            verdict => verdict,
-        };
+            )) = verdict
+            {
+                verdict = roots.verify(leaf, chain, now);
+            }
+        }
         if verdict.is_err() && HAS_OWN_VERIFIER {
             let system = rustls_platform_verifier::Verifier::new(Arc::clone(&CRYPTO))?;
             return system.verify_server_cert(leaf, chain, name, ocsp, now);

@@ -183,7 +183,7 @@ impl<R: ApplyRules> Simulation<'_, R> {
             return None;
         }
         if self.phase == Phase::Merge {
-            self.want(|wants| wants.definitions = true);
+            self.want(|wants| wants.definitions.add(group));
         }
         let lack = Lack::Kind { cluster: cluster.clone(), group: group.clone(), kind: kind.clone() };
         let refusal = format!("no matches for kind \"{kind}\" in version \"{api_version}\"");

@@ -76,7 +76,7 @@ impl<R: ApplyRules> Simulation<'_, R> {
             objects.any(|object| object.kind == question.kind && object.name == question.name)
         };
         self.want(|wants| {
-            wants.definitions |= self.side.may_yet_answer(outcome);
+            wants.definitions.join(&self.side.groups_in_doubt(outcome));
             wants.all_releases |= unanswered.iter().any(|question| !is_own(question));
         });
     }

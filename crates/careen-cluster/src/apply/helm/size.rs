@@ -23,9 +23,20 @@ const MAX_COMPRESSED: usize = MAX_BYTES / 4 * 3;
 /// careen writes neither Helm's exact JSON nor Go's gzip, so a size this near the limit is only a warning.
 const MARGIN: usize = MAX_COMPRESSED / 20;
 
+/// A sample compresses worse than the whole, and all the more at the quickest level. This leaves room for bad luck too.
+const SURELY_FITS: usize = MAX_COMPRESSED / 10 * 9;
+
+/// A sample has the first `SAMPLE_BYTES` of every `SAMPLE_STRIDE`.
+const SAMPLE_BYTES: usize = 6 << 10;
+const SAMPLE_STRIDE: usize = 48 << 10;
+
 impl<R: ApplyRules> Simulation<'_, R> {
     /// The problem, if the release is too large for its Secret or comes near to that.
     pub fn check_size(&self, job: &HelmJob, files: &Repository, output: &Output) -> Option<Problem> {
+        self.side.renderer().unless_known_clean(output, "size", || self.measure(job, files, output))
+    }
+
+    fn measure(&self, job: &HelmJob, files: &Repository, output: &Output) -> Option<Problem> {
         let chart = self.side.opener_in(files).chart(&job.chart).ok()?;
         let mut contents = Vec::new();
         for path in chart.own_files().ok()? {
@@ -37,9 +48,14 @@ impl<R: ApplyRules> Simulation<'_, R> {
         let values =
             [chart.defaults().clone(), job.merged_values(self.side.renderer()).ok()?.values].map(Value::from);
         let objects = || output.objects[output.from_crds_folder..].iter().map(|object| &object.value);
-        let at_most = contents.iter().map(|file| file.len() / 3 * 4).sum::<usize>()
-            + objects().chain(&values).map(text_bytes).sum::<usize>();
-        if at_most < MAX_COMPRESSED - MARGIN {
+        let mut sample = Sample::default();
+        for file in &contents {
+            sample.add_as_base64(file);
+        }
+        for value in objects().chain(&values) {
+            sample.add_value(value);
+        }
+        if sample.whole_bytes < MAX_COMPRESSED - MARGIN || sample.compressed_whole()? < SURELY_FITS {
             return None;
         }
 
@@ -52,9 +68,7 @@ impl<R: ApplyRules> Simulation<'_, R> {
         // Helm compresses as well as it can. A quick pass settles nearly every case.
         let mut bytes = 0;
         for level in [Compression::fast(), Compression::best()] {
-            let mut gzip = GzEncoder::new(Vec::new(), level);
-            gzip.write_all(record.as_bytes()).ok()?;
-            bytes = gzip.finish().ok()?.len();
+            bytes = compressed_bytes(record.as_bytes(), level)?;
             if bytes < MAX_COMPRESSED - MARGIN {
                 return None;
             }
@@ -72,12 +86,60 @@ impl<R: ApplyRules> Simulation<'_, R> {
     }
 }
 
-/// The size of `value` as text, without the indentation, which compresses to nothing.
-fn text_bytes(value: &Value) -> usize {
-    match value {
-        Value::String(text) => text.len() + 2,
-        Value::List(items) => items.iter().map(text_bytes).sum(),
-        Value::Map(map) => map.iter().map(|(key, value)| key.len() + 2 + text_bytes(value)).sum(),
-        _ => 8,
+fn compressed_bytes(text: &[u8], level: Compression) -> Option<usize> {
+    let mut gzip = GzEncoder::new(Vec::new(), level);
+    gzip.write_all(text).ok()?;
+    Some(gzip.finish().ok()?.len())
+}
+
+/// Evenly spaced stretches of a release's text, without the indentation, which compresses to nothing.
+#[derive(Default)]
+struct Sample {
+    text: Vec<u8>,
+    whole_bytes: usize,
+}
+
+impl Sample {
+    fn add(&mut self, mut text: &[u8]) {
+        while !text.is_empty() {
+            let offset = self.whole_bytes % SAMPLE_STRIDE;
+            let end = if offset < SAMPLE_BYTES { SAMPLE_BYTES } else { SAMPLE_STRIDE };
+            let (stretch, rest) = text.split_at(text.len().min(end - offset));
+            if offset < SAMPLE_BYTES {
+                self.text.extend_from_slice(stretch);
+            }
+            self.whole_bytes += stretch.len();
+            text = rest;
+        }
+    }
+
+    fn add_as_base64(&mut self, file: &[u8]) {
+        self.add(base64::engine::general_purpose::STANDARD.encode(file).as_bytes());
+    }
+
+    fn add_value(&mut self, value: &Value) {
+        match value {
+            Value::String(text) => self.add(text.as_bytes()),
+            Value::List(items) => {
+                for item in items.iter() {
+                    self.add_value(item);
+                }
+            }
+            Value::Map(map) => {
+                for (key, value) in map {
+                    self.add(key.as_bytes());
+                    self.add(b": ");
+                    self.add_value(value);
+                }
+            }
+            scalar => self.add(json::to_string(scalar, json::Format::COMPACT).as_bytes()),
+        }
+        self.add(b"\n");
+    }
+
+    /// What the whole would compress to, if it were all like the sample.
+    fn compressed_whole(&self) -> Option<usize> {
+        let compressed = compressed_bytes(&self.text, Compression::fast())?;
+        Some(compressed * self.whole_bytes.div_ceil(self.text.len().max(1)))
     }
 }

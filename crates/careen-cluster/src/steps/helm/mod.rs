@@ -81,23 +81,15 @@ pub struct ReleaseSummary {
 
 impl front_end::Job for HelmJob {
     fn render(&self, render: &mut Render<'_>) -> Result<Output, Cause> {
-        let mut chart = render.sources.chart(&self.chart)?;
-        if render.sources.renderer.caches.is_some() && stored::may_fetch_a_schema(&chart) {
-            render.sources.external.note_unrecorded();
-        }
         self.values.record_reads(&mut render.sources)?;
-        if let Some(preserved) = &self.preserved {
-            chart = chart.with_defaults(preserved.defaults.clone());
-        }
-        let output = self.output_of(&chart, render)?;
-        Ok(Output {
-            chart: Some(ChartVersion {
-                name: chart.metadata().name.clone(),
-                version: chart.metadata().version.clone(),
-            }),
-            is_partly_unknown: render.lacked_values,
-            ..output.in_cluster(&self.cluster)
-        })
+        // Stored output has no traces, and an experiment is not worth keeping.
+        let slot = if render.observed || render.is_altered { None } else { Slot::of(self, render) };
+        // Where there is some, the chart is not even unpacked.
+        let output = match slot.as_ref().and_then(|slot| slot.recall(&self.namespace, render)) {
+            Some(stored) => stored,
+            None => self.render_anew(slot, render)?,
+        };
+        Ok(output.in_cluster(&self.cluster))
     }
 
     fn requests(&self) -> Vec<&Arc<Request>> {
@@ -164,23 +156,34 @@ impl HelmJob {
         self.post_render.origin = Default::default();
     }
 
-    fn output_of(&self, chart: &Chart, render: &mut Render<'_>) -> Result<Output, Cause> {
-        // Stored output has no traces, and an experiment is not worth keeping.
-        let slot = if render.observed || render.is_altered { None } else { Slot::of(self, render) };
-        if let Some(output) = slot.as_ref().and_then(|slot| slot.recall(&self.namespace, render)) {
-            return Ok(output);
-        }
+    /// Runs the chart, and keeps its output in `slot` if that will hold in a later run.
+    fn render_anew(&self, slot: Option<Slot<'_>>, render: &mut Render<'_>) -> Result<Output, Cause> {
         let earlier_warnings = render.sources.warnings.len();
-        let made = self.run_helm(chart, render).and_then(|rendered| self.post_rendered(rendered, render));
+        let mut chart = render.sources.chart(&self.chart)?;
+        if render.sources.renderer.caches.is_some() && stored::may_fetch_a_schema(&chart) {
+            render.sources.external.note_unrecorded();
+        }
+        if let Some(preserved) = &self.preserved {
+            chart = chart.with_defaults(preserved.defaults.clone());
+        }
+        let made = self.run_helm(&chart, render).and_then(|rendered| self.post_rendered(rendered, render));
         let (rendered, output) = self
-            .follow_secrets(made, chart, render)
-            .map_err(|cause| self.blame_placeholders(cause, chart, render))?;
+            .follow_secrets(made, &chart, render)
+            .map_err(|cause| self.blame_placeholders(cause, &chart, render))?;
+        let mut stored_as = None;
         if let Some(slot) = slot
             && !rendered.consulted.any()
         {
-            slot.keep(chart, &output, &render.sources.warnings[earlier_warnings..], render);
+            stored_as = slot.keep(&chart, &output, &render.sources.warnings[earlier_warnings..], render);
         }
-        Ok(Output { is_unrepeatable: rendered.consulted.randomness || rendered.consulted.clock, ..output })
+        let metadata = chart.metadata();
+        Ok(Output {
+            chart: Some(ChartVersion { name: metadata.name.clone(), version: metadata.version.clone() }),
+            is_partly_unknown: render.lacked_values,
+            is_unrepeatable: rendered.consulted.randomness || rendered.consulted.clock,
+            stored_as,
+            ..output
+        })
     }
 
     fn post_rendered(&self, rendered: Rendered, render: &Render<'_>) -> Result<Made, Cause> {

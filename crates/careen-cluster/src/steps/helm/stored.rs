@@ -12,10 +12,11 @@ use careen_kustomize::Location;
 use careen_yaml::json::{self, Format};
 use careen_yaml::{Dialect, Map, Text, Value};
 use serde::Deserialize;
+use sha2::{Digest, Sha256};
 
 use crate::front_end::Render;
 use crate::steps::helm::HelmJob;
-use crate::{Object, Output, Settings};
+use crate::{ChartVersion, Object, Output, Renderer, Settings};
 
 /// Where one job's output is, or would be.
 pub(super) struct Slot<'a> {
@@ -26,6 +27,8 @@ pub(super) struct Slot<'a> {
 /// The output's other parts, and the record of what the render asked about the cluster.
 #[derive(Deserialize)]
 struct Particulars {
+    /// The chart's name and version.
+    chart: [Text; 2],
     places: Vec<(Text, u32)>,
     from_crds_folder: usize,
     unread_crds: usize,
@@ -46,18 +49,20 @@ impl<'a> Slot<'a> {
         if !job.answers.is_empty() || job.preserved.is_some() || job.carries_secret(&renderer.secrets) {
             return None;
         }
-        let digest = render.sources.package_digest(&job.chart)?;
+        render.sources.package_digest(&job.chart)?;
+        let revision = render.sources.revision(job.chart.tree()).ok()?;
         // An entry does not record that placeholders stood for values.
         job.values.merged(renderer).ok().filter(|merged| !merged.is_partly_unknown)?;
         // The store serves only this build of careen, in which `Debug` always writes the same text.
         let Settings { charts, capabilities, .. } = &renderer.settings;
-        Some(Self { store, key: format!("{:?}", (job, digest, charts, capabilities)) })
+        Some(Self { store, key: format!("{:?}", (job, revision, charts, capabilities)) })
     }
 
     /// An earlier output, if the cluster still gives the answers that it was rendered with.
     pub(super) fn recall(&self, namespace: &str, render: &mut Render<'_>) -> Option<Output> {
         let entry = json::read(&self.store.get(&self.key)?, Dialect::Kubernetes).ok()?;
         let Particulars {
+            chart: [name, version],
             places,
             from_crds_folder,
             unread_crds,
@@ -82,6 +87,8 @@ impl<'a> Slot<'a> {
         render.sources.warnings.extend(warnings);
         let objects = values.iter().zip(places).map(located).collect();
         Some(Output {
+            chart: Some(ChartVersion { name, version }),
+            stored_as: Some(self.name_of_output(render)),
             from_crds_folder,
             unread_crds,
             installed_first,
@@ -89,10 +96,27 @@ impl<'a> Slot<'a> {
         })
     }
 
-    pub(super) fn keep(&self, chart: &Chart, output: &Output, warnings: &[String], render: &Render<'_>) {
+    /// The key, with the answers that the render got.
+    fn name_of_output(&self, render: &Render<'_>) -> Text {
+        let ApiQuestions { asked, listed } = &render.api_questions;
+        let served = if *listed { &render.served[..] } else { &[] };
+        hex::encode(
+            Sha256::new_with_prefix(&self.key).chain_update(format!("{asked:?}{served:?}")).finalize(),
+        )
+        .into()
+    }
+
+    /// Stores `output` if it can be read back as it is, and then gives its [`Output::stored_as`].
+    pub(super) fn keep(
+        &self,
+        chart: &Chart,
+        output: &Output,
+        warnings: &[String],
+        render: &Render<'_>,
+    ) -> Option<Text> {
         // An entry has no place for remarks.
         if may_fetch_a_schema(chart) || !output.remarks.is_empty() {
-            return;
+            return None;
         }
         let texts = |texts: &[Text]| texts.iter().cloned().map(Value::from).collect::<Value>();
         let place = |Object { source, .. }: &Object| {
@@ -104,6 +128,7 @@ impl<'a> Slot<'a> {
         };
         let ApiQuestions { asked, listed } = &render.api_questions;
         let particulars = Map::from_iter([
+            ("chart", texts(&[chart.metadata().name.clone(), chart.metadata().version.clone()])),
             ("places", output.objects.iter().map(place).collect()),
             ("from_crds_folder", Value::Int(output.from_crds_folder as i64)),
             ("lookups", render.lookups.iter().map(arguments).collect()),
@@ -120,9 +145,32 @@ impl<'a> Slot<'a> {
         let entry = Value::from(Map::from_iter([("objects", objects), ("particulars", particulars.into())]));
         let text = json::to_string(&entry, Format::COMPACT);
         // JSON cannot tell every number's type.
-        if json::read(text.as_bytes(), Dialect::Kubernetes).is_ok_and(|read| read == entry) {
-            self.store.put(&self.key, text.into());
+        json::read(text.as_bytes(), Dialect::Kubernetes).ok().filter(|read| *read == entry)?;
+        self.store.put(&self.key, text.into());
+        Some(self.name_of_output(render))
+    }
+}
+
+impl Renderer {
+    /// What `check` finds wrong with a release's `output`, unless an earlier run has found nothing.
+    ///
+    /// `question` names the check. It may depend on nothing but the release's job, its chart and that output.
+    pub fn unless_known_clean<T>(
+        &self,
+        output: &Output,
+        question: &str,
+        check: impl FnOnce() -> Option<T>,
+    ) -> Option<T> {
+        let (Some(store), Some(name)) = (&self.store, &output.stored_as) else { return check() };
+        let key = format!("{question} {name}");
+        if store.get(&key).is_some() {
+            return None;
         }
+        let found = check();
+        if found.is_none() && !self.is_cancelled() {
+            store.put(&key, Vec::new());
+        }
+        found
     }
 }
 
