@@ -96,8 +96,8 @@ impl Action {
         expect("another archive is refused", !job.passed && job.log.contains("checksum"), &job)?;
         let of_argo = format!("{ODD}/argocd");
         let job = request.push(("1.4.2", "1.4.6"), &[("inputs.path", &of_argo)])?;
-        let is_reviewed = is_only("shop/api:1.4.6") && job.summary.contains("shop-production");
-        expect("an Argo CD repository is reviewed too", job.passed && is_reviewed, &job)?;
+        let is_reviewed = matches!(&comments()[..], [_, second] if second.contains("shop/api:1.4.6"));
+        expect("an Argo CD repository gets a comment of its own", job.passed && is_reviewed, &job)?;
         other_checkouts(&request)?;
         releases::check(&request.forge, &request.digest, &self.archive)
     }
