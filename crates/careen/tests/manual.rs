@@ -1,4 +1,4 @@
-//! Runs the commands that the README, the pages under docs/ and `--help` show.
+//! Runs the commands that the README, the pages under docs/ and `--help` show, and follows the pages' links.
 //!
 //! Each page gets an empty folder, but for a copy of `examples/` that is a git repository of its own.
 //!
@@ -110,8 +110,7 @@ impl Reader {
 }
 
 fn pages() -> Vec<PathBuf> {
-    let files = [Path::new(ROOT).to_owned(), Path::new(ROOT).join("docs")]
-        .map(|folder| fs::read_dir(folder).unwrap());
+    let files = [".", "docs", "xtask"].map(|folder| fs::read_dir(Path::new(ROOT).join(folder)).unwrap());
     let paths = files.into_iter().flatten().map(|entry| entry.unwrap().path());
     paths.filter(|path| path.extension().is_some_and(|extension| extension == "md")).collect()
 }
@@ -125,6 +124,39 @@ fn the_commands_of_every_page_do_what_it_says() {
     };
     let count: usize = pages().into_iter().map(count_of).sum();
     assert!(count > 70, "only {count} commands were found");
+}
+
+/// The lines of a page that are outside its code blocks.
+fn prose(page: &Path) -> Vec<String> {
+    let text = fs::read_to_string(page).unwrap();
+    text.split("\n```").step_by(2).flat_map(str::lines).map(str::to_owned).collect()
+}
+
+/// The anchor that GitHub gives a heading.
+fn anchor_of(heading: &str) -> String {
+    let mut anchor = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+    anchor.retain(|letter| letter.is_alphanumeric() || matches!(letter, '-' | '_'));
+    anchor
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let mut broken = Vec::new();
+    for page in pages() {
+        for rest in prose(&page).join("\n").split("](").skip(1) {
+            let link = rest.split(')').next().unwrap();
+            if link.contains("://") {
+                continue;
+            }
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let is_heading = |line: &String| line.starts_with('#') && anchor_of(line) == anchor;
+            if !target.exists() || (!anchor.is_empty() && !prose(&target).iter().any(is_heading)) {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+        }
+    }
+    assert!(broken.is_empty(), "{broken:#?}");
 }
 
 #[test]
