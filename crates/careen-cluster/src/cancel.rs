@@ -83,6 +83,10 @@ pub(crate) struct Cancellable {
 }
 
 impl Resolver for Cancellable {
+    fn last_answer(&self, request: &Request) -> Option<Artifact> {
+        self.resolver.last_answer(request)
+    }
+
     fn resolve(&self, request: &Request) -> Result<Artifact, ResolveError> {
         let resolver = Arc::clone(&self.resolver);
         let request = request.clone();

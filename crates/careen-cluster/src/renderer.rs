@@ -100,7 +100,20 @@ impl Renderer {
             None => resolver,
         };
         let helm = careen_helm::Cache::with_resolver(Arc::clone(&resolver)).with_templates_of(&self.helm);
-        Self { fetches: Arc::new(Fetches::new(resolver)), helm: Arc::new(helm), ..self }
+        let fetches = Fetches::new(Some(resolver), self.fetches.is_provisional);
+        Self { fetches: Arc::new(fetches), helm: Arc::new(helm), ..self }
+    }
+
+    /// Works on the resolver's last answers while it asks whether they still hold. Its results then count only if
+    /// [`Self::confirm_sources`] says so.
+    #[must_use]
+    pub fn provisional(self) -> Self {
+        Self { fetches: Arc::new(Fetches::new(self.fetches.resolver.clone(), true)), ..self }
+    }
+
+    /// Whether the sources that it has used so far are as their servers have them now. It waits for the answers.
+    pub fn confirm_sources(&self) -> bool {
+        self.fetches.confirm()
     }
 
     /// Keeps the output of releases between runs, but for any that used randomness, the clock or DNS.

@@ -10,6 +10,11 @@ use crate::{Contents, Error, Files, without_credentials};
 pub trait Resolver: Send + Sync {
     fn resolve(&self, request: &Request) -> Result<Artifact, ResolveError>;
 
+    /// What [`Self::resolve`] gave for `_request` in an earlier run, if that is at hand. It may be out of date.
+    fn last_answer(&self, _request: &Request) -> Option<Artifact> {
+        None
+    }
+
     /// Whether one of `_keys`, each a public key in PEM, has signed what `_request` resolves to.
     fn verify(&self, _request: &Request, _keys: &[String]) -> Signature {
         Signature::Unchecked("this resolver checks no signatures".to_owned())

@@ -70,8 +70,7 @@ const CLUSTER_SCOPED: &str = "APIService CSIDriver CSINode CertificateSigningReq
 /// Whether a built-in kind lives in a namespace, be it served or not. `None` for any other kind.
 pub fn is_namespaced(group: &str, kind: &str) -> Option<bool> {
     // `extensions` once had kinds of several groups.
-    let is_in_group =
-        |version: &str| group == "extensions" || version.split_once('/').map_or("", |(own, _)| own) == group;
+    let is_in_group = |version: &str| group == "extensions" || has_group(version, group);
     let lists = |kinds: &str| kinds.contains(kind) && kinds.split(' ').any(|known| known == kind);
     let is_known = ROWS.iter().any(|(_, version, kinds)| is_in_group(version) && lists(kinds));
     is_known.then(|| !lists(CLUSTER_SCOPED))
@@ -85,9 +84,18 @@ pub fn served_by(minor: u64) -> impl Iterator<Item = (&'static str, &'static str
 
 /// Whether Kubernetes itself decides what is served in the group of `api`, so that no CRD can.
 pub fn is_built_in(api: &str) -> bool {
-    let group = |api: &'static str| api.split('/').next();
-    let asked = api.split('/').next();
-    asked == Some("extensions") || ROWS.iter().any(|(_, version, _)| group(version) == asked)
+    let group = api.split('/').next().unwrap_or(api);
+    group == "extensions"
+        || group == "v1"
+        || (!group.is_empty() && ROWS.iter().any(|(_, version, _)| has_group(version, group)))
+}
+
+/// Whether the `apiVersion` of a row is of `group`.
+fn has_group(api_version: &str, group: &str) -> bool {
+    if group.is_empty() {
+        return api_version == "v1";
+    }
+    api_version.as_bytes().get(group.len()) == Some(&b'/') && api_version.starts_with(group)
 }
 
 /// Whether a Kubernetes release serves a built-in kind in one API version.

@@ -66,6 +66,16 @@ impl Schemas {
         availability(api_version, kind, self.release).is_some() || self.custom.knows(api_version, kind)
     }
 
+    /// Whether [`Self::check`] judges `object` by nothing but what [`Self::built_in_settings`] describes.
+    pub fn is_built_in(&self, object: &Value) -> bool {
+        BuiltIn::of(object, self.release).is_some()
+    }
+
+    /// Text that is the same for two servers that judge built-in objects alike.
+    pub fn built_in_settings(&self) -> String {
+        format!("1.{} {:?}", self.release, self.also_served)
+    }
+
     /// Judges the creation of `object`.
     pub fn validate(&self, object: &Value, apply: Apply) -> Validation {
         self.check(Request { object, previous: None, apply })

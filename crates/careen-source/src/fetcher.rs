@@ -1,6 +1,6 @@
 //! One run's way to every kind of source.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use careen_files::source::{
     Access, Artifact, Content, Request, ResolveError, Resolver, Revision, Signature, Source,
@@ -26,6 +26,8 @@ pub struct Fetcher {
     pub(crate) user: UserCredentials,
     pub(crate) indexes: Indexes,
     artifacts: OncePerRun<Request, Artifact>,
+    /// Gives what the cache had, while this one asks the servers.
+    offline: OnceLock<Box<Self>>,
 }
 
 impl Fetcher {
@@ -36,6 +38,7 @@ impl Fetcher {
             user: UserCredentials::new(&settings),
             indexes: Indexes::default(),
             artifacts: OncePerRun::default(),
+            offline: OnceLock::new(),
             settings,
         }
     }
@@ -119,6 +122,16 @@ fn file_call(url: &str, access: &Access) -> Result<Call> {
 }
 
 impl Resolver for Fetcher {
+    fn last_answer(&self, request: &Request) -> Option<Artifact> {
+        // The other kinds are whole trees, which cost too much to open twice.
+        let is_archive = matches!(request.source, Source::Oci { .. } | Source::Chart { .. });
+        if !is_archive || self.settings.offline || self.artifacts.has(request) {
+            return None;
+        }
+        let offline = || Box::new(Self::new(Settings { offline: true, ..self.settings.clone() }));
+        self.offline.get_or_init(offline).artifact(request).ok()
+    }
+
     fn has_unused_mirror(&self, prefix: &str) -> bool {
         !self.settings.mirrors.has_used(prefix)
     }

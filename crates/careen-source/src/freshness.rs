@@ -78,6 +78,10 @@ impl<K, V> Default for OncePerRun<K, V> {
 }
 
 impl<K: Hash + Eq + Clone, V: Clone> OncePerRun<K, V> {
+    pub(crate) fn has(&self, key: &K) -> bool {
+        self.0.get(key).is_some()
+    }
+
     pub(crate) fn get(&self, key: &K, fetch: impl FnOnce() -> Result<V>) -> Result<V> {
         let is_passing = |result: &Result<V>| result.as_ref().is_err_and(Fault::is_passing);
         let result = self.0.get_or_make(key, fetch);

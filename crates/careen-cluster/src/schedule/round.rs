@@ -1,22 +1,18 @@
 //! One round: plans every producer, and renders those for which no earlier outcome is valid.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use careen_files::source::Request;
 use careen_limits::{Exceeded, Limit};
-use careen_threads::stack_bytes;
 use foldhash::{HashMap, HashSet};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::{Cluster, Node, Wanted};
 use crate::front_end::{AnyJob, MissingInputs, Outcome, Planned};
-use crate::sources::Package;
+use crate::sources::{Package, fetch_each};
 use crate::{Cause, Key, Output, PlanError, Repository, Resource};
-
-/// Fetches wait on threads of their own, so that they never hold up the pool.
-const MAX_FETCHES_AT_ONCE: usize = 48;
 
 /// One producer's part in a round.
 struct Task<'r> {
@@ -135,19 +131,15 @@ impl Cluster<'_> {
 
     /// Starts fetching for these producers, and does not wait.
     pub(super) fn fetch_ahead(&self, wanted: Wanted<'_>) {
-        let mut requests = HashSet::default();
+        let mut requests = Vec::new();
         for producer in self.store.producers() {
             if wanted(producer)
                 && let Ok(job) = self.plan(producer).job
             {
-                requests.extend(job.requests().into_iter().cloned());
+                requests.extend(job.requests().into_iter().map(|request| Request::clone(request)));
             }
         }
-        for request in requests.into_iter().take(MAX_FETCHES_AT_ONCE) {
-            let fetches = Arc::clone(&self.renderer.fetches);
-            // If no thread can be started, the render fetches for itself.
-            let _ = fetching_thread().spawn(move || drop(fetches.get(&request)));
-        }
+        self.renderer.fetches.start(requests);
     }
 
     fn render_all(&self, pool: &ThreadPool, mut tasks: Vec<&Task<'_>>) {
@@ -158,37 +150,26 @@ impl Cluster<'_> {
             None => false,
         });
 
-        let mut by_requests = HashMap::<Vec<&Arc<Request>>, Vec<&Task>>::default();
-        for task in tasks {
-            let requests = task.job.as_ref().map(|job| job.requests()).unwrap_or_default();
-            by_requests.entry(requests).or_default().push(task);
-        }
-        let local = by_requests.remove(&Vec::new()).unwrap_or_default();
-        let fetchers = by_requests.len().min(MAX_FETCHES_AT_ONCE);
-        let waiting = Mutex::new(by_requests.into_iter());
-        let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
-
+        let fetches = &self.renderer.fetches;
         pool.in_place_scope_fifo(|renders| {
-            for task in local {
-                renders.spawn_fifo(|_| self.render(task));
+            let mut by_requests = HashMap::<Vec<&Arc<Request>>, Vec<&Task>>::default();
+            for task in tasks {
+                let requests = task.job.as_ref().map(|job| job.requests()).unwrap_or_default();
+                if requests.iter().all(|request| fetches.is_ready(request)) {
+                    renders.spawn_fifo(|_| self.render(task));
+                } else {
+                    by_requests.entry(requests).or_default().push(task);
+                }
             }
-            let fetch_and_hand_over = || {
-                while let Some((requests, tasks)) = next() {
-                    // The render asks again, and reports a failure.
-                    for request in requests {
-                        drop(self.renderer.fetches.get(request));
-                    }
-                    for task in tasks {
-                        renders.spawn_fifo(|_| self.render(task));
-                    }
+            fetches.start_confirming();
+            fetch_each(Vec::from_iter(by_requests), |(requests, tasks)| {
+                // The render asks again, and reports a failure.
+                for request in requests {
+                    drop(fetches.get(request));
                 }
-            };
-            std::thread::scope(|threads| {
-                for _ in 1..fetchers {
-                    // If no thread can be started, this one does all the fetching.
-                    let _ = fetching_thread().spawn_scoped(threads, fetch_and_hand_over);
+                for task in tasks {
+                    renders.spawn_fifo(|_| self.render(task));
                 }
-                fetch_and_hand_over();
             });
         });
     }
@@ -234,8 +215,4 @@ impl Cluster<'_> {
         }
         self.renderer.outcomes.add(task.key, task.outcome.get_or_init(|| outcome.into()));
     }
-}
-
-fn fetching_thread() -> std::thread::Builder {
-    std::thread::Builder::new().stack_size(stack_bytes())
 }

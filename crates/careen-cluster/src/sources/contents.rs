@@ -47,21 +47,16 @@ impl Mentions {
 
     /// Adds what any key or text of `value` mentions.
     pub(crate) fn add_value(&mut self, value: &Value, front_end: &dyn FrontEnd) {
-        match value {
-            Value::String(text) => self.add(text.as_bytes(), front_end),
-            Value::List(items) => {
-                for item in items.iter() {
-                    self.add_value(item, front_end);
-                }
-            }
-            Value::Map(map) => {
-                for (key, value) in map {
-                    self.add(key.as_bytes(), front_end);
-                    self.add_value(value, front_end);
-                }
-            }
-            _ => {}
+        // One search through all of it costs far less than one for each text.
+        let mut lines = Vec::new();
+        write_texts(value, &mut lines);
+        let mut own = Self::default();
+        own.add(&lines, front_end);
+        // A template may put any of these texts together.
+        if !own.definitions.is_empty() {
+            own.definitions.add_all();
         }
+        self.join(own);
     }
 
     fn add_chart(&mut self, chart: &Chart, front_end: &dyn FrontEnd) -> Result<(), Cause> {
@@ -76,6 +71,29 @@ impl Mentions {
             self.add_chart(subchart, front_end)?;
         }
         Ok(())
+    }
+}
+
+/// Writes each key and text of `value` on a line of its own.
+fn write_texts(value: &Value, lines: &mut Vec<u8>) {
+    match value {
+        Value::String(text) => {
+            lines.extend_from_slice(text.as_bytes());
+            lines.push(b'\n');
+        }
+        Value::List(items) => {
+            for item in items.iter() {
+                write_texts(item, lines);
+            }
+        }
+        Value::Map(map) => {
+            for (key, value) in map {
+                lines.extend_from_slice(key.as_bytes());
+                lines.push(b'\n');
+                write_texts(value, lines);
+            }
+        }
+        _ => {}
     }
 }
 

@@ -16,6 +16,7 @@ mod open;
 mod opened;
 mod recipe;
 mod remote_bases;
+mod threads;
 mod verify;
 
 use std::sync::Arc;
@@ -38,6 +39,7 @@ pub(crate) use self::opened::LoadedChart;
 pub use self::opened::{Opened, Read};
 pub use self::recipe::{Recipe, Strategy, Transfer};
 pub(crate) use self::remote_bases::RemoteBases;
+pub(crate) use self::threads::fetch_each;
 pub use self::verify::Verification;
 use crate::{Cause, StandIn};
 

@@ -1,11 +1,15 @@
-//! Renders on disk, beside the sources and under the same rules, but held to a size.
+//! Renders on disk, beside the sources, and held to a size.
+//!
+//! A run reads hundreds, so each is one file. It is named after its key, and ends with a checksum of that name and its
+//! contents.
 
 use std::path::Path;
 use std::sync::Once;
 
 use careen_files::{Contents, Store};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{Cache, Validators};
+use super::{BLOBS, Cache, question};
 
 pub struct RenderStore {
     cache: Cache,
@@ -24,12 +28,25 @@ impl RenderStore {
 
 impl Store for RenderStore {
     fn get(&self, key: &str) -> Option<Contents> {
-        self.cache.recall(&[&self.build, key]).map(|entry| entry.contents)
+        let name = question(&[&self.build, key]);
+        let mut bytes = self.cache.read(BLOBS, &name)?;
+        let (contents, stated) = bytes.split_last_chunk()?;
+        if *stated != checksum(&name, contents) {
+            return None;
+        }
+        bytes.truncate(contents.len());
+        Some(Contents::new(bytes))
     }
 
-    fn put(&self, key: &str, bytes: Vec<u8>) {
+    fn put(&self, key: &str, mut bytes: Vec<u8>) {
         // Like any failure to write, one to prune costs only the caching.
         self.shrunk.call_once(|| drop(self.cache.shrink_to(self.capacity)));
-        self.cache.remember(&[&self.build, key], bytes.into(), Validators::default());
+        let name = question(&[&self.build, key]);
+        bytes.extend(checksum(&name, &bytes));
+        self.cache.write(BLOBS, &name, &bytes);
     }
+}
+
+fn checksum(name: &str, contents: &[u8]) -> [u8; 8] {
+    xxh3_64_with_seed(contents, xxh3_64(name.as_bytes())).to_le_bytes()
 }

@@ -15,8 +15,15 @@ pub fn read(bytes: &[u8], dialect: Dialect) -> Result<Value, Error> {
 /// null, and the first one's error comes with the value.
 pub fn read_past_overflow(bytes: &[u8], dialect: Dialect) -> Result<(Value, Option<Error>), Error> {
     let text = super::lossy(bytes);
-    let mut reader =
-        Reader { text: &text, offset: 0, dialect, items: Vec::new(), entries: Vec::new(), overflow: None };
+    let mut reader = Reader {
+        text: &text,
+        offset: 0,
+        dialect,
+        items: Vec::new(),
+        entries: Vec::new(),
+        unescaped: String::new(),
+        overflow: None,
+    };
     let value = reader.value(0).map_err(|error| *error)?;
     match reader.next_token() {
         None => Ok((value, reader.overflow)),
@@ -30,7 +37,23 @@ struct Reader<'t> {
     dialect: Dialect,
     items: Vec<Value>,
     entries: Vec<(Text, Value)>,
+    /// The string that is being read, if it has an escape.
+    unescaped: String,
     overflow: Option<Error>,
+}
+
+/// How many bytes come before the first quote, backslash or control character.
+fn plain_length(bytes: &[u8]) -> usize {
+    let is_special = |byte: &u8| matches!(byte, b'"' | b'\\' | ..b' ');
+    let mut length = 0;
+    // With no early exit, the compiler tests a whole chunk in a few instructions.
+    for chunk in bytes.as_chunks::<16>().0 {
+        if chunk.iter().fold(false, |found, byte| found | is_special(byte)) {
+            break;
+        }
+        length += chunk.len();
+    }
+    length + bytes[length..].iter().take_while(|byte| !is_special(byte)).count()
 }
 
 impl Reader<'_> {
@@ -154,21 +177,25 @@ impl Reader<'_> {
     }
 
     fn string(&mut self) -> Parsed<Text> {
-        let mut unescaped = String::new();
+        self.unescaped.clear();
         self.offset += 1;
         loop {
             let rest = &self.text[self.offset..];
-            let run =
-                &rest[..rest.bytes().position(|b| matches!(b, b'"' | b'\\' | ..b' ')).unwrap_or(rest.len())];
+            let run = &rest[..plain_length(rest.as_bytes())];
             self.offset += run.len();
             if self.eat(|byte| byte == b'"') {
-                return Ok(if unescaped.is_empty() { run.into() } else { (unescaped + run).into() });
+                if self.unescaped.is_empty() {
+                    return Ok(run.into());
+                }
+                self.unescaped.push_str(run);
+                return Ok(self.unescaped.as_str().into());
             }
             if !self.eat(|byte| byte == b'\\') {
                 return Err(self.invalid("in string literal"));
             }
-            unescaped.push_str(run);
-            unescaped.push(self.escaped()?);
+            let letter = self.escaped()?;
+            self.unescaped.push_str(run);
+            self.unescaped.push(letter);
         }
     }
 

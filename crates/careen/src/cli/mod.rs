@@ -193,8 +193,10 @@ fn diff_command_again(session: &mut Session) -> Result<diff::DiffCommand, Failur
 
 /// Ends the process at once. All output is flushed by now, so the C libraries' exit handlers would only take time.
 fn succeed() -> ExitCode {
+    // A build that counts what runs, for coverage or for a profile, writes its counts in such a handler.
     #[cfg(unix)]
-    signal_hook::low_level::exit(0);
-    #[cfg(not(unix))]
+    if std::env::var_os("LLVM_PROFILE_FILE").is_none() {
+        signal_hook::low_level::exit(0);
+    }
     ExitCode::SUCCESS
 }

@@ -41,6 +41,14 @@ pub(super) struct Scope<'a> {
     pub uses_baseline: bool,
 }
 
+/// Which answers about remote sources a run works on.
+#[derive(PartialEq)]
+enum Sources {
+    /// An earlier run's, where there are any.
+    Provisional,
+    Current,
+}
+
 /// A cluster that a run has a part of.
 #[derive(Clone, Copy)]
 pub(super) struct Share<'r> {
@@ -70,17 +78,26 @@ pub(super) struct Rendered<'a> {
 
 impl Project {
     /// Does `work` in a new run. Whatever it gives counts only if the run was not cancelled.
+    ///
+    /// It is first done on the charts in the cache, while their servers are asked about them. If one has moved, that
+    /// result is dropped and `work` is done again, so it must show nothing before `Renderer::confirm_sources` agrees.
     pub(super) fn run<T>(
         &self,
         scope: Scope<'_>,
-        work: impl FnOnce(&Run<'_>) -> Result<T, Error>,
+        work: impl Fn(&Run<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let result = Run::start(self, scope).and_then(|run| {
-            let result = work(&run);
-            run.renderer.keep_renders();
-            self.dispose(run);
-            result
-        });
+        let first = Run::start(self, &scope, Sources::Provisional)?;
+        let mut result = work(&first);
+        first.renderer.keep_renders();
+        if first.renderer.confirm_sources() {
+            self.dispose(first);
+        } else {
+            drop((result, first));
+            let second = Run::start(self, &scope, Sources::Current)?;
+            result = work(&second);
+            second.renderer.keep_renders();
+            self.dispose(second);
+        }
         if self.options.cancel.as_ref().is_some_and(|cancel| cancel.is_cancelled()) {
             return Err(Error::Cancelled);
         }
@@ -113,14 +130,17 @@ impl Project {
 }
 
 impl<'p> Run<'p> {
-    fn start(project: &'p Project, scope: Scope<'_>) -> Result<Self, Error> {
+    fn start(project: &'p Project, scope: &Scope<'_>, sources: Sources) -> Result<Self, Error> {
         let head = project.head();
         let mut base = if scope.uses_baseline { project.checkout().and_then(Checkout::base) } else { None };
         let states = States { base: base.as_ref(), head: &head };
         let mut configurer = Configurer::new(project);
         let whole = configurer.of_project(&scope.settings)?;
         // Only this front end says which parts of a supplied Secret are public, and all share what is secret.
-        let renderer = project.renderer(Arc::new(whole.argo.clone()), whole.settings.clone())?;
+        let mut renderer = project.renderer(Arc::new(whole.argo.clone()), whole.settings.clone())?;
+        if sources == Sources::Provisional {
+            renderer = renderer.provisional();
+        }
         let Found { mut clusters, is_plain, mut warnings } =
             project.find_clusters(states, &renderer, &whole)?;
         configurer.configure(&mut clusters, &scope.settings)?;

@@ -5,6 +5,7 @@
 mod caches;
 mod cancel;
 mod project;
+mod provisional;
 #[path = "../../examples/server.rs"]
 mod server;
 mod surface;

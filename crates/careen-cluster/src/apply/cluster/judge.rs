@@ -1,7 +1,9 @@
 //! What the server says to an apply, with the rest of the cluster as it is now.
 
+use std::sync::Arc;
+
 use careen_kube::{Identity, any_text, is_placeholder_in};
-use careen_server::{Account, Code, Fault, Request, Verb};
+use careen_server::{Account, Apply, Code, Fault, Request, Verb};
 use careen_yaml::Text;
 
 use super::item::Checked;
@@ -9,7 +11,7 @@ use super::{Address, Item};
 use crate::apply::assumptions::Lack;
 use crate::apply::simulation::{Phase, Simulation};
 use crate::apply::{ApplyRules, Problem, ProblemKind};
-use crate::{Key, Resource};
+use crate::{Key, Output, Resource};
 
 /// A producer, as the server sees it.
 pub struct Sender {
@@ -69,6 +71,31 @@ impl<R: ApplyRules> Simulation<'_, R> {
         faults
     }
 
+    /// Finds the faults of a release's `items`, and keeps them with the items so that the commit need not wait.
+    ///
+    /// Built-in objects are not checked if an earlier run has found no fault in those of the same `output`.
+    pub(in crate::apply) fn check_ahead(&self, output: &Output, items: Vec<&Arc<Item>>, apply: Apply) {
+        if self.phase != Phase::Merge {
+            let server = self.live.server(&output.cluster);
+            let built_in = Vec::from_iter(items.iter().filter(|item| server.is_built_in(&item.sent)));
+            let question = format!("server {} {apply:?}", server.built_in_settings());
+            let find_faulty = || built_in.iter().find(|item| !self.faults(item).is_empty());
+            if self.side.renderer().unless_known_clean(output, &question, find_faulty).is_none() {
+                for item in built_in {
+                    let definition_revision = self.live.definition_revision(&item.address.id.kind);
+                    item.checked.get_or_init(|| Checked {
+                        object_revision: 0,
+                        definition_revision,
+                        faults: vec![],
+                    });
+                }
+            }
+        }
+        for item in items {
+            self.faults(item);
+        }
+    }
+
     /// All that speaks against applying `item` now.
     pub fn judge(&self, sender: &Sender, item: &Item) -> Vec<Problem> {
         if !sender.is_judged {
@@ -86,7 +113,7 @@ impl<R: ApplyRules> Simulation<'_, R> {
         }
         let verb = if self.live.get(&item.address).is_some() { Verb::Patch } else { Verb::Create };
         let mut forbidden = self.judge_rights(sender, verb, item.address.identity(), Some(item));
-        if forbidden.is_none() && verb == Verb::Create && item.apply != careen_server::Apply::ClientSide {
+        if forbidden.is_none() && verb == Verb::Create && item.apply != Apply::ClientSide {
             forbidden = self.judge_rights(sender, Verb::Patch, item.address.identity(), None);
         }
         problems.extend(forbidden.map(|problem| problem.about(item)));

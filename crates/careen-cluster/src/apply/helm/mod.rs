@@ -67,10 +67,7 @@ impl<R: ApplyRules> Simulation<'_, R> {
             }
         }
         if self.judges(key) {
-            // The answers are kept with the items, so that the commit need not wait for them.
-            for item in parts.crds.iter().chain(&parts.manifests) {
-                self.faults(item);
-            }
+            self.check_ahead(output, Vec::from_iter(parts.crds.iter().chain(&parts.manifests)), apply);
         }
         parts
     }

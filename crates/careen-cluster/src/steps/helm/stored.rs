@@ -55,7 +55,8 @@ impl<'a> Slot<'a> {
         job.values.merged(renderer).ok().filter(|merged| !merged.is_partly_unknown)?;
         // The store serves only this build of careen, in which `Debug` always writes the same text.
         let Settings { charts, capabilities, .. } = &renderer.settings;
-        Some(Self { store, key: format!("{:?}", (job, revision, charts, capabilities)) })
+        let description = format!("{:?}", (job, revision, charts, capabilities));
+        Some(Self { store, key: hex::encode(Sha256::digest(description)) })
     }
 
     /// An earlier output, if the cluster still gives the answers that it was rendered with.

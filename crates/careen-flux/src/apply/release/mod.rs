@@ -159,14 +159,19 @@ fn step_for_installed<'a>(
 ) -> Result<Step, Stop> {
     let key = &resource.key;
     let stop = |cause: Cause| simulation.stop_for(key, cause);
-    let chart = simulation.side.opener_in(package.files).chart(&package.job.chart).map_err(stop)?;
     let renderer = simulation.side.renderer();
     let values = package.job.merged_values(renderer).map_err(stop)?.values;
     let spec = &resource.value["spec"];
     let ChartVersion { name: old_name, version: old_version } =
         installed.output.chart.clone().unwrap_or_default();
-    let name = &chart.metadata().name;
-    let version = &chart.metadata().version;
+    // The same fetched chart need not be unpacked to learn its name.
+    let (name, version) = &if package.job.chart == installed.job.chart && installed.output.stored_as.is_some()
+    {
+        (old_name.clone(), old_version.clone())
+    } else {
+        let chart = simulation.side.opener_in(package.files).chart(&package.job.chart).map_err(stop)?;
+        (chart.metadata().name.clone(), chart.metadata().version.clone())
+    };
     let renames_in_place = spec["upgrade"]["chartNameChangeStrategy"].as_str() == Some("InPlaceUpdate");
     let targets = [
         ("release name", installed.job.name.as_str(), package.job.name.as_str()),

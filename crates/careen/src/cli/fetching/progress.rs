@@ -50,6 +50,10 @@ impl Progress {
 }
 
 impl Resolver for Progress {
+    fn last_answer(&self, request: &Request) -> Option<Artifact> {
+        self.inner.last_answer(request)
+    }
+
     fn resolve(&self, request: &Request) -> Result<Artifact, ResolveError> {
         if matches!(request.source, Source::Git { .. }) {
             crate::cli::signals::watch();

@@ -10,7 +10,7 @@ use super::inputs::{Changes, Inputs};
 use crate::cli::output::{Failure, Written};
 
 /// How long nothing must change before a draw. An editor's save is several events, and a checkout is many.
-const QUIET: Duration = Duration::from_millis(40);
+const QUIET: Duration = Duration::from_millis(8);
 /// The longest that a draw waits. A file that is written all the time must not put the draw off for ever.
 const PATIENCE: Duration = Duration::from_millis(500);
 
