@@ -27,7 +27,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component llvm-tools
       - name: Check that the tag is the version
         run: '[[ $(cargo pkgid -p careen) == *[#@]"${GITHUB_REF_NAME#v}" ]]'
       - name: Take the glibc whose source the release will have

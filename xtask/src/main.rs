@@ -9,6 +9,7 @@ mod installers;
 mod kind_tables;
 mod kubernetes;
 mod page;
+mod registry;
 mod system;
 mod trails;
 

@@ -40,3 +40,18 @@ pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     }
     Ok(())
 }
+
+/// Makes `folder` a git repository whose branch `main` has all that is in it.
+pub fn commit_all(folder: &Path) -> Result<()> {
+    let git = |arguments: &[&str]| {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgSign=false"]);
+        output(git.args(arguments).current_dir(folder))
+    };
+    git(&["init", "--quiet", "--initial-branch=main"])?;
+    git(&["add", "."])?;
+    git(&["commit", "--quiet", "-m", "Base"])?;
+    // A clone has its objects in one pack.
+    git(&["repack", "-adq"])?;
+    Ok(())
+}

@@ -110,6 +110,13 @@ impl Bench {
         Ok(median((0..9).map(|_| self.time(&words, home.path(), home.path())).collect::<Result<_>>()?))
     }
 
+    /// The command that runs `workload` with its cache in `home`.
+    pub(super) fn careen(&self, workload: &Workload, home: &Path) -> Command {
+        let mut careen = self.command(&[self.careen.clone().into()], &workload.folder, home);
+        careen.args(&workload.arguments);
+        careen
+    }
+
     /// `home` holds the cache, and none of the user's settings.
     fn command(&self, words: &[OsString], folder: &Path, home: &Path) -> Command {
         let mut command = Command::new(&words[0]);
@@ -160,7 +167,7 @@ fn allow_cores(list: &str) -> Result<()> {
     )
 }
 
-fn median(mut samples: Vec<f64>) -> f64 {
+pub(super) fn median(mut samples: Vec<f64>) -> f64 {
     samples.sort_by(f64::total_cmp);
     samples[samples.len() / 2]
 }

@@ -5,6 +5,7 @@
 mod chart;
 mod measure;
 mod table;
+mod watch;
 mod workloads;
 
 use std::path::PathBuf;
@@ -40,7 +41,8 @@ impl Benchmark {
         let (shared, scratch) = (self.shared.canonicalize()?, tempfile::tempdir()?);
         let inputs = Inputs { corpus: shared.join("corpus"), scratch: scratch.path().to_owned() };
         let mut workloads = inputs.of_corpus()?;
-        workloads.extend(inputs.of_commands()?);
+        let (commands, watched) = inputs.of_commands()?;
+        workloads.extend(commands);
         if let Some(clones) = &self.outside {
             workloads.extend(inputs.of_clones(&clones.canonicalize()?)?);
         }
@@ -58,6 +60,11 @@ impl Benchmark {
         println!("\n{}", table::summary(&rows, &bench)?);
         if let Some(file) = &self.chart {
             std::fs::write(file, chart::draw(&rows))?;
+        }
+        if is_wanted("home-ops/watch") {
+            let diff = bench.careen(&watched.diff, scratch.path());
+            let ms = watch::save_to_redraw_ms(diff, &watched)?;
+            println!("`diff --watch` of home-ops, from a save to the redraw: {ms:.1} ms\n");
         }
         if is_wanted("library") {
             // This program is not optimised, so the library is timed by one that is.

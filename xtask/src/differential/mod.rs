@@ -11,7 +11,7 @@ mod report;
 mod runner;
 mod subcharts;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -65,6 +65,18 @@ pub(crate) struct Differential {
     /// Where the reference's answers are kept, and the inputs of each disagreement
     #[arg(long, default_value = "target/differential")]
     work: PathBuf,
+}
+
+/// Writes out the first `count` cases of each suite. `visit` gets each one's folder, and careen's arguments.
+pub(crate) fn for_each_generated(count: u64, visit: impl Fn(&Path, &[String]) -> Result<()>) -> Result<()> {
+    for suite in SUITES {
+        for seed in 0..count {
+            let (case, folder) = ((suite.generate)(&mut Rng::with_seed(seed)), tempfile::tempdir()?);
+            case.write_to(folder.path())?;
+            visit(folder.path(), &[&[suite.command.to_owned()], &case.args[..]].concat())?;
+        }
+    }
+    Ok(())
 }
 
 impl Differential {

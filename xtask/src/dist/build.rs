@@ -7,6 +7,7 @@ use super::program_in;
 use crate::Result;
 use crate::system::{root, run};
 
+#[derive(Clone)]
 pub(super) struct Build {
     target: String,
     /// rustc's, for every crate. With `--target`, cargo keeps them from build scripts and macros.
@@ -16,6 +17,11 @@ pub(super) struct Build {
 /// Whether the released program has glibc inside it. musl would copy and compare memory more slowly.
 pub(super) fn has_static_glibc(target: &str) -> bool {
     target.ends_with("-linux-gnu")
+}
+
+/// Cargo's target folder, wherever that is. This program lies in it too.
+pub(super) fn target_folder() -> Result<PathBuf> {
+    Ok(std::env::current_exe()?.with_file_name(".."))
 }
 
 impl Build {
@@ -37,12 +43,15 @@ impl Build {
         Self { target: target.to_owned(), flags: flags.iter().map(ToString::to_string).collect() }
     }
 
+    pub(super) fn with_flag(mut self, flag: &str) -> Self {
+        self.flags.push(flag.to_owned());
+        self
+    }
+
     /// Builds the program, and gives its path.
     pub(super) fn program(&self) -> Result<PathBuf> {
         run(self.command("cargo").args(["--package", "careen", "--bin", "careen"]))?;
-        // This program lies in the same target folder, wherever that is.
-        let folder = std::env::current_exe()?.with_file_name("..").join(&self.target).join("release");
-        Ok(program_in(&folder, &self.target))
+        Ok(program_in(&target_folder()?.join(&self.target).join("release"), &self.target))
     }
 
     /// Puts a wheel into `out`. `notices` are the licences of what is linked in.

@@ -2,6 +2,8 @@
 
 mod build;
 mod notices;
+mod profile;
+mod training;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -37,6 +39,10 @@ pub(crate) struct Dist {
     #[arg(long, conflicts_with = "careen")]
     wheel: bool,
 
+    /// Build once, with no profile-guided optimisation
+    #[arg(long, conflicts_with = "careen")]
+    no_profile: bool,
+
     /// The platform, as rustc names it [default: this machine's]
     #[arg(long, value_name = "TUPLE")]
     target: Option<String>,
@@ -53,7 +59,7 @@ pub(crate) struct Dist {
 impl Dist {
     pub(crate) fn run(self) -> Result<()> {
         let target = self.target.clone().map_or_else(host, Ok)?;
-        let build = Build::new(&target);
+        let build = self.build(&target)?;
         let program = self.careen.clone().map_or_else(|| build.program(), Ok)?;
         let (name, scratch) = (format!("careen-{VERSION}-{target}"), tempfile::tempdir()?);
         let (staged, archive) = (scratch.path().join("staged"), self.out.join(archive_name(&target)));
@@ -74,6 +80,22 @@ impl Dist {
         }
         println!("{}", archive.display());
         Ok(())
+    }
+
+    /// The build, guided by a profile wherever one can be recorded.
+    fn build(&self, target: &str) -> Result<Build> {
+        let build = Build::new(target);
+        if self.careen.is_some() || self.no_profile || target != host()? {
+            return Ok(build);
+        }
+        let Some(profdata) = profile::find_profdata()? else {
+            eprintln!(
+                "warning: this build is not profile-guided, and so slower: run `rustup component add llvm-tools`"
+            );
+            return Ok(build);
+        };
+        let profile = profile::record(&build, &profdata)?;
+        Ok(build.with_flag(&format!("-Cprofile-use={}", profile.display())))
     }
 
     fn command(&self, program: &Path) -> Command {

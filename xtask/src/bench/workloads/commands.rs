@@ -1,10 +1,13 @@
 //! Every command, on the project's example and on the corpus's largest inputs.
 
-use std::path::Path;
-use std::process::Command;
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use super::{Inputs, Reference, Workload, edit, succeed};
-use crate::Result;
+use super::{Inputs, Reference, Workload, edit};
+use crate::system::commit_all;
+use crate::{Result, registry};
 
 const SMALL: &[(&str, &str)] = &[
     ("build", "build all"),
@@ -19,7 +22,6 @@ const LARGE: &[(&str, &str)] = &[
     ("get", "get images"),
     ("test", "test all"),
     ("diff", "diff all --base HEAD"),
-    ("diff, with the repository's APIs", "diff all --base HEAD --capabilities repo"),
     ("explain", "explain Deployment/bazarr .spec.template.spec.containers[0].image"),
     (
         "explain, in the largest chart",
@@ -27,18 +29,27 @@ const LARGE: &[(&str, &str)] = &[
     ),
 ];
 
+/// The value that home-ops has in its working tree, and not in its last commit.
+pub(in crate::bench) const EDITED_VALUE: &str = "Zone/Edited";
+
+/// A diff to run with `--watch`, and the file that holds [`EDITED_VALUE`].
+pub(in crate::bench) struct Watched {
+    pub diff: Workload,
+    pub file: PathBuf,
+}
+
 impl Inputs {
     /// Each repository has one value edited since its last commit.
-    pub(in crate::bench) fn of_commands(&self) -> Result<Vec<Workload>> {
+    pub(in crate::bench) fn of_commands(&self) -> Result<(Vec<Workload>, Watched)> {
         let examples = self.copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples"), "examples")?;
-        commit(&examples)?;
+        commit_all(&examples)?;
         edit(&examples.join("apps/staging/values.yaml"), "tag: ", "tag: edited-")?;
 
         self.copy(&self.corpus.join("flux-real/charts"), "charts")?;
         let home_ops = self.copy(&self.corpus.join("flux-real/home-ops"), "home-ops")?;
-        commit(&home_ops.join("repo"))?;
+        commit_all(&home_ops.join("repo"))?;
         let release = home_ops.join("repo/kubernetes/apps/default/bazarr/app/helmrelease.yaml");
-        edit(&release, "TZ: America/New_York", "TZ: UTC")?;
+        edit(&release, "TZ: America/New_York", &format!("TZ: {EDITED_VALUE}"))?;
 
         let one_file = self.scratch.join("one-file");
         std::fs::create_dir_all(one_file.join("templates"))?;
@@ -60,21 +71,37 @@ impl Inputs {
             add("examples", name, &examples, &format!("{line} --path clusters/staging --offline"));
         }
         add("examples", "values", &examples, "values show charts/web -f apps/staging/values.yaml");
-        for (name, line) in LARGE {
-            let line = format!("{line} --path repo/kubernetes/flux/cluster --config careen.toml --offline");
-            add("home-ops", name, &home_ops, &line);
+        let near = serve_charts(&home_ops, Duration::ZERO)?;
+        let far = serve_charts(&home_ops, Duration::from_millis(50))?;
+        for (group, flags) in [("home-ops", &near), ("home-ops, 50 ms away", &far)] {
+            for (name, line) in LARGE {
+                add(group, name, &home_ops, &format!("{line} {flags}"));
+            }
         }
         let values = "values show --origins charts/kube-prometheus-stack -f values/kube-prometheus-stack/features.yaml";
         add("kube-prometheus-stack", "values", &self.corpus.join("helm-charts"), values);
-        Ok(workloads)
+        let diff =
+            Workload::new("home-ops", "watch", &home_ops, &format!("diff all --base HEAD {near}"), None);
+        Ok((workloads, Watched { diff, file: release }))
     }
 }
 
-fn commit(folder: &Path) -> Result<()> {
-    let git = |arguments: &[&str]| succeed(Command::new("git").current_dir(folder).args(arguments));
-    git(&["init", "--quiet", "--initial-branch=main"])?;
-    git(&["add", "."])?;
-    git(&["-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "--quiet", "-m", "Base"])?;
-    // A clone has its objects in one pack.
-    git(&["repack", "-adq"])
+/// Serves the charts of the corpus's `case` from a registry. Gives the flags that send careen there, and set nothing else.
+fn serve_charts(case: &Path, delay: Duration) -> Result<String> {
+    let own: toml::Table = std::fs::read_to_string(case.join("careen.toml"))?.parse()?;
+    let mut config = "[sources]\n".to_owned();
+    let mut charts = BTreeMap::new();
+    for (url, place) in own["sources"].as_table().ok_or("careen.toml has no sources")? {
+        match (url.strip_prefix("oci://"), place.as_str()) {
+            (Some(name), Some(folder)) => drop(charts.insert(name.to_owned(), case.join(folder))),
+            _ => writeln!(config, "{url:?} = {place}")?,
+        }
+    }
+    let registry = registry::serve(charts.clone(), delay);
+    for name in charts.keys() {
+        writeln!(config, "\"oci://{name}\" = \"{}/{name}\"", registry.url())?;
+    }
+    let file = format!("mirrors-{}.toml", delay.as_millis());
+    std::fs::write(case.join(&file), config)?;
+    Ok(format!("--path repo/kubernetes/flux/cluster --config {file}"))
 }

@@ -8,6 +8,7 @@ use std::process::Command;
 
 use careen_yaml::{Dialect, Value, json};
 
+pub(super) use self::commands::{EDITED_VALUE, Watched};
 use crate::Result;
 
 pub(super) struct Workload {
