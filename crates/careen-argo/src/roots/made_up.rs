@@ -2,6 +2,7 @@
 
 use careen_cluster::sources::read_map;
 use careen_cluster::{Cause, Location, Object, Resource};
+use careen_files::Files;
 use careen_go::path;
 use careen_yaml::{Map, Text, Value};
 
@@ -61,8 +62,15 @@ fn name_for_chart(folder: &str, values_files: &[String]) -> String {
 }
 
 /// What the argocd-apps chart makes of a file of values. Each entry is its spec, beside a few fields of metadata.
-pub(super) fn objects_in_values(file: &str, contents: &[u8]) -> Result<Vec<Object>, Cause> {
-    let values = Value::from(read_map(file, contents)?);
+pub(super) fn objects_in_values(file: &str, files: &dyn Files) -> Result<Vec<Object>, Cause> {
+    let mut values = Map::default();
+    // Beside a chart, the file has only what differs from that chart's own values.
+    let [chart, defaults] = ["Chart.yaml", "values.yaml"].map(|name| path::join(&path::dir(file), name));
+    if files.kind(&chart)?.is_some() && files.kind(&defaults)?.is_some() {
+        values = read_map(&defaults, &files.read(&defaults)?)?;
+    }
+    careen_values::merge(&mut values, &read_map(file, &files.read(file)?)?);
+    let values = Value::from(values);
     let values = values_of_apps_chart(&values);
     let mut objects = Vec::new();
     for [list, kind] in LISTS_IN_VALUES {
@@ -105,4 +113,24 @@ fn object(kind: &str, metadata: Value, spec: Value) -> Value {
 
 fn map<const N: usize>(entries: [(&str, Value); N]) -> Value {
     Map::from_iter(entries).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use careen_files::Memory;
+
+    use super::*;
+
+    #[test]
+    fn values_beside_a_chart_lie_over_its_own() {
+        let defaults = "argocd-apps: {applications: {web: {project: shop, source: {path: usual}}}}";
+        let seed = "argocd-apps: {applications: {web: {source: {path: seed}}}}";
+        let spec_with = |third: &str| {
+            let files = Memory::from_iter([("a/values.yaml", defaults), ("a/seed.yaml", seed), (third, "")]);
+            objects_in_values("a/seed.yaml", &files).unwrap()[0].value["spec"].clone()
+        };
+        let spec = spec_with("a/Chart.yaml");
+        assert_eq!([text_at(&spec, "project"), text_at(&spec["source"], "path")], ["shop", "seed"]);
+        assert!(spec_with("a/README.md")["project"].is_null());
+    }
 }

@@ -121,9 +121,7 @@ impl Job for RootsJob {
                 Root::Chart { folder, values_files, values } => {
                     objects.push(made_up::application_for_chart(root.path(), folder, values_files, values));
                 }
-                Root::AppsValues(file) => {
-                    objects.extend(made_up::objects_in_values(file, &files.read(file)?)?)
-                }
+                Root::AppsValues(file) => objects.extend(made_up::objects_in_values(file, &*files)?),
             }
         }
         let objects = without_lists(objects);
