@@ -22,6 +22,8 @@ pub(crate) struct Branches {
     references: OnceLock<References>,
     /// Whether git has each object that was asked about.
     objects: Memo<String, bool>,
+    /// The commit of each abbreviated id that was asked about.
+    whole_ids: Memo<String, Option<String>>,
 }
 
 #[derive(Default)]
@@ -40,6 +42,7 @@ impl Branches {
             baseline,
             references: OnceLock::new(),
             objects: Memo::default(),
+            whole_ids: Memo::default(),
         }
     }
 
@@ -112,6 +115,19 @@ impl History for Branches {
         };
         let needs_other_repositories = with_submodules && self.has_object(&format!("{id}:.gitmodules"));
         if needs_other_repositories { None } else { Some(id) }
+    }
+
+    fn whole_id(&self, text: &str) -> Option<String> {
+        if !(7..40).contains(&text.len()) || !text.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return None;
+        }
+        self.whole_ids.get_or_make(text, || {
+            let arguments = ["rev-parse", "--quiet", "--verify", &format!("{text}^{{commit}}")];
+            let printed = git::run(git::command(&self.root).args(arguments)).ok()?;
+            let id = String::from_utf8_lossy(&printed).trim().to_owned();
+            // git takes a branch or a tag of that name first.
+            id.starts_with(&text.to_ascii_lowercase()).then_some(id)
+        })
     }
 
     fn files(&self, commit: &str) -> Result<Arc<dyn Files>, careen_files::Error> {

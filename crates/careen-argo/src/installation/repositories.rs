@@ -85,6 +85,12 @@ impl OwnRepository {
         if matches!(revision, "" | "HEAD") {
             return Some(Origin::working_tree());
         }
+        if let Some(history) = &local.history
+            && let Some(id) = history.whole_id(revision)
+        {
+            let id = history.commit(&GitReference::Commit { id, branch: None }, true)?;
+            return Some(Origin::Commit { id, name: revision.to_owned() });
+        }
         let GitReference::Name(name) = reference else {
             let id = local.history.as_ref()?.commit(reference, true)?;
             return Some(Origin::Commit { id, name: revision.to_owned() });

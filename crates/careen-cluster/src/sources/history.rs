@@ -14,6 +14,9 @@ pub trait History: Send + Sync {
     /// The id of the commit that `reference` leads to, if that is at hand. If not, it is fetched.
     fn commit(&self, reference: &GitReference, with_submodules: bool) -> Option<String>;
 
+    /// The whole id of the commit that `text` abbreviates, if it is such an abbreviation and the commit is at hand.
+    fn whole_id(&self, text: &str) -> Option<String>;
+
     /// The files of a commit that [`Self::commit`] gave.
     fn files(&self, commit: &str) -> Result<Arc<dyn Files>, careen_files::Error>;
 }

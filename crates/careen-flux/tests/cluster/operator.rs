@@ -82,6 +82,29 @@ fn a_copy_takes_its_data_from_the_original() {
     assert_eq!(fleet.get("ConfigMap", "copy")["data"], yaml("k: v"));
 }
 
+#[test]
+fn a_checksum_follows_the_data_that_it_names() {
+    let checksum_with = |outer: &str, own: &str| {
+        let references = "ConfigMap/flux-system/outer, ConfigMap/flux-system/own, Secret/flux-system/by-hand";
+        let own = format!(
+            "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: own, namespace: flux-system}}, data: {{k: {own}}}}}"
+        );
+        let workload = format!(
+            "{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: web, namespace: flux-system}}, \
+             spec: {{template: {{metadata: {{annotations: {{fluxcd.controlplane.io/checksumFrom: '{references}'}}}}}}}}}}"
+        );
+        let fleet = with_set(&format!("resources: [{workload}, {own}]"))
+            .file("cluster/outer.yaml", config_map("outer", &format!("k: {outer}")));
+        let annotations = &fleet.get("Deployment", "web")["spec"]["template"]["metadata"]["annotations"];
+        annotations["fluxcd.controlplane.io/checksum"].as_str().unwrap().to_owned()
+    };
+    let first = checksum_with("a", "a");
+    assert!(first.starts_with("sha256:"));
+    assert_eq!(checksum_with("a", "a"), first);
+    assert_ne!(checksum_with("b", "a"), first);
+    assert_ne!(checksum_with("a", "b"), first);
+}
+
 struct Registry;
 
 impl Resolver for Registry {

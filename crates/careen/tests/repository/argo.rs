@@ -72,6 +72,16 @@ fn the_root_is_what_nothing_else_leads_to() {
 }
 
 #[test]
+fn a_short_commit_id_pins_a_source_to_that_commit() {
+    let folder = checkout(&[("web/all.yaml", &config_map("pinned"))]);
+    let short_id = git(folder.path(), "rev-parse --short=7 HEAD");
+    write(folder.path(), "start.yaml", &application("web", &format!("targetRevision: '{short_id}'")));
+    write(folder.path(), "web/all.yaml", &config_map("later"));
+    commit(folder.path());
+    assert_has(&data(folder.path(), "build --offline"), &["name: pinned"]);
+}
+
+#[test]
 fn a_patch_is_no_root_and_its_overlay_is() {
     let folder = checkout(&[
         ("base/kustomization.yaml", "resources: [web.yaml]"),

@@ -1,5 +1,6 @@
 //! A ResourceSet: objects made from templates, once for each set of inputs.
 
+mod checksum;
 mod inputs;
 mod template;
 
@@ -73,6 +74,7 @@ impl Job {
                     None => {}
                 }
                 unknown.extend(copy_data(&mut object, key, planner)?);
+                checksum::add_all(&mut object, key, planner)?;
                 origin_labels(key).apply(&mut object);
                 spec.common_metadata.apply(&mut object);
                 objects.push(object);
