@@ -121,3 +121,32 @@ fn an_immutable_object_is_replaced_only_by_force() {
         assert_eq!(plan(&side("red"), &side("blue")), expected, "{sync_options}");
     }
 }
+
+#[test]
+fn what_may_keep_a_sync_from_happening_is_noted() {
+    let notes = |applications: &str| {
+        let renderer = Renderer::new(Arc::new(Argo::default()), Settings::default()).unwrap();
+        let [before, after] =
+            ["red", "blue"].map(|colour| repository(applications, &config_map("a", "", colour)));
+        let state = |repository| Some(State { repository, entry: "root" });
+        let plan = renderer.compare(state(&before), state(&after), &Selection::default()).plan.unwrap();
+        plan.notes.iter().filter(|note| note.producer.name == "web").map(|note| note.text).collect::<String>()
+    };
+    let ignoring = |expression: &str| {
+        let rule = format!("ignoreDifferences: [{{kind: ConfigMap, jqPathExpressions: ['{expression}']}}]");
+        application("", &format!("{PRUNING}, {rule}"))
+    };
+    assert_eq!(notes(&ignoring(".data.other")), "");
+    assert!(notes(&ignoring(".data.colour, .data.other")).contains("jq expression"));
+
+    let with_window = |pattern: &str| {
+        let project = format!(
+            "{{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {{name: shop, namespace: argocd}},
+  spec: {{sourceRepos: ['*'], destinations: [{{name: '*', namespace: '*'}}],
+    syncWindows: [{{kind: deny, schedule: '0 22 * * *', duration: 1h, applications: ['{pattern}']}}]}}}}"
+        );
+        format!("{project}\n---\n{}", application("", PRUNING).replace("project: default", "project: shop"))
+    };
+    assert_eq!(notes(&with_window("other-*")), "");
+    assert!(notes(&with_window("w*")).contains("sync window"));
+}

@@ -10,7 +10,8 @@ use crate::spec::{items_of, text_at, texts_of};
 use crate::{kind, patterns};
 
 /// The lists that a global project adds to those of each project that it selects.
-const INHERITED: [&str; 6] = [
+const INHERITED: [&str; 7] = [
+    "syncWindows",
     "sourceRepos",
     "destinations",
     "clusterResourceWhitelist",
@@ -64,6 +65,25 @@ impl Project {
     pub(crate) fn permits_application_in(&self, namespace: &str) -> bool {
         let Some(spec) = &self.spec else { return false };
         patterns::matches_namespace(texts_of(&spec["sourceNamespaces"]), namespace)
+    }
+
+    /// Whether a sync window may apply to the Application called `name`, which syncs to `namespace` of `cluster`.
+    pub(crate) fn has_sync_window_for(&self, name: &str, cluster: &KnownCluster, namespace: &str) -> bool {
+        let Some(spec) = &self.spec else { return false };
+        let own = [
+            ("applications", name),
+            ("namespaces", namespace),
+            ("clusters", &cluster.name),
+            ("clusters", &cluster.server),
+        ];
+        for window in items_of(&spec["syncWindows"]) {
+            for (field, text) in own {
+                if texts_of(&window[field]).any(|pattern| patterns::matches(pattern, text)) {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     /// Whether a source may have this `url`.

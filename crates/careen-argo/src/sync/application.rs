@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use careen_cluster::apply::{Inventory, Item, Phase, Stop};
-use careen_cluster::{Address, Problem, ProblemKind, Reason, Resource, Status};
+use careen_cluster::{Address, Note, Problem, ProblemKind, Reason, Resource, Status};
 use foldhash::HashSet;
 
 use super::operation::Operation;
@@ -54,6 +54,7 @@ pub(super) fn reconcile(
         if difference.out_of_sync.is_empty() && difference.extra.is_empty() {
             return ending_with(warnings);
         }
+        note_doubts(simulation, resource, job, &difference);
         if difference.items.is_empty() && !options.automates("allowEmpty") {
             let message = "auto-sync will wipe out all resources, so it is skipped; set `automated.allowEmpty` if that is meant";
             return Stop::failed(Problem::failure(ProblemKind::RefusedByController, message));
@@ -127,6 +128,25 @@ fn compare(
         }
     }
     difference
+}
+
+/// Notes what may keep a sync from happening as the plan shows it.
+fn note_doubts(
+    simulation: &mut Simulation<'_>,
+    resource: &Resource,
+    job: &ApplicationJob,
+    difference: &Difference,
+) {
+    let mut note = |text| simulation.journal.notes.insert(Note { producer: resource.key.clone(), text });
+    if job.project.has_sync_window_for(&resource.key.name, &job.cluster, &job.namespace) {
+        note("has a sync window in its project, so it is synced only at a time that the windows allow");
+    }
+    let mut changed = difference.items.iter().filter(|item| difference.out_of_sync.contains(&item.address));
+    if changed.any(|item| ignore::has_unread_expression(resource, job, item)) {
+        note(
+            "ignores differences by a jq expression that careen cannot follow, so an update that is shown may not happen",
+        );
+    }
 }
 
 /// Whether the set that made `application` syncs it, as a step of a rolling sync.

@@ -15,7 +15,25 @@ pub(super) fn keeping_ignored_fields(
     live: &Item,
     wanted: &Item,
 ) -> Item {
-    let id = &wanted.address.id;
+    let mut kept = wanted.unchecked_copy();
+    for rule in rules_for(application, job, wanted) {
+        let pointers = texts_of(&rule["jsonPointers"]).map(FieldStep::of_pointer);
+        for steps in pointers.chain(texts_of(&rule["jqPathExpressions"]).filter_map(steps_of_expression)) {
+            kept.copy_field_from(live, &steps);
+        }
+    }
+    kept
+}
+
+/// Whether a rule for `item` has a jq expression that careen cannot follow.
+pub(super) fn has_unread_expression(application: &Resource, job: &ApplicationJob, item: &Item) -> bool {
+    let rules = rules_for(application, job, item);
+    let mut expressions = rules.into_iter().flat_map(|rule| texts_of(&rule["jqPathExpressions"]));
+    expressions.any(|expression| steps_of_expression(expression).is_none())
+}
+
+fn rules_for<'a>(application: &'a Resource, job: &'a ApplicationJob, item: &Item) -> Vec<&'a Value> {
+    let id = &item.address.id;
     let is_for_it = |rule: &&Value| {
         let is_open_or =
             |field: &str, own: &str| text_at(rule, field).is_empty() || text_at(rule, field) == own;
@@ -28,15 +46,7 @@ pub(super) fn keeping_ignored_fields(
     let kind = if id.group.is_empty() { id.kind.to_string() } else { format!("{}_{}", id.group, id.kind) };
     let general_rules =
         [kind.as_str(), "all"].into_iter().filter_map(|name| job.settings.ignored_differences.get(name));
-
-    let mut kept = wanted.unchecked_copy();
-    for rule in own_rules.chain(general_rules) {
-        let pointers = texts_of(&rule["jsonPointers"]).map(FieldStep::of_pointer);
-        for steps in pointers.chain(texts_of(&rule["jqPathExpressions"]).filter_map(steps_of_expression)) {
-            kept.copy_field_from(live, &steps);
-        }
-    }
-    kept
+    own_rules.chain(general_rules).collect()
 }
 
 /// The steps of a jq path: fields, `[]`, `[0]`, `["a.b"]` and `select(.name == "a")`. `None` for any other
