@@ -51,7 +51,7 @@ pub(super) const GENERATED: Reason =
 pub(super) fn pruned_by(producer: &Key) -> Loss {
     Loss::ByRule {
         how: format!("{producer} prunes it"),
-        advice: "Mark it `prune: disabled` in an earlier change, and merge that first.",
+        advice: "Annotate it `kustomize.toolkit.fluxcd.io/prune: disabled` in an earlier change, and merge that first.",
     }
 }
 
@@ -59,7 +59,7 @@ pub(super) fn pruned_by(producer: &Key) -> Loss {
 pub(super) fn deleted_with(producer: &Key) -> Loss {
     Loss::ByRule {
         how: format!("it goes with {producer}"),
-        advice: "Mark it `prune: disabled`, or set `deletionPolicy: Orphan` on its Kustomization, in an earlier change.",
+        advice: "Annotate it `kustomize.toolkit.fluxcd.io/prune: disabled`, or set `deletionPolicy: Orphan` on its Kustomization, in an earlier change.",
     }
 }
 

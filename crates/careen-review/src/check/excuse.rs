@@ -53,6 +53,8 @@ pub struct Excuse {
     pub producer: Option<Pattern>,
     /// The object, as `Kind namespace/name`.
     pub object: Option<Pattern>,
+    /// The field of that object, as `.spec.replicas`. It is no glob, since brackets are part of such paths.
+    pub field: Option<String>,
     /// The file that the finding points at, or the template that printed its object.
     pub file: Option<Pattern>,
     /// Why the finding is accepted.
@@ -78,6 +80,7 @@ impl Excuse {
         let is_for_object = |own: &Pattern| finding.object.as_ref().is_some_and(|object| own.matches(object));
         self.code == finding.code
             && self.object.as_ref().is_none_or(is_for_object)
+            && self.field.as_ref().is_none_or(|own| *own == finding.field.to_string())
             && self.is_for_producer(producer)
     }
 
@@ -100,6 +103,7 @@ impl Excuse {
         for (key, pattern) in patterns {
             terms.extend(pattern.as_ref().map(|pattern| format!("{key} `{}`", pattern.as_str())));
         }
+        terms.extend(self.field.as_ref().map(|field| format!("field `{field}`")));
         let message = format!("no finding matches the [[allow]] with {}", terms.join(", "));
         Finding::new(Code::UnusedAllow, message).at(Some(self.location.clone()))
     }

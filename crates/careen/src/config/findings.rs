@@ -6,7 +6,7 @@ use careen_review::spelling::nearest;
 
 use super::{Config, ConfigError};
 
-const EXCUSE_KEYS: [&str; 6] = ["code", "cluster", "producer", "object", "file", "reason"];
+const EXCUSE_KEYS: [&str; 7] = ["code", "cluster", "producer", "object", "field", "file", "reason"];
 
 /// The lists of `[levels]`. Each wins over the one before, as the flags of these names do.
 const LEVELS: [(&str, Level); 3] = [("deny", Level::Deny), ("warn", Level::Warn), ("allow", Level::Allow)];
@@ -98,6 +98,7 @@ fn excuse(value: &toml::Value, location: Location) -> Result<Excuse, String> {
         cluster: pattern("cluster")?,
         producer: pattern("producer")?,
         object: pattern("object")?,
+        field: text("field")?.map(str::to_owned),
         file: pattern("file")?,
         reason: reason.ok_or("it needs a `reason`")?.to_owned(),
         location,

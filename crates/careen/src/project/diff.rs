@@ -66,7 +66,7 @@ pub struct Diffed {
     /// The plan for each cluster, which [`report::diff`](crate::report::diff) writes in any format. It holds no
     /// secret text, unless the settings have `shows_secrets`.
     pub report: Report,
-    /// The failures in `report` that the change brings about, with their causes as data.
+    /// The failures in `report` that the change brings about and that nothing excuses, with their causes as data.
     pub failures: Failures,
     /// What else the user should know.
     pub warnings: Vec<Warning>,
@@ -78,7 +78,11 @@ impl Project {
         let mut settings = self.options.settings.clone();
         settings.charts.skip_crds = options.only_images || !options.kinds.shows(CRD);
         let scope = Scope { settings, selection: &options.selection, uses_baseline: true };
-        self.run(scope, |run| run.diff(options))
+        let (mut diffed, has_excuses) = self.run(scope, |run| Ok((run.diff(options)?, run.has_excuses())))?;
+        if has_excuses && !diffed.failures.is_empty() {
+            self.excuse_failures(&mut diffed, &options.selection)?;
+        }
+        Ok(diffed)
     }
 
     /// What a reader of a diff should know about its baseline.

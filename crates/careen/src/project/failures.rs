@@ -34,9 +34,14 @@ pub struct Refusal {
 }
 
 impl Failures {
-    pub(super) fn new(mut clusters: Vec<ClusterFailures>, secrets: &Arc<Secrets>) -> Self {
-        clusters.retain(|cluster| !cluster.renders.is_empty() || !cluster.refusals.is_empty());
-        Self { clusters, secrets: Arc::clone(secrets) }
+    pub(super) fn new(clusters: Vec<ClusterFailures>, secrets: &Arc<Secrets>) -> Self {
+        let mut failures = Self { clusters, secrets: Arc::clone(secrets) };
+        failures.drop_clusters_without_any();
+        failures
+    }
+
+    pub(super) fn drop_clusters_without_any(&mut self) {
+        self.clusters.retain(|cluster| !cluster.renders.is_empty() || !cluster.refusals.is_empty());
     }
 
     /// Whether nothing fails.

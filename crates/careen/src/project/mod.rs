@@ -8,6 +8,7 @@ mod clusters;
 mod configured;
 mod diff;
 mod error;
+mod excused_failures;
 mod explain;
 mod failures;
 mod front_end;

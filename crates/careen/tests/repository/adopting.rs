@@ -300,3 +300,21 @@ fn a_finding_in_an_applications_chart_points_at_its_value() {
         assert_has(&tested(&folder, "", 1), &format!("--> {place}\n"));
     }
 }
+
+#[test]
+fn a_diff_does_not_fail_for_what_is_excused_down_to_its_field() {
+    let excuse = allow("invalid-value", "field = \".spec.ports[0].port\"");
+    let state =
+        |ports: &str| repository(&[("careen.toml", &excuse), ("app/all.yaml", &service("web", ports))]);
+    let base = state("{name: good, port: 80}");
+    let diff = format!("diff --path-orig {}", base.path().display());
+
+    let excused = state(BAD_PORT);
+    against(&base, &excused, "", 0);
+    assert_has(&data(excused.path(), &format!("{diff} -o markdown")), "excuses that");
+
+    let also_another =
+        state(&format!("{BAD_PORT}, {}", BAD_PORT.replace("bad", "worse").replace("80800", "90900")));
+    assert_has(&against(&base, &also_another, "", 1), ".spec.ports[1].port");
+    assert_eq!(crate::careen(also_another.path(), &diff, &[]).status, 1);
+}

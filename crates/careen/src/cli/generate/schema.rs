@@ -94,6 +94,7 @@ fn excuses() -> Value {
         ("cluster", text("A glob over the cluster's name or entry folder")),
         ("producer", text("A glob over `Kind namespace/name` of what renders the object")),
         ("object", text("A glob over `Kind namespace/name` of the object")),
+        ("field", text("The field of that object, exactly as the report prints it")),
         ("file", text("A glob over the file that the finding points at")),
         ("reason", text("Why the finding is accepted")),
     ]));
