@@ -10,6 +10,7 @@ mod kind_tables;
 mod kubernetes;
 mod page;
 mod registry;
+mod record;
 mod system;
 mod trails;
 
@@ -34,6 +35,8 @@ enum Task {
     Differential(differential::Differential),
     /// Damage the corpus line by line, and compare careen with the real tools on a sample
     Mutate(differential::Mutate),
+    /// Rewrite the recordings in the case files from the real tools
+    Record(record::Record),
     /// Run careen against real servers on loopback
     E2e(e2e::E2e),
     /// Test the HTML report in Chromium
@@ -61,6 +64,7 @@ fn main() -> ExitCode {
         Task::Bench(task) => task.run(),
         Task::Differential(task) => task.run(),
         Task::Mutate(task) => task.run(),
+        Task::Record(task) => task.run(),
         Task::E2e(task) => task.run(),
         Task::Page(task) => task.run(),
         Task::DryRun(task) => task.run(),

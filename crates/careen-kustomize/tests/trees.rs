@@ -1,24 +1,17 @@
-//! Whole builds. Each file in `trees/` holds cases in this form, and a new case needs no code:
+//! Whole builds. Each file in `trees/` is a case file, as `xtask/cases` describes, and a new case needs no code.
 //!
-//! ```text
-//! === what the case shows
-//! >>> kustomization.yaml
-//! resources: [map.yaml]
-//! >>> map.yaml
-//! ...
-//! <<< output
-//! ```
-//!
-//! After `<<< output` comes what kustomize 5.8.1 prints. After `<<< error` comes careen's message, for
-//! a tree that kustomize refuses too. `<<< warnings` lists careen's warnings, where it has any.
+//! After `<<< output` comes what kustomize 5.8.1 prints, which `cargo xtask record` fills in. After `<<< error` comes
+//! careen's message, for a tree that kustomize refuses too. `<<< warnings` lists careen's warnings, where it has any.
 
 #![cfg(test)]
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use careen_files::Memory;
 use careen_kustomize::{HelmOptions, Options, build};
+use cases::{Step, Tree};
 
 fn outcome(files: Memory) -> BTreeMap<&'static str, String> {
     let files = Arc::new(files);
@@ -35,25 +28,23 @@ fn outcome(files: Memory) -> BTreeMap<&'static str, String> {
 
 #[test]
 fn trees_build_as_recorded() -> std::io::Result<()> {
-    let mut cases = 0;
-    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/trees"))? {
-        let text = format!("\n{}\n", std::fs::read_to_string(file?.path())?);
-        for case in text.split("\n=== ").skip(1) {
-            let (input, expected) = case.split_once("<<< ").expect("an outcome");
-            let mut input = input.split(">>> ");
-            let title = input.next().expect("a title");
-            let files = input.filter_map(|section| section.split_once('\n')).collect();
-            let expected =
-                expected.strip_suffix('\n').filter(|rest| rest.ends_with('\n')).unwrap_or(expected);
-            let expected = expected.split("<<< ").filter_map(|section| section.split_once('\n'));
-            assert_eq!(
-                outcome(files),
-                expected.map(|(name, text)| (name, text.to_owned())).collect(),
-                "{title}"
-            );
-            cases += 1;
+    let mut count = 0;
+    for file in cases::files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/trees"))? {
+        for case in cases::parse(&std::fs::read_to_string(file)?)? {
+            let mut tree = Tree::default();
+            let mut expected = BTreeMap::new();
+            for step in &case.steps {
+                match step {
+                    Step::Change(change) => tree.apply(change)?,
+                    Step::Check(check) => _ = expected.insert(check.kind.as_str(), check.expected.clone()),
+                    Step::Commit => panic!("a build has no history"),
+                }
+            }
+            let files = tree.files.iter().map(|(path, text)| (path, text.as_str())).collect();
+            assert_eq!(outcome(files), expected, "{}", case.title);
+            count += 1;
         }
     }
-    assert!(cases > 50, "found only {cases} cases");
+    assert!(count > 50, "found only {count} cases");
     Ok(())
 }
