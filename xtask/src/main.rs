@@ -9,8 +9,8 @@ mod installers;
 mod kind_tables;
 mod kubernetes;
 mod page;
-mod registry;
 mod record;
+mod registry;
 mod system;
 mod trails;
 

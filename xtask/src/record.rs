@@ -5,75 +5,81 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use careen_yaml::Dialect;
-use cases::{Check, REFUSED, Step, Tree};
+use cases::{Check, REFUSED, Request, Step, Tree};
 use clap::Args;
 
 use crate::Result;
+use crate::kubernetes::Recorder;
 use crate::system::root;
 
-const FOLDERS: [&str; 3] =
-    ["crates/careen/tests/cases/helm", "crates/careen/tests/cases/flux", "crates/careen-kustomize/tests/trees"];
+const FOLDERS: [&str; 4] = [
+    "crates/careen/tests/cases/helm",
+    "crates/careen/tests/cases/flux",
+    "crates/careen-kustomize/tests/trees",
+    "crates/careen-server/tests/objects",
+];
 
 #[derive(Args)]
 pub(crate) struct Record {
     /// The case files to record [default: all]
     files: Vec<PathBuf>,
     /// The folder with helm 4.2.0, kustomize 5.8.1 and flux 2.8.8
-    #[arg(long)]
+    #[arg(long, value_name = "DIR")]
     peers: PathBuf,
-    /// Write nothing, and fail if a recording is not what its tool prints
-    #[arg(long)]
-    check: bool,
+    #[command(flatten)]
+    server: Recorder,
 }
 
 impl Record {
-    pub(crate) fn run(self) -> Result<()> {
-        let peers = self.peers.canonicalize()?;
-        let mut files = self.files;
+    pub(crate) fn run(mut self) -> Result<()> {
+        self.peers = self.peers.canonicalize()?;
+        let mut files = self.files.clone();
         if files.is_empty() {
             for folder in FOLDERS {
                 files.extend(cases::files_in(&root().join(folder))?);
             }
         }
-        let mut stale = Vec::new();
         for file in files {
             let text = fs::read_to_string(&file)?;
-            let recorded = record(&text, &peers).map_err(|error| format!("{}: {error}", file.display()))?;
-            if recorded != text && self.check {
-                stale.push(file.display().to_string());
-            } else if recorded != text {
+            let recorded = self.record(&text).map_err(|error| format!("{}: {error}", file.display()))?;
+            if recorded != text {
                 fs::write(&file, recorded)?;
                 println!("rewrote {}", file.display());
             }
         }
-        if !stale.is_empty() {
-            return Err(format!("the real tools print something else for {}", stale.join(", ")).into());
-        }
         Ok(())
     }
-}
 
-/// The text of a case file, with each recording made anew.
-fn record(text: &str, peers: &Path) -> Result<String> {
-    let mut recorded = String::new();
-    let mut copied = 0;
-    for case in cases::parse(text)? {
-        let mut tree = Tree::default();
-        for step in &case.steps {
-            match step {
-                Step::Change(change) => tree.apply(change)?,
-                Step::Commit => {}
-                Step::Check(check) => {
-                    if let Some(words) = real_command(check, &tree)? {
-                        recorded += &text[copied..check.span.start];
-                        recorded += &answer(&words, &tree, peers)?;
-                        copied = check.span.end;
+    /// The text of a case file, with each recording made anew.
+    fn record(&mut self, text: &str) -> Result<String> {
+        let mut recorded = String::new();
+        let mut copied = 0;
+        for case in cases::parse(text)? {
+            let mut tree = Tree::default();
+            for step in &case.steps {
+                match step {
+                    Step::Change(change) => tree.apply(change)?,
+                    Step::Commit { .. } => {}
+                    Step::Check(check) => {
+                        if let Some(answer) = self.real_answer(check, &tree)? {
+                            recorded += &text[copied..check.span.start];
+                            recorded += &answer;
+                            copied = check.span.end;
+                        }
                     }
                 }
             }
         }
+        Ok(recorded + &text[copied..])
     }
-    Ok(recorded + &text[copied..])
+
+    /// `None` for a check that is written by hand.
+    fn real_answer(&mut self, check: &Check, tree: &Tree) -> Result<Option<String>> {
+        if let Some(request) = Request::of(check, tree)? {
+            return self.server.answer(&request).map(Some);
+        }
+        real_command(check, tree)?.map(|words| output_of(&words, tree, &self.peers)).transpose()
+    }
 }
 
 /// The command whose output a check holds, unless the check is written by hand.
@@ -95,7 +101,7 @@ fn real_command(check: &Check, tree: &Tree) -> Result<Option<Vec<String>>> {
     Ok(Some(line.split(' ').map(String::from).collect()))
 }
 
-fn answer(words: &[String], tree: &Tree, peers: &Path) -> Result<String> {
+fn output_of(words: &[String], tree: &Tree, peers: &Path) -> Result<String> {
     let home = tempfile::tempdir()?;
     let folder = home.path().canonicalize()?.join("case");
     fs::create_dir(&folder)?;
@@ -110,7 +116,8 @@ fn answer(words: &[String], tree: &Tree, peers: &Path) -> Result<String> {
     let mut recording = REFUSED.to_owned();
     for line in message.lines() {
         // Log lines and advice on flags say nothing of the cause.
-        let is_noise = line.trim().is_empty() || line.starts_with("level=") || line.starts_with("Use --debug");
+        let is_noise =
+            line.trim().is_empty() || line.starts_with("level=") || line.starts_with("Use --debug");
         if !is_noise {
             recording += line.trim_end();
             recording.push('\n');

@@ -37,7 +37,7 @@ fn trees_build_as_recorded() -> std::io::Result<()> {
                 match step {
                     Step::Change(change) => tree.apply(change)?,
                     Step::Check(check) => _ = expected.insert(check.kind.as_str(), check.expected.clone()),
-                    Step::Commit => panic!("a build has no history"),
+                    Step::Commit { .. } => panic!("a build has no history"),
                 }
             }
             let files = tree.files.iter().map(|(path, text)| (path, text.as_str())).collect();

@@ -72,4 +72,11 @@ mod tests {
             assert_eq!(text.parse::<Setting>().map(|setting| setting.most), expected, "{text}");
         }
     }
+
+    #[test]
+    fn a_mistake_is_told_what_would_do() {
+        let message = |text: &str| text.parse::<Setting>().unwrap_err().to_string();
+        assert!(message("item=7").contains("items"));
+        assert!(message("items=many").contains("NAME=N"));
+    }
 }

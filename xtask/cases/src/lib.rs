@@ -14,12 +14,13 @@
 //! | `>>> PATH = TEXT` | This file is exactly `TEXT`, in which `\n`, `\r`, `\t` and `\uFEFF` are escapes |
 //! | `~~~ PATH` | Below, each run of `- ` lines is text of this file, and the `+ ` lines after it take its first place. Alone, they are appended |
 //! | `xxx PATH` | This file or folder is removed |
-//! | `+++ commit` | The files are committed to `main`, which a later `diff` compares with |
+//! | `+++ commit [TAG]` | The files are committed to `main`, which a later `diff` compares with |
 //! | `<<< KIND COMMAND` | A check. The lines below are what it expects, and the runner says what each kind means |
 //!
 //! Text that belongs to no step, as at the top of a file or under a title, is a comment.
 
 mod parse;
+mod request;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -27,6 +28,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub use parse::parse;
+pub use request::Request;
 
 pub struct Case {
     pub title: String,
@@ -36,7 +38,7 @@ pub struct Case {
 #[derive(Clone)]
 pub enum Step {
     Change(Change),
-    Commit,
+    Commit { tag: Option<String> },
     Check(Check),
 }
 

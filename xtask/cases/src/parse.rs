@@ -70,7 +70,8 @@ fn steps_of(section: &Section, body: &str) -> Option<Vec<Step>> {
         }),
         "~~~ " => return edits(heading, body),
         "xxx " => Step::Change(Change::Remove { path: heading.to_owned() }),
-        "+++ " if heading == "commit" => Step::Commit,
+        "+++ " if heading == "commit" => Step::Commit { tag: None },
+        "+++ " => Step::Commit { tag: Some(heading.strip_prefix("commit ")?.to_owned()) },
         "<<< " => {
             let (kind, command) = heading.split_once(' ').unwrap_or((heading, ""));
             Step::Check(Check {

@@ -39,6 +39,7 @@ pub(super) fn reconcile(
     }
     spare(simulation, rendering.hooks.iter(), &reasons::HOOK_STARTS_NO_SYNC);
 
+    let operation = Operation::new(simulation, resource, job, before);
     // Before the change every Application has been synced, by hand if need be.
     if simulation.phase == Phase::Merge {
         if !options.is_automated() && !is_synced_by_its_set(simulation, resource, job) {
@@ -51,7 +52,10 @@ pub(super) fn reconcile(
             spare(simulation, difference.extra.iter(), &reasons::PRUNING_IS_OFF);
             difference.extra.clear();
         }
-        if difference.out_of_sync.is_empty() && difference.extra.is_empty() {
+        // New `managedNamespaceMetadata` makes an Application out of sync by itself.
+        let marks_namespace = !options.namespace_metadata().is_null()
+            && operation.namespace_to_create(simulation, &difference).is_some();
+        if difference.out_of_sync.is_empty() && difference.extra.is_empty() && !marks_namespace {
             return ending_with(warnings);
         }
         note_doubts(simulation, resource, job, &difference);
@@ -61,7 +65,6 @@ pub(super) fn reconcile(
         }
     }
 
-    let operation = Operation::new(simulation, resource, job, before);
     let mut stop = operation.run(simulation, &difference, &rendering.hooks);
     if stop.status == Status::Failed {
         simulation.keep_what_a_running_cluster_has(&resource.key, &difference.items, &stop.problems);

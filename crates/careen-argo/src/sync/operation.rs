@@ -131,7 +131,11 @@ impl<'a> Operation<'a> {
     }
 
     /// The Namespace that `CreateNamespace` makes or labels, if there is anything to do.
-    fn namespace_to_create(&self, simulation: &Simulation<'_>, difference: &Difference) -> Option<Arc<Item>> {
+    pub(super) fn namespace_to_create(
+        &self,
+        simulation: &Simulation<'_>,
+        difference: &Difference,
+    ) -> Option<Arc<Item>> {
         let mut namespace = Item::namespace(&self.sender.cluster, &self.job.namespace);
         let is_rendered = difference.items.iter().any(|item| item.address == namespace.address);
         if !self.options.has("CreateNamespace=true") || self.job.namespace.is_empty() || is_rendered {

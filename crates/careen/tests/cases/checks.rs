@@ -92,7 +92,8 @@ pub(crate) fn run(check: &Check, wording: Option<&str>, folder: &Path) -> Outcom
 
 fn recorded(check: &Check, wording: Option<&str>, folder: &Path) -> Outcome {
     let is_flux = check.words[0] == "flux";
-    let flags: &[&str] = if is_flux { &["--flux-version", "2.8", "--skip-kinds=", "-o", "json"] } else { &[] };
+    let flags: &[&str] =
+        if is_flux { &["--flux-version", "2.8", "--skip-kinds=", "-o", "json"] } else { &[] };
     let ran = careen(&check.words, flags, folder);
     if let Some(message) = check.expected.strip_prefix(REFUSED) {
         let last_line = message.lines().next_back().unwrap_or_default().trim();
@@ -103,7 +104,8 @@ fn recorded(check: &Check, wording: Option<&str>, folder: &Path) -> Outcome {
     if !is_flux {
         return same_text(&cases::as_recorded(&ran.output), &check.expected);
     }
-    let documents: Vec<Value> = check.expected.split_terminator("---\n").map(read).collect::<Result<_, _>>()?;
+    let documents: Vec<Value> =
+        check.expected.split_terminator("---\n").map(read).collect::<Result<_, _>>()?;
     let expected = summaries::by_title(&documents.into_iter().collect());
     same_text(&yaml::to_yaml(&summaries::by_title(&ran.json()?)), &yaml::to_yaml(&expected))
 }
@@ -150,7 +152,8 @@ fn same_text(actual: &str, expected: &str) -> Outcome {
         return Ok(());
     }
     let shared = actual.lines().zip(expected.lines()).take_while(|(left, right)| left == right).count();
-    let excerpt = |text: &str| text.lines().skip(shared.saturating_sub(2)).take(12).collect::<Vec<_>>().join("\n");
+    let excerpt =
+        |text: &str| text.lines().skip(shared.saturating_sub(2)).take(12).collect::<Vec<_>>().join("\n");
     Err(format!("-- got:\n{}\n-- expected:\n{}", excerpt(actual), excerpt(expected)))
 }
 

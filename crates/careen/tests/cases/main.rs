@@ -73,9 +73,12 @@ fn faults_of(file: &str, case: &Case) -> Vec<String> {
                     return vec![format!("{file}: {}: {error}", case.title)];
                 }
             }
-            Step::Commit => {
+            Step::Commit { tag } => {
                 tree.write_to(&folder).unwrap();
                 commit(&folder);
+                if let Some(tag) = tag {
+                    git(&folder, &["tag", tag]);
+                }
             }
             Step::Check(check) if check.kind == checks::WORDED => {}
             Step::Check(check) => {

@@ -18,7 +18,7 @@ pub(super) const RULES: Rules = &[
     ("apps.v1.ReplicaSetSpec", &[counts, selects_own_pods, runs_forever, fixed_selector]),
     ("apps.v1.StatefulSet", &[name_fits_pods]),
     ("apps.v1.StatefulSetSpec", &[stateful_set, selects_own_pods, runs_forever, stateful_set_strategy, stateful_set_update]),
-    ("core.v1.ReplicationControllerSpec", &[counts, runs_forever, |spec| _ = spec.get("template").require()]),
+    ("core.v1.ReplicationControllerSpec", &[counts, runs_forever, replication_controller]),
     ("policy.v1.PodDisruptionBudgetSpec", &[disruption_budget]),
 ];
 
@@ -35,6 +35,19 @@ pub(super) fn selects_own_pods(spec: Field<'_>) {
     }
     if let Some(part) = metadata::unmet_part(selector, spec.get("template.metadata.labels")) {
         part.fault(Code::InvalidLabel, "`selector` does not match template `labels`");
+    }
+}
+
+/// Its selector is a plain map of labels.
+fn replication_controller(spec: Field<'_>) {
+    let labels = spec.get("template").require().get("metadata.labels");
+    if labels.entries().any(|(key, _)| is_placeholder_in(key)) {
+        return;
+    }
+    for (key, wanted) in spec.get("selector").entries() {
+        if !is_placeholder_in(key) && wanted.differs_from(labels.key(key)) {
+            return wanted.fault(Code::InvalidLabel, "`selector` does not match template `labels`");
+        }
     }
 }
 
