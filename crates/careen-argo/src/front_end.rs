@@ -123,6 +123,7 @@ impl FrontEnd for Argo {
             assumes_the_rest: self.roots.contains_key(entry.folder)
                 && !entry.renderer.settings.self_contained,
             own_repository: Arc::default(),
+            latest_secrets: Arc::default(),
         };
         let mut producers = entry.output.resources.iter().filter(|resource| resource.key.kind.is_producer());
         Box::new(InstalledArgo {

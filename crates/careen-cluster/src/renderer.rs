@@ -5,17 +5,18 @@ use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use careen_files::source::Resolver;
-use careen_files::{Memo, Store};
+use careen_files::{Contents, Memo, Store};
 use careen_helm::Environment;
 use careen_yaml::{Map, Text};
 use rayon::ThreadPool;
 use sha2::{Digest, Sha256};
 
+use crate::apply::Checks;
 use crate::cancel::Cancellable;
 use crate::front_end::{AnyJob, FrontEnd, PlanContext};
 use crate::schedule::RenderCache;
 use crate::sources::{Fetches, Opened};
-use crate::{Caches, Cancel, Cause, Key, Repository, Resource, Resources, Secrets, Settings};
+use crate::{Caches, Cancel, Cause, Key, Object, Repository, Resource, Resources, Secrets, Settings};
 
 const RENDER_CACHE_MIB: usize = 256;
 /// From an install to its upgrade. It changes the day, the hour, the minute and the second.
@@ -39,7 +40,9 @@ pub struct Renderer {
     pub(crate) helm: Arc<careen_helm::Cache>,
     /// Parsed documents of values, by their object, key and text.
     pub values_documents: Arc<ValuesDocuments>,
+    pub(crate) crd_files: Arc<CrdFiles>,
     pub(crate) outcomes: Arc<RenderCache>,
+    pub(crate) checks: Arc<Checks>,
     pub(crate) store: Option<Arc<dyn Store>>,
     /// The secret text that has been supplied or decrypted so far.
     pub secrets: Arc<Secrets>,
@@ -52,6 +55,9 @@ pub struct Renderer {
 
 /// Parsed documents of values, by their object, key and text.
 type ValuesDocuments = Memo<(Key, Text, Text), Result<Map, Cause>>;
+
+/// The documents of the files in charts' `crds/`, by their names and contents.
+type CrdFiles = Memo<(String, Contents), Result<Vec<Object>, Cause>>;
 
 /// Threads that start when they are first needed.
 pub(crate) type Pool = Arc<OnceLock<Result<Arc<ThreadPool>, Cause>>>;
@@ -82,7 +88,9 @@ impl Renderer {
             opened: Arc::default(),
             helm: Arc::default(),
             values_documents: Arc::default(),
+            crd_files: Arc::default(),
             outcomes: Arc::default(),
+            checks: Arc::default(),
             store: None,
             pool: Pool::default(),
             cancel: None,
@@ -293,11 +301,12 @@ impl Renderer {
         }
     }
 
-    /// A fault of the network may have passed by the next call. This also holds the render cache to its cap.
+    /// A fault of the network may have passed by the next call. This also holds the caches of renders and checks to their caps.
     pub(crate) fn forget_failures(&self, repository: &crate::Repository) {
         self.fetches.forget_failures();
         self.opened.forget_failures();
         repository.opened.forget_failures();
+        self.checks.start_cluster();
         self.outcomes
             .trim(self.settings.render_cache_mib.unwrap_or(RENDER_CACHE_MIB).saturating_mul(1 << 20));
     }

@@ -15,12 +15,17 @@ use crate::host::{list_with_links, place_of, read_file};
 use crate::tree::{confined, kind_in};
 use crate::{Contents, Entry, Error, Files, Kind, Memo};
 
+/// A file of up to this size is kept from its first read.
 const SMALL_FILE_BYTES: usize = 16 << 10;
+/// A larger one is kept after this many, which it takes a fleet to reach.
+const READS_OF_A_LARGE_FILE: usize = 8;
+/// The most bytes of large files that one tree keeps.
+const MAX_LARGE_BYTES: usize = 32 << 20;
 
 pub struct Disk {
     root: PathBuf,
     listings: Memo<String, Result<Arc<[Entry]>, Error>>,
-    small_files: SmallFiles,
+    kept_files: KeptFiles,
     /// The links of each folder that has been listed, if it has any.
     links: Mutex<HashMap<String, Vec<crate::Link>>>,
 }
@@ -30,7 +35,7 @@ impl Disk {
         Self {
             root: root.into(),
             listings: Memo::default(),
-            small_files: SmallFiles::default(),
+            kept_files: KeptFiles::default(),
             links: Mutex::default(),
         }
     }
@@ -59,7 +64,7 @@ impl Files for Disk {
     }
 
     fn read(&self, path: &str) -> Result<Contents, Error> {
-        self.small_files.get_or_read(self, path, || read_file(&place_of(&self.root, &confined(path)?), path))
+        self.kept_files.get_or_read(self, path, || read_file(&place_of(&self.root, &confined(path)?), path))
     }
 
     fn kind(&self, path: &str) -> Result<Option<Kind>, Error> {
@@ -84,11 +89,19 @@ impl Files for Disk {
     }
 }
 
-/// The small files that have been read. They are kept, since a component or a base is read by many builds.
+/// The files that are kept once they have been read, since a component, a base or a chart is read by many builds.
 #[derive(Default)]
-pub(crate) struct SmallFiles(Mutex<HashMap<String, Contents>>);
+pub(crate) struct KeptFiles(Mutex<Kept>);
 
-impl SmallFiles {
+#[derive(Default)]
+struct Kept {
+    contents: HashMap<String, Contents>,
+    /// How often each large file has been read.
+    reads: HashMap<String, usize>,
+    large_bytes: usize,
+}
+
+impl KeptFiles {
     /// `read` is called only if `tree` lists a file at `path`.
     pub(crate) fn get_or_read(
         &self,
@@ -96,20 +109,39 @@ impl SmallFiles {
         path: &str,
         read: impl FnOnce() -> Result<Contents, Error>,
     ) -> Result<Contents, Error> {
-        let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(contents) = kept().get(path) {
-            return Ok(Arc::clone(contents));
-        }
-        match tree.kind(path)? {
-            Some(Kind::File) => {
-                let contents = read()?;
-                if contents.len() <= SMALL_FILE_BYTES {
-                    kept().insert(path.to_owned(), Arc::clone(&contents));
-                }
-                Ok(contents)
-            }
+        self.get_or(path, || match tree.kind(path)? {
+            Some(Kind::File) => read(),
             Some(Kind::Folder) => Err(Error::IsFolder(path.to_owned())),
             None => Err(Error::NotFound(path.to_owned())),
+        })
+    }
+
+    /// The file at `path`, which `read` gives unless it is kept.
+    pub(crate) fn get_or(
+        &self,
+        path: &str,
+        read: impl FnOnce() -> Result<Contents, Error>,
+    ) -> Result<Contents, Error> {
+        let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(contents) = kept().contents.get(path) {
+            return Ok(Arc::clone(contents));
         }
+        let contents = read()?;
+        kept().offer(path, &contents);
+        Ok(contents)
+    }
+}
+
+impl Kept {
+    fn offer(&mut self, path: &str, contents: &Contents) {
+        if contents.len() > SMALL_FILE_BYTES {
+            let reads = self.reads.entry(path.to_owned()).or_default();
+            *reads += 1;
+            if *reads < READS_OF_A_LARGE_FILE || self.large_bytes + contents.len() > MAX_LARGE_BYTES {
+                return;
+            }
+            self.large_bytes += contents.len();
+        }
+        self.contents.insert(path.to_owned(), Arc::clone(contents));
     }
 }

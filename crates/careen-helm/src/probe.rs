@@ -27,7 +27,7 @@ pub struct Probe {
 }
 
 /// A field such as `.Release.Name` or `.Chart.Version`.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct BuiltIn {
     /// The position in [`Resolved::charts`] of the chart that sees it.
     pub chart: usize,

@@ -9,7 +9,7 @@ pub fn line(text: &str) -> Cow<'_, str> {
         (c.is_control() && c != '\t')
             || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
     };
-    if !text.contains(is_active) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.contains(is_active) {
         return text.into();
     }
     text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
@@ -17,12 +17,28 @@ pub fn line(text: &str) -> Cow<'_, str> {
 
 /// One line for an HTML or XML element, or for a quoted attribute.
 pub fn html(text: &str) -> String {
-    line(text)
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
-        .replace('\'', "&#39;")
+    let mut escaped = String::with_capacity(text.len());
+    push_html(&mut escaped, text);
+    escaped
+}
+
+/// Adds [`html`] of `text` to `page`.
+pub(crate) fn push_html(page: &mut String, text: &str) {
+    let text = line(text);
+    let mut done = 0;
+    for (at, byte) in text.bytes().enumerate() {
+        let entity = match byte {
+            b'&' => "&amp;",
+            b'<' => "&lt;",
+            b'>' => "&gt;",
+            b'"' => "&quot;",
+            b'\'' => "&#39;",
+            _ => continue,
+        };
+        page.extend([&text[done..at], entity]);
+        done = at + 1;
+    }
+    page.push_str(&text[done..]);
 }
 
 /// One line as a Markdown code span, in which there are no links, mentions or tags.

@@ -50,9 +50,9 @@ pub fn image_owners(build: &Build) -> BTreeMap<Text, Vec<ImageOwner>> {
 fn collect(value: &Value, field: &str, in_container: bool, found: &mut BTreeSet<Text>) {
     match value {
         Value::Map(map) => {
-            let in_container = field.to_ascii_lowercase().ends_with("containers");
+            let in_container = ends_with_containers(field);
             for (key, value) in map {
-                collect(value, key, in_container, found);
+                collect(value, key, in_container && key == "image", found);
             }
         }
         Value::List(items) => {
@@ -60,7 +60,8 @@ fn collect(value: &Value, field: &str, in_container: bool, found: &mut BTreeSet<
                 collect(item, field, false, found);
             }
         }
-        Value::String(text) => {
+        // Outside a container, an image has a tag or a digest.
+        Value::String(text) if in_container || text.contains(':') => {
             let is_image = Reference::parse(text).is_some_and(|reference| match field {
                 "image" if in_container => true,
                 "image" | "imageName" => reference.is_pinned,
@@ -72,6 +73,11 @@ fn collect(value: &Value, field: &str, in_container: bool, found: &mut BTreeSet<
         }
         _ => {}
     }
+}
+
+/// Whether `field` is `containers`, `initContainers` or the like.
+fn ends_with_containers(field: &str) -> bool {
+    field.as_bytes().last_chunk::<10>().is_some_and(|end| end.eq_ignore_ascii_case(b"containers"))
 }
 
 /// What the spelling of an image reference shows.

@@ -24,5 +24,5 @@ pub use custom::{Catalog, KindTable, MinorRelease, SchemaFolderError};
 pub use fault::{Code, Fault};
 pub use quantity::Quantity;
 pub use request::{Apply, Cluster, Request};
-pub use schemas::{Schemas, Validation};
+pub use schemas::{Schemas, Update, Validation};
 pub use selector::selects;

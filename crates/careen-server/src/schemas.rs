@@ -20,6 +20,15 @@ pub struct Validation {
     pub faults: Vec<Fault>,
     /// `None` where nothing says.
     pub is_namespaced: Option<bool>,
+    /// What an update stores, where judging it has shown that anyway.
+    pub update: Option<Update>,
+}
+
+/// What [`Schemas::stored`] gives for the creation of the previous object, and for the update.
+#[derive(Debug)]
+pub struct Update {
+    pub before: Value,
+    pub after: Value,
 }
 
 /// All that is known about the kinds of one cluster.
@@ -87,8 +96,9 @@ impl Schemas {
         let [version, kind] = ["apiVersion", "kind"].map(|field| object[field].as_str().unwrap_or_default());
         let is_namespaced = self.is_namespaced(version, kind);
         let mut faults = Vec::from_iter(self.availability_fault(version, kind));
+        let mut update = None;
         match BuiltIn::of(object, self.release) {
-            Some(built_in) => faults.extend(built_in.faults(request)),
+            Some(built_in) => update = built_in.check(request, &mut faults),
             None => {
                 faults.extend(built_in::metadata_faults(request, is_namespaced, self.release));
                 faults.extend(self.custom_faults(request));
@@ -96,12 +106,16 @@ impl Schemas {
         }
         if careen_kube::is_crd(object) {
             faults.extend(definition::faults(self, request));
+            if let Some(Update { before, after }) = &mut update {
+                definition::fill_in(before);
+                definition::fill_in(after);
+            }
         } else if kind == "ValidatingAdmissionPolicy" {
             faults.extend(policies::compile_faults(self, object));
         } else if matches!(kind, "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration") {
             faults.extend(built_in::condition_faults(self, object));
         }
-        Validation { faults, is_namespaced }
+        Validation { faults, is_namespaced, update }
     }
 
     fn availability_fault(&self, version: &str, kind: &str) -> Option<Fault> {

@@ -97,6 +97,11 @@ impl SecretTexts {
         }
     }
 
+    /// How many texts it has.
+    pub fn len(&self) -> usize {
+        self.known.len()
+    }
+
     /// Whether there is nothing to look for.
     pub fn is_empty(&self) -> bool {
         self.known.is_empty()

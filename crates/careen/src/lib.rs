@@ -86,8 +86,8 @@ pub use modules::source;
 pub use modules::{argo, files, flux, helm, kustomize, limits, plain, report, review, values, yaml};
 pub use project::{
     Built, ClusterBuild, ClusterFailures, ClusterSummary, DiffOptions, Diffed, Error, Failures, KindFilter,
-    NamedSource, ObjectFile, Options, PlainOptions, Project, Refusal, Suggestion, TestOptions, Tested,
-    Unmatched, Values, Warning, read_supplied,
+    NamedSource, Namespaces, ObjectFile, Options, PlainOptions, Project, Reduced, Refusal, Suggestion,
+    TestOptions, Tested, Unmatched, Values, Warning, read_supplied,
 };
 
 /// Compiles and runs the examples of that page.

@@ -55,7 +55,7 @@ impl Placement {
     /// Finds those that `spec` names. An ApplicationSet makes no Application for which this fails.
     pub(crate) fn of(
         spec: &ApplicationSpec,
-        clusters: &Clusters<'_>,
+        clusters: &Clusters,
         argo: &Installation,
         planner: &mut Planner<'_>,
     ) -> Result<Self, PlanError> {
@@ -93,11 +93,11 @@ pub(crate) fn plan(
     let key = &application.key;
     let spec = ApplicationSpec::of(application)?;
     let secrets = argo.secrets(planner);
-    let placement = Placement::of(&spec, &Clusters::new(&secrets, &argo.settings), argo, planner)?;
+    let placement = Placement::of(&spec, &secrets.clusters, argo, planner)?;
     let written = spec.sources();
     check_project(application, &spec, &written, &placement, argo)?;
 
-    let repositories = Repositories::new(&argo.own_repository, &secrets);
+    let repositories = Repositories::new(&argo.own_repository, &secrets.others);
     let mut sources = Vec::new();
     let mut lent = BTreeMap::new();
     for source in written {

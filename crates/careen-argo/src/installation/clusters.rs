@@ -1,11 +1,12 @@
 //! The clusters that an installation can sync to: its own, and one for each cluster Secret.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use careen_cluster::{PlanError, Resource};
 use careen_yaml::{Map, Text};
 
-use super::{ArgoSettings, SECRET_TYPE, data_of};
+use super::data_of;
 use crate::spec::Destination;
 
 const LOCAL_SERVER: &str = "https://kubernetes.default.svc";
@@ -27,8 +28,12 @@ pub(crate) struct KnownCluster {
 }
 
 /// All that an installation knows.
-pub(crate) struct Clusters<'a> {
-    secrets: Vec<&'a Resource>,
+pub(crate) struct Clusters {
+    with_secrets: Vec<KnownCluster>,
+    /// The positions of those, by their servers.
+    by_server: HashMap<Text, Vec<usize>>,
+    /// The same by their names.
+    by_name: HashMap<Text, Vec<usize>>,
     has_local_cluster: bool,
 }
 
@@ -67,28 +72,29 @@ impl KnownCluster {
     }
 }
 
-impl<'a> Clusters<'a> {
-    /// Those of an installation whose namespace has `secrets`.
-    pub(crate) fn new(secrets: &'a [Arc<Resource>], settings: &ArgoSettings) -> Self {
-        let mut clusters = Vec::new();
-        for secret in secrets {
-            let is_switched_off = !settings.has_local_cluster && server_of(secret) == LOCAL_SERVER;
-            if careen_kube::label(&secret.value, SECRET_TYPE) == Some("cluster") && !is_switched_off {
-                clusters.push(&**secret);
-            }
+impl Clusters {
+    /// Those of an installation that has these Secrets of clusters.
+    pub(super) fn new(secrets: &[Arc<Resource>], has_local_cluster: bool) -> Self {
+        let mut with_secrets = Vec::from_iter(secrets.iter().map(|secret| KnownCluster::of(secret)));
+        with_secrets.retain(|cluster| has_local_cluster || cluster.server != LOCAL_SERVER);
+        let mut by_server = HashMap::<_, Vec<_>>::new();
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        for (position, cluster) in with_secrets.iter().enumerate() {
+            by_server.entry(cluster.server.clone()).or_default().push(position);
+            by_name.entry(cluster.name.clone()).or_default().push(position);
         }
-        Self { secrets: clusters, has_local_cluster: settings.has_local_cluster }
+        Self { with_secrets, by_server, by_name, has_local_cluster }
     }
 
     /// Argo CD's own cluster, unless that is switched off or a Secret describes it.
     fn implied_local(&self) -> Option<KnownCluster> {
-        let has_secret = self.secrets.iter().any(|secret| server_of(secret) == LOCAL_SERVER);
+        let has_secret = self.by_server.contains_key(LOCAL_SERVER);
         if self.has_local_cluster && !has_secret { Some(KnownCluster::local()) } else { None }
     }
 
     /// Every cluster.
     pub(crate) fn all(&self) -> Vec<KnownCluster> {
-        self.secrets.iter().map(|secret| KnownCluster::of(secret)).chain(self.implied_local()).collect()
+        self.with_secrets.iter().cloned().chain(self.implied_local()).collect()
     }
 
     /// The cluster that `destination` names, or `None` if there is no such cluster.
@@ -99,17 +105,14 @@ impl<'a> Clusters<'a> {
                 "spec.destination needs either `server` or `name`, and not both".into(),
             ));
         }
-        let is_named = |secret: &&&Resource| {
-            if name.is_empty() { server_of(secret) == server } else { data_of(secret, "name") == name }
-        };
-        let mut found = self.secrets.iter().filter(is_named);
-        match (found.next(), found.next()) {
-            (Some(_), Some(_)) if !name.is_empty() => {
+        let found = if name.is_empty() { self.by_server.get(server) } else { self.by_name.get(name) };
+        match found.map_or(&[][..], Vec::as_slice) {
+            [_, _, ..] if !name.is_empty() => {
                 Err(PlanError::Invalid(format!("spec.destination: several clusters have the name {name}")))
             }
-            (Some(secret), _) => Ok(Some(KnownCluster::of(secret))),
-            (None, _) if name == LOCAL_NAME || server == LOCAL_SERVER => Ok(self.implied_local()),
-            (None, _) => Ok(None),
+            [first, ..] => Ok(Some(self.with_secrets[*first].clone())),
+            [] if name == LOCAL_NAME || server == LOCAL_SERVER => Ok(self.implied_local()),
+            [] => Ok(None),
         }
     }
 }

@@ -6,7 +6,7 @@ mod repositories;
 mod settings;
 mod version;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use careen_cluster::front_end::Planner;
 use careen_cluster::objects::Data;
@@ -37,12 +37,34 @@ pub(crate) struct Installation {
     /// Whether a project or a cluster that nothing renders is taken to exist.
     pub assumes_the_rest: bool,
     pub own_repository: Arc<OwnRepository>,
+    /// What its Secrets came to when a producer last asked. Every Application asks, and they seldom change.
+    pub latest_secrets: Arc<Mutex<Option<Arc<OwnSecrets>>>>,
+}
+
+/// The Secrets in an installation's namespace.
+pub(crate) struct OwnSecrets {
+    all: Arc<[Arc<Resource>]>,
+    has_local_cluster: bool,
+    pub clusters: Clusters,
+    /// Those that describe no cluster.
+    pub others: Vec<Arc<Resource>>,
 }
 
 impl Installation {
     /// The Secrets in its namespace.
-    pub(crate) fn secrets(&self, planner: &Planner<'_>) -> Vec<Arc<Resource>> {
-        planner.context.resources.list(ResourceKind::SECRET, &self.home)
+    pub(crate) fn secrets(&self, planner: &Planner<'_>) -> Arc<OwnSecrets> {
+        let all = planner.context.resources.shared_list(ResourceKind::SECRET, &self.home);
+        let has_local_cluster = self.settings.has_local_cluster;
+        let mut latest = self.latest_secrets.lock().unwrap_or_else(PoisonError::into_inner);
+        latest
+            .take_if(|known| !Arc::ptr_eq(&known.all, &all) || known.has_local_cluster != has_local_cluster);
+        Arc::clone(latest.get_or_insert_with(|| {
+            let is_cluster =
+                |secret: &Arc<Resource>| careen_kube::label(&secret.value, SECRET_TYPE) == Some("cluster");
+            let (of_clusters, others): (Vec<_>, _) = all.iter().cloned().partition(is_cluster);
+            let clusters = Clusters::new(&of_clusters, has_local_cluster);
+            Arc::new(OwnSecrets { all, has_local_cluster, clusters, others })
+        }))
     }
 
     /// The name by which objects are tracked to the Application `key`.

@@ -17,7 +17,7 @@ use careen_yaml::{Text, Value};
 
 use self::generators::Generators;
 use self::template::Filler;
-use crate::installation::{ArgoSettings, Clusters, Installation, KnownCluster, Repositories};
+use crate::installation::{ArgoSettings, Installation, KnownCluster, Repositories};
 use crate::spec::{items_of, text_at};
 use crate::{ArgoVersion, kind};
 
@@ -46,7 +46,7 @@ pub(crate) fn plan(set: &Resource, argo: &Installation, planner: &Planner<'_>) -
     let secrets = argo.secrets(planner);
     let mut clusters = Vec::new();
     if generators::has_type(spec, "clusters") {
-        clusters = Clusters::new(&secrets, &argo.settings).all();
+        clusters = secrets.clusters.all();
     }
     let mut answers = BTreeMap::new();
     for name in generators::OF_SERVICES.into_iter().filter(|name| generators::has_type(spec, name)) {
@@ -63,7 +63,7 @@ pub(crate) fn plan(set: &Resource, argo: &Installation, planner: &Planner<'_>) -
         spec: spec.clone(),
         clusters,
         answers,
-        repositories: Repositories::new(&argo.own_repository, &secrets),
+        repositories: Repositories::new(&argo.own_repository, &secrets.others),
         settings: Arc::clone(&argo.settings),
         version: argo.version,
     }

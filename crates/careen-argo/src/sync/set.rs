@@ -10,7 +10,6 @@ use super::rendering::Rendering;
 use super::{Producer, Simulation, ending_with, reasons};
 use crate::application::Placement;
 use crate::front_end::installation_of;
-use crate::installation::Clusters;
 use crate::set::{NO_CLUSTER_SECRETS, SetJob};
 use crate::spec::{ApplicationSpec, text_at};
 
@@ -107,11 +106,10 @@ fn misplaced(simulation: &Simulation<'_>, applications: &[Arc<Item>]) -> Vec<Opt
     let Some(argo) = installation_of(side) else { return vec![None; applications.len()] };
     let mut planner = Planner::new(side.renderer().plan_context(&simulation.store, side.repository()));
     let secrets = argo.secrets(&planner);
-    let clusters = Clusters::new(&secrets, &argo.settings);
     let mut errors = Vec::new();
     for application in applications {
         let spec = ApplicationSpec::read(&application.sent["spec"]).map_err(PlanError::Invalid);
-        errors.push(spec.and_then(|spec| Placement::of(&spec, &clusters, argo, &mut planner)).err());
+        errors.push(spec.and_then(|spec| Placement::of(&spec, &secrets.clusters, argo, &mut planner)).err());
     }
     errors
 }

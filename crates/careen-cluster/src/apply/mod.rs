@@ -21,6 +21,7 @@ mod side;
 mod simulation;
 
 pub use self::assumptions::Lack;
+pub(crate) use self::cluster::checks::Checks;
 pub use self::cluster::{Address, FieldStep, Item, Live, LiveObject, Scopes, Sender, Sending};
 pub use self::merge::{Wants, predict};
 pub use self::result::{

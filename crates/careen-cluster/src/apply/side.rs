@@ -275,9 +275,13 @@ impl Resources for Noting<'_> {
         self.resources.get(key)
     }
 
-    /// A key with no name stands for the list.
     fn list(&self, kind: ResourceKind, namespace: &str) -> Vec<Arc<Resource>> {
+        self.shared_list(kind, namespace).to_vec()
+    }
+
+    /// A key with no name stands for the list.
+    fn shared_list(&self, kind: ResourceKind, namespace: &str) -> Arc<[Arc<Resource>]> {
         self.consulted.lock().unwrap_or_else(PoisonError::into_inner).push(Key::new(kind, namespace, ""));
-        self.resources.list(kind, namespace)
+        self.resources.shared_list(kind, namespace)
     }
 }

@@ -43,6 +43,12 @@ impl<K: Hash + Eq, V> SizedLru<K, V> {
         }
     }
 
+    pub(crate) fn remove(&mut self, key: &K) {
+        if let Some(removed) = self.entries.pop(key) {
+            self.bytes -= removed.bytes;
+        }
+    }
+
     /// Drops the least recently used until the rest fit in `capacity` bytes.
     pub(crate) fn trim(&mut self, capacity: usize) {
         while self.bytes > capacity

@@ -1,8 +1,9 @@
 //! What one producer renders.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use careen_yaml::Text;
+use careen_yaml::{Text, Value};
+use foldhash::HashMap;
 
 use crate::front_end::FrontEnd;
 use crate::{Object, Remark, Resource};
@@ -51,8 +52,27 @@ pub struct Output {
     pub resources: Vec<Arc<Resource>>,
     /// What names this very output in later runs too, if it is kept on disk.
     pub stored_as: Option<Text>,
+    /// What checks have found out about it, for the other clusters that share it.
+    pub answers: Answers,
     /// The APIs of a chart's `crds/`, which are served before its templates run.
     pub installed_first: Vec<Text>,
+}
+
+/// What [`Renderer::remembered`](crate::Renderer::remembered) keeps with an output, by question.
+#[derive(Debug, Default)]
+pub struct Answers(Mutex<HashMap<&'static str, Value>>);
+
+impl Answers {
+    pub(crate) fn lock(&self) -> MutexGuard<'_, HashMap<&'static str, Value>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// An output is copied in order to be changed, so the copy has none.
+impl Clone for Answers {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 impl Output {

@@ -141,6 +141,12 @@ pub trait Resources: Sync {
     fn list(&self, _kind: ResourceKind, _namespace: &str) -> Vec<Arc<Resource>> {
         Vec::new()
     }
+
+    /// As [`Self::list`], for a list that many producers ask for. It may be the very same one until its objects
+    /// change, so what is made of it can be kept.
+    fn shared_list(&self, kind: ResourceKind, namespace: &str) -> Arc<[Arc<Resource>]> {
+        self.list(kind, namespace).into()
+    }
 }
 
 /// The text under each key of a ConfigMap or Secret.

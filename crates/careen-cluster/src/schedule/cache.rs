@@ -10,12 +10,17 @@ use crate::Key;
 use crate::caches::SizedLru;
 use crate::front_end::Outcome;
 
+/// The most outcomes of one producer that outlast a build. Where each cluster of a fleet renders it differently,
+/// more would only take memory, and time to look through.
+const MAX_OF_A_PRODUCER: usize = 16;
+
 /// The outcomes of one run.
 #[derive(Default)]
 pub(crate) struct RenderCache(Mutex<Entries>);
 
 #[derive(Default)]
 struct Entries {
+    /// The latest to be used is last.
     by_producer: HashMap<Key, Vec<Arc<Outcome>>>,
     /// The size and last use of each outcome, by its serial.
     sizes: SizedLru<u64, ()>,
@@ -24,7 +29,7 @@ struct Entries {
 }
 
 impl RenderCache {
-    /// The first outcome of `producer` that `is_valid`.
+    /// The latest outcome of `producer` that `is_valid`.
     pub(crate) fn find(
         &self,
         producer: &Key,
@@ -32,8 +37,12 @@ impl RenderCache {
     ) -> Option<Arc<Outcome>> {
         // `is_valid` reads files, so it runs without the lock.
         let earlier = self.lock().by_producer.get(producer)?.clone();
-        let found = earlier.into_iter().find(is_valid)?;
-        self.lock().sizes.get(&found.serial);
+        let found = earlier.into_iter().rfind(is_valid)?;
+        let Entries { by_producer, sizes, .. } = &mut *self.lock();
+        sizes.get(&found.serial);
+        if let Some(outcomes) = by_producer.get_mut(producer) {
+            outcomes.sort_by_key(|outcome| outcome.serial == found.serial);
+        }
         Some(found)
     }
 
@@ -47,7 +56,7 @@ impl RenderCache {
         self.lock().by_producer.clone()
     }
 
-    /// Drops the failures, and then the least recently used until the rest fit in `capacity` bytes.
+    /// Drops the failures, and then the least recently used until the rest are few and fit in `capacity` bytes.
     ///
     /// It runs between builds. Within one, a state that repeats is known by its repeated outcomes.
     pub(crate) fn trim(&self, capacity: usize) {
@@ -55,6 +64,11 @@ impl RenderCache {
         for outcome in unmeasured.drain(..) {
             if outcome.lenient_result().is_ok() {
                 sizes.put(outcome.serial, (), bytes_of(&outcome));
+            }
+        }
+        for outcomes in by_producer.values() {
+            for outcome in outcomes.iter().rev().skip(MAX_OF_A_PRODUCER) {
+                sizes.remove(&outcome.serial);
             }
         }
         sizes.trim(capacity);

@@ -87,7 +87,7 @@ impl Renderer {
             && let Ok((mut comparison, sides)) = self.compare_both(before, after, selection, depth)
         {
             comparison.entry_key = entry_key;
-            let settled = |cluster| Settled { cluster, selection: selection.clone() };
+            let settled = |cluster| Settled::new(cluster, selection.clone());
             return (comparison, Some([settled(sides.before), settled(sides.after)]));
         }
         (Comparison { entry_key, ..self.compare_whole(before, after, selection, depth) }, None)

@@ -1,9 +1,12 @@
 //! A settled cluster whose renders can be run again, observed or with their inputs altered.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use careen_files::{Contents, Files, Question};
+use careen_kube::Identity;
+use careen_yaml::Text;
+use foldhash::{HashMap, HashSet};
 
 use super::{Build, Cluster};
 use crate::apply::Side;
@@ -20,10 +23,18 @@ use crate::{
 pub struct Settled<'a> {
     pub(crate) cluster: Cluster<'a>,
     pub(super) selection: Selection,
+    /// Where the rendered objects are, by their source file and their name. It is made on first use.
+    places: OnceLock<HashMap<(Text, Text), Vec<Place>>>,
+}
+
+/// Where an object is among the outputs of a cluster.
+struct Place {
+    producer: Option<Key>,
+    position: usize,
 }
 
 /// What a replay sees in place of the real thing.
-#[derive(Default)]
+#[derive(Default, Clone, PartialEq)]
 pub struct Alteration {
     /// The producer itself, or objects that it refers to.
     pub objects: Vec<(Key, careen_yaml::Value)>,
@@ -59,6 +70,8 @@ pub struct EditedFile {
     pub path: String,
     /// What to call it, as in [`ReadFile`].
     pub display_path: String,
+    /// Its contents, if it is there.
+    pub own: Option<Contents>,
     /// Its contents in the other state, if it is there.
     pub other: Option<Contents>,
 }
@@ -77,7 +90,7 @@ impl Renderer {
     /// The cluster with its early producers rendered, and of the late ones only those that say how its tool runs.
     pub fn outline<'a>(&'a self, repository: &'a Repository, entry: &str) -> Result<Settled<'a>, Cause> {
         let cluster = Cluster::start(self, repository, entry, Role::Head, &|_| false)?;
-        Ok(Settled { cluster, selection: Selection::default() })
+        Ok(Settled::new(cluster, Selection::default()))
     }
 
     /// [`Self::settle`], for either side of a comparison.
@@ -92,11 +105,20 @@ impl Renderer {
         let mut cluster = Cluster::start(self, repository, entry, role, &selected)?;
         let must_match = selection.name.is_some();
         cluster.settle_with_inputs(&selected, must_match)?;
-        Ok(Settled { cluster, selection: selection.clone() })
+        Ok(Settled::new(cluster, selection.clone()))
     }
 }
 
-impl Settled<'_> {
+impl<'a> Settled<'a> {
+    pub(super) fn new(cluster: Cluster<'a>, selection: Selection) -> Self {
+        Self { cluster, selection, places: OnceLock::new() }
+    }
+
+    /// The state of the repository that it was rendered from.
+    pub fn repository(&self) -> &'a Repository {
+        self.cluster.repository
+    }
+
     /// The selected producers' output, with the failures and warnings.
     pub fn build(&self) -> Build {
         self.cluster.report(&|resource| self.selection.includes(resource))
@@ -172,7 +194,7 @@ impl Settled<'_> {
                 let own = ours.as_ref().and_then(|files| files.read(&path).ok());
                 let other = theirs.as_ref().and_then(|files| files.read(&path).ok());
                 if own != other {
-                    edited.push(EditedFile { display_path: read.tree.display_path(&path), path, other });
+                    edited.push(EditedFile { display_path: read.tree.display_path(&path), path, own, other });
                 }
             }
         }
@@ -182,18 +204,33 @@ impl Settled<'_> {
     /// The producer that rendered what references to `key` lead to, and its position in the output.
     pub fn owner_of(&self, key: &Key) -> Option<(Option<&Key>, usize)> {
         let wanted = self.resource(key)?;
-        for (producer, output) in self.outputs() {
-            let is_wanted = |object: &Object| {
-                wanted.location.as_ref() == Some(&object.source)
-                    && object.value == wanted.value
-                    && Key::among(&[key.kind], &object.value, &output.namespace)
-                        .is_some_and(|own| own.in_cluster(&output.cluster) == *key)
-            };
-            if let Some(position) = output.objects.iter().position(is_wanted) {
-                return Some((producer, position));
+        let location = wanted.location.as_ref()?;
+        let name = Text::from(Identity::of(&wanted.value).name);
+        let places = self.places.get_or_init(|| self.index_objects());
+        for Place { producer, position } in places.get(&(location.file.clone(), name))? {
+            let output = self.output(producer.as_ref())?;
+            let object = &output.objects[*position];
+            if object.source == *location
+                && object.value == wanted.value
+                && Key::among(&[key.kind], &object.value, &output.namespace)
+                    .is_some_and(|own| own.in_cluster(&output.cluster) == *key)
+            {
+                return Some((producer.as_ref(), *position));
             }
         }
         None
+    }
+
+    fn index_objects(&self) -> HashMap<(Text, Text), Vec<Place>> {
+        let mut places = HashMap::<_, Vec<Place>>::default();
+        for (producer, output) in self.outputs() {
+            for (position, object) in output.objects.iter().enumerate() {
+                let name = Identity::of(&object.value).name.into();
+                let place = Place { producer: producer.cloned(), position };
+                places.entry((object.source.file.clone(), name)).or_default().push(place);
+            }
+        }
+        places
     }
 
     /// What to call `path`, a file of the producer's source.
@@ -261,20 +298,20 @@ impl Settled<'_> {
     /// As [`Self::release`], for each chart of the producer `key`.
     pub fn charts(&self, key: &Key) -> Result<Vec<ReleaseInputs>, Cause> {
         let mut render = self.start_render(Some(key));
-        let charts = self.plan(Some(key), &Alteration::default())?.job.charts(&mut render.sources)?;
+        let charts = self.planned_job(key)?.charts(&mut render.sources)?;
         charts.jobs.iter().map(|job| job.inputs(&mut render)).collect()
     }
 
     /// As [`Self::release`], for the chart at `position` among those of the producer `key`.
     pub fn chart(&self, key: &Key, position: usize) -> Result<ReleaseInputs, Cause> {
         let mut render = self.start_render(Some(key));
-        let charts = self.plan(Some(key), &Alteration::default())?.job.charts(&mut render.sources)?;
+        let charts = self.planned_job(key)?.charts(&mut render.sources)?;
         charts.jobs.get(position).ok_or_else(|| Cause::NoChart(key.clone()))?.inputs(&mut render)
     }
 
     /// What the release `key` asks for. It need not have been rendered.
     pub fn release_summary(&self, key: &Key) -> Option<ReleaseSummary> {
-        self.plan(Some(key), &Alteration::default()).ok()?.job.release()
+        self.planned_job(key).ok()?.release()
     }
 
     /// The late producers that the selection leaves out, although `build` renders them or an object that they read.
@@ -305,6 +342,12 @@ impl Settled<'_> {
         Render::new(Opener::new(self.cluster.renderer, self.cluster.repository), served)
     }
 
+    /// The job of the producer `key`, which need not have been rendered.
+    fn planned_job(&self, key: &Key) -> Result<AnyJob, PlanError> {
+        let producer = self.resource(key).ok_or_else(|| PlanError::Missing(key.clone()))?;
+        self.cluster.plan(&producer).job
+    }
+
     fn plan(&self, producer: Option<&Key>, alteration: &Alteration) -> Result<ReplayPlan, PlanError> {
         let Some(key) = producer else {
             let job = self.renderer().front_end().entry_job(&self.cluster.entry_path);
@@ -319,7 +362,9 @@ impl Settled<'_> {
         let producer = altered.get(key).ok_or_else(|| PlanError::Missing(key.clone()))?;
         let context = PlanContext { resources: &altered, ..self.cluster.plan_context() };
         let job = self.cluster.plan_in(&producer, context).job?;
-        let inputs = altered.consulted.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut inputs = altered.consulted.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut seen = HashSet::default();
+        inputs.retain(|input| seen.insert(input.key.clone()));
         Ok(ReplayPlan { job, inputs })
     }
 }
@@ -341,10 +386,7 @@ struct Altered<'a> {
 
 impl Altered<'_> {
     fn consult(&self, real: Arc<Resource>) -> Arc<Resource> {
-        let mut consulted = self.consulted.lock().unwrap_or_else(PoisonError::into_inner);
-        if consulted.iter().all(|known| known.key != real.key) {
-            consulted.push(Arc::clone(&real));
-        }
+        self.consulted.lock().unwrap_or_else(PoisonError::into_inner).push(Arc::clone(&real));
         let altered = self.alteration.objects.iter().find(|(key, _)| *key == real.key);
         match altered.and_then(|(key, value)| self.front_end.resource(value, &key.namespace)) {
             Some(altered) => Arc::new(Resource { key: altered.key.in_cluster(&real.key.cluster), ..altered }),
@@ -360,5 +402,14 @@ impl Resources for Altered<'_> {
 
     fn list(&self, kind: ResourceKind, namespace: &str) -> Vec<Arc<Resource>> {
         self.real.list(kind, namespace).into_iter().map(|real| self.consult(real)).collect()
+    }
+
+    fn shared_list(&self, kind: ResourceKind, namespace: &str) -> Arc<[Arc<Resource>]> {
+        if self.alteration.objects.iter().any(|(key, _)| key.kind == kind) {
+            return self.list(kind, namespace).into();
+        }
+        let real = self.real.shared_list(kind, namespace);
+        self.consulted.lock().unwrap_or_else(PoisonError::into_inner).extend_from_slice(&real);
+        real
     }
 }

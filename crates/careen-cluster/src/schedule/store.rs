@@ -2,7 +2,9 @@
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use careen_yaml::Text;
 
 use crate::objects::Data;
 use crate::{Key, Output, Resource, ResourceKind, Resources};
@@ -15,6 +17,30 @@ pub struct Store {
     parents: BTreeMap<Key, Key>,
     /// Those that exist only in the cluster. They are never rendered themselves.
     supplied: BTreeMap<Key, Arc<Resource>>,
+    lists: SharedLists,
+}
+
+/// The lists that have been given out and still hold, by kind and namespace.
+#[derive(Default)]
+struct SharedLists(Mutex<Lists>);
+
+type Lists = BTreeMap<(ResourceKind, Text), Arc<[Arc<Resource>]>>;
+
+impl SharedLists {
+    fn lock(&self) -> MutexGuard<'_, Lists> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Forgets the list that the object `key` belongs in.
+    fn forget(&self, key: &Key) {
+        self.lock().remove(&(key.kind, key.namespace.clone()));
+    }
+}
+
+impl Clone for SharedLists {
+    fn clone(&self) -> Self {
+        Self(Mutex::new(self.lock().clone()))
+    }
 }
 
 /// An output that the entry folder leads to.
@@ -43,6 +69,7 @@ impl Store {
         Self {
             rendered: BTreeMap::new(),
             parents: BTreeMap::new(),
+            lists: SharedLists::default(),
             supplied: supplied.map(|resource| (resource.key.clone(), resource.into())).collect(),
         }
     }
@@ -52,6 +79,7 @@ impl Store {
     pub(super) fn rebuild<'o>(&mut self, entry: &'o Output, output_of: impl Fn(&Key) -> Option<&'o Output>) {
         self.rendered.clear();
         self.parents.clear();
+        self.lists.lock().clear();
         let mut queue = VecDeque::from([Reached { producer: None, release: None, output: entry }]);
         while let Some(reached) = queue.pop_front() {
             for resource in &reached.output.resources {
@@ -84,6 +112,7 @@ impl Store {
     }
 
     pub(crate) fn insert(&mut self, resource: Arc<Resource>) {
+        self.lists.forget(&resource.key);
         self.rendered.insert(resource.key.clone(), resource);
     }
 
@@ -91,10 +120,12 @@ impl Store {
     pub(super) fn make_late(&mut self, key: &Key) {
         if let Some(producer) = self.rendered.get_mut(key).filter(|producer| !producer.info.is_late) {
             Arc::make_mut(producer).info.is_late = true;
+            self.lists.forget(key);
         }
     }
 
     pub(crate) fn remove(&mut self, key: &Key) {
+        self.lists.forget(key);
         self.rendered.remove(key);
     }
 
@@ -153,5 +184,10 @@ impl Resources for Store {
             }
         }
         found.into_values().cloned().collect()
+    }
+
+    fn shared_list(&self, kind: ResourceKind, namespace: &str) -> Arc<[Arc<Resource>]> {
+        let mut lists = self.lists.lock();
+        Arc::clone(lists.entry((kind, namespace.into())).or_insert_with(|| self.list(kind, namespace).into()))
     }
 }

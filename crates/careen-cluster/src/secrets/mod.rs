@@ -123,6 +123,13 @@ impl Secrets {
         known.derived.append(&mut known.fresh);
     }
 
+    /// A number that grows whenever more is to be masked. Ask for it only while nothing renders.
+    pub fn progress(&self) -> usize {
+        self.end_round();
+        let known = self.read();
+        known.given.len() + known.derived.len() + known.plain.progress()
+    }
+
     /// Whether there is nothing to mask.
     pub fn is_empty(&self) -> bool {
         let known = self.read();
@@ -153,6 +160,14 @@ impl Secrets {
 
     fn mask_at(&self, place: Place, text: &str) -> String {
         let Known { given, derived, fresh, plain } = &*self.read();
+        if given.is_empty()
+            && derived.is_empty()
+            && fresh.is_empty()
+            && plain.is_empty()
+            && plain.derived.is_empty()
+        {
+            return text.to_owned();
+        }
         let mut places = places_in(&[given, derived, fresh], text);
         places.extend(plain.places_in(text, place));
         Mask::InRender.cover(text, places)

@@ -48,6 +48,12 @@ impl Plain {
         self.distinctive.is_empty() && self.ordinary.is_empty()
     }
 
+    /// As [`Secrets::progress`]. Carriers mean nothing while there is no value to mask in them.
+    pub(super) fn progress(&self) -> usize {
+        let values = self.distinctive.len() + self.ordinary.len() + self.derived.len();
+        if values == 0 { 0 } else { values + self.carriers.len() }
+    }
+
     pub(super) fn is_carried_by(&self, object: &Value) -> bool {
         self.carriers.contains(&kind_and_name(object))
     }

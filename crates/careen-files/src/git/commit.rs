@@ -8,6 +8,7 @@ use sha1::{Digest, Sha1};
 
 use super::objects::Objects;
 use super::{Error, GitFolder, command, run};
+use crate::disk::KeptFiles;
 use crate::tree::confined;
 use crate::{Contents, Disk, Entry, Files, Kind, Memo, Memory, Submodule};
 
@@ -23,6 +24,7 @@ pub struct Commit {
     /// Where this commit lies in the outermost one, for messages.
     shown: String,
     lookalike: Option<Arc<dyn Files>>,
+    kept_files: KeptFiles,
 }
 
 impl Commit {
@@ -51,7 +53,15 @@ impl Commit {
             blobs.admit()?;
         }
         let objects = Objects::of(repository);
-        Ok(Self { objects, blobs, submodules, nested: None, shown: ".".to_owned(), lookalike: None })
+        Ok(Self {
+            objects,
+            blobs,
+            submodules,
+            nested: None,
+            shown: ".".to_owned(),
+            lookalike: None,
+            kept_files: KeptFiles::default(),
+        })
     }
 
     /// Takes a file from `files` where it has the blob's id there. Hashing a file of the working
@@ -142,10 +152,12 @@ impl Files for Commit {
                 .finalize();
             hex::decode(&*id).is_ok_and(|id| id == digest[..])
         };
-        match self.lookalike.as_ref().and_then(|files| files.read(path).ok()).filter(is_the_blob) {
-            Some(contents) => Ok(contents),
-            None => self.objects.read(&id, path),
-        }
+        self.kept_files.get_or(&cleaned, || {
+            match self.lookalike.as_ref().and_then(|files| files.read(path).ok()).filter(is_the_blob) {
+                Some(contents) => Ok(contents),
+                None => self.objects.read(&id, path),
+            }
+        })
     }
 
     fn kind(&self, path: &str) -> Result<Option<Kind>, crate::Error> {

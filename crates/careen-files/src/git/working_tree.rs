@@ -16,7 +16,7 @@ use super::conversion::{Found, as_committed};
 use super::ignored::{IGNORE_FILE, IgnoreRules};
 use super::index::Freshness;
 use super::sparse::{Sparseness, Staged, StagedEntries, staged_in_tree};
-use crate::disk::SmallFiles;
+use crate::disk::KeptFiles;
 use crate::host::{list_with_links, place_of, read_file};
 use crate::tree::{confined, kind_in};
 use crate::{Contents, Entry, Error, Files, Kind, Memo, Submodule};
@@ -26,7 +26,7 @@ use crate::{Contents, Entry, Error, Files, Kind, Memo, Submodule};
 pub struct WorkingTree {
     root: PathBuf,
     folders: Memo<String, Result<Arc<Folder>, Error>>,
-    small_files: SmallFiles,
+    kept_files: KeptFiles,
 }
 
 /// What git makes of a path in a working tree.
@@ -65,7 +65,7 @@ struct Rules {
 impl WorkingTree {
     /// `root` is the top of a checkout. Under any other folder, git's rules hold only in the checkouts within.
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into(), folders: Memo::default(), small_files: SmallFiles::default() }
+        Self { root: root.into(), folders: Memo::default(), kept_files: KeptFiles::default() }
     }
 
     /// `path` need not exist.
@@ -315,7 +315,7 @@ impl Files for WorkingTree {
     }
 
     fn read(&self, path: &str) -> Result<Contents, Error> {
-        self.small_files.get_or_read(self, path, || self.read_file(path))
+        self.kept_files.get_or_read(self, path, || self.read_file(path))
     }
 
     fn kind(&self, path: &str) -> Result<Option<Kind>, Error> {

@@ -150,3 +150,17 @@ fn a_panic_fails_only_its_own_object_and_is_called_a_bug() {
     }
     assert_eq!(build.producers.iter().filter(|producer| producer.output.is_some()).count(), 1);
 }
+
+#[test]
+fn only_the_latest_renders_of_a_producer_are_kept() {
+    let fleet =
+        |number: usize| Fleet::new("").file("app/map.yaml", &*config_map("map", &format!("k: v{number}")));
+    let renderer = fleet(0).renderer();
+    let output = |number| {
+        let build = renderer.build(&fleet(number).repository(), "cluster", &Default::default());
+        std::sync::Arc::downgrade(build.producers[0].output.as_ref().unwrap())
+    };
+    let outputs = Vec::from_iter((0..40).map(output));
+    assert!(outputs[..20].iter().all(|output| output.upgrade().is_none()));
+    assert!(outputs[30..].iter().all(|output| output.upgrade().is_some()));
+}

@@ -40,6 +40,11 @@ pub const FORMATS: &[Format<Writer>] = &[
     Format { name: "html", about: "One page that needs nothing else", write: html },
 ];
 
+/// Whether the format called `name` says which edited files caused each change.
+pub fn prints_causes(name: &str) -> bool {
+    matches!(name, "human" | "json" | "yaml" | "markdown" | "html")
+}
+
 /// The choices that a user has in how a diff is written.
 #[derive(Debug, Clone, Copy)]
 pub struct Style {

@@ -11,19 +11,19 @@ use crate::explain::Field;
 use crate::tree::{Member, node_within};
 
 /// Finds the lines of fields in a repository's files. Only files with a finding are parsed again, each once.
-pub(super) struct Lines<'a> {
+pub(crate) struct Lines<'a> {
     files: &'a dyn Files,
     documents: Memo<Text, Arc<[Node]>>,
 }
 
 impl<'a> Lines<'a> {
-    pub(super) fn new(files: &'a dyn Files) -> Self {
+    pub(crate) fn new(files: &'a dyn Files) -> Self {
         Self { files, documents: Memo::default() }
     }
 
     /// The line of `field`, or of as much of its path as the object's own file has. A patch may have added
     /// the rest.
-    pub(super) fn narrowed(&self, object: Location, field: &Path) -> Location {
+    pub(crate) fn narrowed(&self, object: Location, field: &Path) -> Location {
         let Some(document) = self.document_at(&object) else { return object };
         let mut node = &document;
         let mut line = object.line;
@@ -36,7 +36,7 @@ impl<'a> Lines<'a> {
     }
 
     /// The line of `field`, if the object's own file has it with that very text.
-    pub(super) fn exact(&self, object: Location, field: &Field) -> Option<Location> {
+    pub(crate) fn exact(&self, object: Location, field: &Field) -> Option<Location> {
         let document = self.document_at(&object)?;
         let mut member = Member { key: &document, value: &document };
         for step in &field.path.0 {

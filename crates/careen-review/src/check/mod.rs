@@ -10,7 +10,7 @@ mod excuse;
 mod finding;
 mod history;
 mod lints;
-mod locate;
+pub(crate) mod locate;
 mod references;
 mod tester;
 mod triage;

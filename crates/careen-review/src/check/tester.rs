@@ -8,7 +8,7 @@ use careen_cluster::{
 };
 use careen_files::source::Signature;
 use careen_kube::Identity;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::finding::Flaw;
@@ -18,7 +18,7 @@ use super::references::References;
 use super::triage::Awaited;
 use super::values_lines::ValuesLines;
 use super::{Code, Excuse, Finding, Level, Levels, Schemas, Test, Tested, Verdict};
-use crate::unused;
+use crate::unused::{self, Unused};
 
 /// What a test needs besides the build.
 #[derive(Clone, Copy)]
@@ -148,7 +148,7 @@ fn find(
             options.renderer.settings(),
         ),
         lines: Lines::new(&**options.repository.files()),
-        checks_values_of,
+        unused: unused_values(&installation, options, checks_values_of),
     };
     let test = |(key, verdict)| tester.test(key, verdict, producers.get(key).copied());
     let (producers, findings): (Vec<Tested>, _) =
@@ -163,6 +163,26 @@ fn find(
         }
     }
     Found { test: Test { versions, producers, findings, ..Test::default() }, awaited }
+}
+
+/// The unused values of each release that is applied, and is among `only` if that is given.
+fn unused_values<'a>(
+    installation: &'a Installation,
+    options: Options<'_>,
+    only: Option<&BTreeSet<&Key>>,
+) -> HashMap<&'a Key, Vec<Unused>> {
+    let is_reported = options.levels.of(Code::UnusedValue) != Level::Allow;
+    let Some(cluster) = options.cluster.filter(|_| is_reported) else { return HashMap::default() };
+    let mut releases = Vec::new();
+    for (key, verdict) in &installation.verdicts {
+        if verdict.status != Status::Suspended
+            && cluster.is_release(key)
+            && only.is_none_or(|only| only.contains(key))
+        {
+            releases.push(key);
+        }
+    }
+    unused::of_releases(cluster, &releases)
 }
 
 /// What applying a cluster's objects to an empty cluster comes to.
@@ -223,8 +243,7 @@ struct Tester<'a> {
     owners: Owners<'a>,
     references: References<'a>,
     lines: Lines<'a>,
-    /// As for [`find`].
-    checks_values_of: Option<&'a BTreeSet<&'a Key>>,
+    unused: HashMap<&'a Key, Vec<Unused>>,
 }
 
 impl Tester<'_> {
@@ -302,14 +321,8 @@ impl Tester<'_> {
     fn lint(&self, producer: &Producer, objects: &[Object], verified: &mut Vec<Key>) -> Vec<Finding> {
         let is_reported = |code: Code| self.options.levels.of(code) != Level::Allow;
         let mut findings = Vec::new();
-        if let Some(cluster) = self.options.cluster
-            && cluster.is_release(&producer.resource.key)
-            && is_reported(Code::UnusedValue)
-            && self.checks_values_of.is_none_or(|releases| releases.contains(&producer.resource.key))
-        {
-            for unused in unused::of_release(cluster, &producer.resource.key) {
-                findings.push(Finding::new(Code::UnusedValue, unused.to_string()).at(unused.location));
-            }
+        for unused in self.unused.get(&producer.resource.key).into_iter().flatten() {
+            findings.push(Finding::new(Code::UnusedValue, unused.to_string()).at(unused.location.clone()));
         }
         for remark in producer.output.iter().flat_map(|output| &output.remarks) {
             let code = match remark.kind {

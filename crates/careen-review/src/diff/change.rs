@@ -39,7 +39,7 @@ pub struct Change {
     pub old_chart: Option<String>,
     /// The same with the change.
     pub new_chart: Option<String>,
-    /// The edited files that led to this. [`Diff::trace`](super::Diff::trace) finds them.
+    /// The edited files that led to this. [`Diff::add_causes`](super::Diff::add_causes) finds them.
     pub causes: BTreeSet<String>,
     /// The identity that the object has in its producer's output, by which its causes are found.
     pub(super) written: ObjectId,

@@ -22,7 +22,9 @@ pub(super) fn concealed(object: Sides<Option<&Object>>, secrets: Option<&Secrets
     if let Sides { before: Some(old), after: Some(new) } = object
         && let Sides { before: Some(old_shown), after: Some(new_shown) } = &mut shown
     {
-        reveal_changes(Sides { before: &old.value, after: &new.value }, old_shown, new_shown, "changed");
+        if *old_shown != old.value || *new_shown != new.value {
+            reveal_changes(Sides { before: &old.value, after: &new.value }, old_shown, new_shown, "changed");
+        }
         if let (Some(before), Some(after)) = (&old.sealed, &new.sealed) {
             reveal_changes(Sides { before, after }, old_shown, new_shown, "re-encrypted");
         }

@@ -1,9 +1,13 @@
 //! The structural difference of two objects.
 
+use std::borrow::Cow;
+
 use careen_kustomize::Shape;
+use careen_values::Step;
 use careen_yaml::json::{self, Format};
 use careen_yaml::{Map, Value};
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 
 use super::{Sides, align};
 use crate::tree::{is_leaf, text_of};
@@ -56,7 +60,7 @@ pub(crate) fn shape_of(object: &Value) -> Option<Shape> {
 struct Changes(Vec<FieldChange>);
 
 fn below(path: &str, step: &str) -> String {
-    if path.is_empty() { step.to_owned() } else { format!("{path}.{step}") }
+    if path.is_empty() { step.to_owned() } else { [path, ".", step].concat() }
 }
 
 impl Changes {
@@ -81,7 +85,9 @@ impl Changes {
                 let only_in = |this: &Map, other: &Map| {
                     this.iter().filter(|(key, _)| !other.contains_key(key)).cloned().collect::<Map>()
                 };
-                self.push_members(path, only_in(old, new).into(), only_in(new, old).into());
+                if !old.keys().eq(new.keys()) {
+                    self.push_members(path, only_in(old, new).into(), only_in(new, old).into());
+                }
                 for (key, old) in old {
                     if let Some(new) = new.get(key).filter(|new| *new != old) {
                         self.compare(&below(path, key), old, new, shape.and_then(|shape| shape.field(key)));
@@ -100,6 +106,12 @@ impl Changes {
     }
 
     fn compare_named(&mut self, path: &str, old: &NamedList<'_>, new: &NamedList<'_>, shape: Option<Shape>) {
+        if old.0.keys().eq(new.0.keys()) {
+            for ((name, old), new) in old.0.iter().zip(new.0.values()).filter(|((_, old), new)| old != new) {
+                self.compare(&below(path, name), old, new, shape);
+            }
+            return;
+        }
         let old_order = old.names_shared_with(new);
         let new_order = new.names_shared_with(old);
         if old_order != new_order {
@@ -107,7 +119,7 @@ impl Changes {
         }
         self.push_members(path, old.items_missing_from(new), new.items_missing_from(old));
         for name in &new_order {
-            self.compare(&below(path, name), old.items[name], new.items[name], shape);
+            self.compare(&below(path, name), old.0[name.as_str()], new.0[name.as_str()], shape);
         }
     }
 
@@ -130,35 +142,36 @@ impl Changes {
 }
 
 /// A list in which each item has a name of its own.
-struct NamedList<'v> {
-    /// In the list's order.
-    names: Vec<String>,
-    items: HashMap<String, &'v Value>,
-}
+struct NamedList<'v>(IndexMap<Cow<'v, str>, &'v Value, RandomState>);
 
 impl<'v> NamedList<'v> {
     /// Names each item by its `fields`. `None` if an item lacks the first, or two have one name.
     fn new(list: &'v [Value], fields: &[&str]) -> Option<Self> {
         let first = fields.first()?;
-        let mut named = Self { names: Vec::new(), items: HashMap::default() };
+        let mut items = IndexMap::with_capacity_and_hasher(list.len(), RandomState::default());
         for item in list {
-            item.get(first)?;
-            let name = Vec::from_iter(fields.iter().map(|field| text_of(&item[field]))).join("/");
-            if named.items.insert(name.clone(), item).is_some() {
+            let name = match (item.get(first)?.as_str(), fields) {
+                (Some(text), [_]) => Cow::Borrowed(text),
+                _ => Vec::from_iter(fields.iter().map(|field| text_of(&item[field]))).join("/").into(),
+            };
+            if items.insert(name, item).is_some() {
                 return None;
             }
-            named.names.push(name);
         }
-        Some(named)
+        Some(Self(items))
+    }
+
+    fn names(&self) -> impl Iterator<Item = String> {
+        self.0.keys().map(ToString::to_string)
     }
 
     fn names_shared_with(&self, other: &Self) -> Vec<String> {
-        self.names.iter().filter(|name| other.items.contains_key(*name)).cloned().collect()
+        self.names().filter(|name| other.0.contains_key(name.as_str())).collect()
     }
 
     fn items_missing_from(&self, other: &Self) -> Value {
-        let missing = self.names.iter().filter(|name| !other.items.contains_key(*name));
-        missing.map(|name| self.items[name].clone()).collect()
+        let missing = self.0.iter().filter(|(name, _)| !other.0.contains_key(*name));
+        missing.map(|(_, item)| Value::clone(item)).collect()
     }
 }
 
@@ -168,9 +181,23 @@ fn naming_fields(shape: Option<Shape>) -> [&'static [&'static str]; 5] {
     [merge_keys.get(..1).unwrap_or_default(), merge_keys, &["name"], &["key"], &["id"]]
 }
 
+/// Whether `key` may name the items of the list that `steps` lead to in `object`.
+pub(crate) fn may_name_items(object: &Value, steps: &[Step], key: &str) -> bool {
+    let mut shape = shape_of(object);
+    for step in steps {
+        shape = match step {
+            Step::Key(name) => shape.and_then(|shape| shape.field(name)),
+            Step::Index(_) => shape.and_then(Shape::items),
+        };
+    }
+    naming_fields(shape).iter().any(|fields| fields.contains(&key))
+}
+
 /// Each way in which a path may name the items of `list`. Which a diff takes depends on its other side too.
 pub(crate) fn item_names(list: &[Value], shape: Option<Shape>) -> impl Iterator<Item = Vec<String>> {
-    naming_fields(shape).into_iter().filter_map(|fields| Some(NamedList::new(list, fields)?.names))
+    naming_fields(shape)
+        .into_iter()
+        .filter_map(|fields| Some(NamedList::new(list, fields)?.names().collect()))
 }
 
 /// Both lists with their items named, by the first field that tells all the items of each apart.

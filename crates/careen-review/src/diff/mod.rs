@@ -18,6 +18,7 @@ mod hazards;
 mod noise;
 mod pair;
 mod sides;
+mod storage;
 mod suppressed;
 
 use std::cmp::Ordering;
@@ -36,10 +37,11 @@ use self::destinations::Destinations;
 use self::entries::{Entry, Snapshot};
 pub use self::failures::Failure;
 pub use self::fields::{Difference, FieldChange};
-pub(crate) use self::fields::{item_names, shape_of};
+pub(crate) use self::fields::{item_names, may_name_items, shape_of};
 pub use self::hazards::{Hazard, HazardKind};
 pub use self::noise::Noise;
 pub use self::sides::Sides;
+pub use self::storage::SharedStorage;
 pub use self::suppressed::{Side, Suppressed};
 
 /// What a diff leaves out, masks or guards.
@@ -156,16 +158,30 @@ impl Diff {
         }
     }
 
-    /// Adds what takes the settled clusters to learn: the causes of each change, the charts that go to another major
-    /// version, and the values that a new chart drops.
+    /// Adds all that takes the settled clusters to learn: [`Self::add_causes`] and [`Self::add_hazards_of_charts`].
     pub fn trace(&mut self, comparison: &Comparison, before: &Settled<'_>, after: &Settled<'_>) {
-        let masked = |text: &str| after.renderer().secrets().mask(text);
+        self.add_causes(before, after);
+        self.add_hazards_of_charts(comparison, before, after);
+    }
+
+    /// Gives each change the edited files that led to it. This may run renders again.
+    pub fn add_causes(&mut self, before: &Settled<'_>, after: &Settled<'_>) {
         let mut causes = Sides { before: Causes::new(before, after), after: Causes::new(after, before) };
         for change in &mut self.changes {
             let side = if change.new.is_some() { &mut causes.after } else { &mut causes.before };
             let files = side.of(&change.parent.key, &change.written, change.status() != Status::Changed);
-            change.causes = files.iter().map(|file| masked(file)).collect();
+            change.causes = files.iter().map(|file| after.renderer().secrets().mask(file)).collect();
         }
+    }
+
+    /// Adds the hazards of charts that go to another major version, and of values that a new chart drops.
+    pub fn add_hazards_of_charts(
+        &mut self,
+        comparison: &Comparison,
+        before: &Settled<'_>,
+        after: &Settled<'_>,
+    ) {
+        let masked = |text: &str| after.renderer().secrets().mask(text);
         let Some(plan) = &comparison.plan else { return };
         let mut releases = after.unselected_readers_of(&comparison.after);
         let mut hazards = Vec::new();
@@ -208,12 +224,14 @@ impl Diff {
         let objects = Sides { before: entry.old, after: entry.new }.map(|side| Some(side?.object));
         let mut shown = conceal::concealed(objects, options.secrets);
         condense::condense(&mut shown);
-        let with_noise = changed_fields(&shown).len();
+        let with_noise = shown.clone();
         for object in shown.before.iter_mut().chain(&mut shown.after) {
             options.noise.strip(object);
         }
         let fields = changed_fields(&shown);
-        self.hidden += with_noise.saturating_sub(fields.len());
+        if with_noise.before != shown.before || with_noise.after != shown.after {
+            self.hidden += changed_fields(&with_noise).len().saturating_sub(fields.len());
+        }
 
         let parent = Parent::of(entry.parent, &entry.address.cluster, masked);
         let moved_from = entry

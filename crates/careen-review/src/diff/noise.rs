@@ -17,23 +17,38 @@ impl Noise {
         ["helm.sh/chart", "checksum/", "app.kubernetes.io/version", "chart"];
 
     pub(super) fn strip(&self, object: &mut Value) {
-        self.strip_attributes(object, false);
+        // Stripping copies the whole object.
+        if self.has_attributes(object, false) {
+            self.strip_attributes(object, false);
+        }
         for path in &self.fields {
             strip_field(object, path);
         }
     }
 
+    fn is_attribute(&self, key: &str) -> bool {
+        self.attributes.iter().any(|noise| key == noise || (noise.ends_with('/') && key.starts_with(noise)))
+    }
+
+    fn has_attributes(&self, value: &Value, is_metadata: bool) -> bool {
+        match value {
+            Value::Map(map) => map.iter().any(|(key, value)| match value {
+                Value::Map(attributes) if is_metadata && matches!(key.as_str(), "labels" | "annotations") => {
+                    attributes.keys().any(|key| self.is_attribute(key))
+                }
+                other => self.has_attributes(other, key == "metadata"),
+            }),
+            Value::List(items) => items.iter().any(|item| self.has_attributes(item, false)),
+            _ => false,
+        }
+    }
+
     fn strip_attributes(&self, value: &mut Value, is_metadata: bool) {
-        let is_noise = |key: &str| {
-            self.attributes
-                .iter()
-                .any(|noise| key == noise || (noise.ends_with('/') && key.starts_with(noise)))
-        };
         match value {
             Value::Map(map) => map.retain(|key, value| match value {
                 Value::Map(attributes) if is_metadata && matches!(key.as_str(), "labels" | "annotations") => {
                     let before = attributes.len();
-                    attributes.retain(|key, _| !is_noise(key));
+                    attributes.retain(|key, _| !self.is_attribute(key));
                     before == 0 || !attributes.is_empty()
                 }
                 other => {

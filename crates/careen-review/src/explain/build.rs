@@ -1,6 +1,7 @@
 //! Follows a field of a Kustomize build, or of any producer, to the files and objects that it read.
 
 use std::ops::Range;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use careen_cluster::front_end::Tracing;
@@ -10,6 +11,7 @@ use careen_yaml::Value;
 use super::candidate::{self, Lookalikes, Rank};
 use super::field::Field;
 use super::history::{self, Describe};
+use super::own_lines::OwnLines;
 use super::search::{self, Candidate};
 use super::{Link, Role, Step, marker};
 use crate::tree;
@@ -19,8 +21,10 @@ pub(super) struct Build<'a> {
     /// The observed run.
     pub replay: &'a Replay,
     /// Runs it again with some inputs altered. `None` if it fails then.
-    pub run: &'a dyn Fn(&Alteration) -> Option<Vec<Object>>,
+    pub run: &'a dyn Fn(&Alteration) -> Option<Rc<[Object]>>,
     pub describe: Describe<'a>,
+    /// What earlier questions about the same render have found.
+    pub own_lines: &'a OwnLines,
     /// What the tool that runs the build knows of its inputs, or `None` if no tool runs it.
     pub tracing: Option<&'a dyn Tracing>,
 }
@@ -38,7 +42,14 @@ impl Build<'_> {
     pub(super) fn follow(&self, index: usize, field: &Field) -> Vec<Link> {
         let object = &self.replay.objects[index];
         let changes = history::of(object, field, self.describe).changes;
-        let mut origins = self.whole(index, field, &|_| true);
+        let mut origins = match self.own_lines.find(self, index, field) {
+            Some((file, stretch)) => {
+                let text = candidate::needle(field).to_owned();
+                let found = Candidate { place: Place::File(file, stretch), text, rank: Rank::SamePath };
+                self.links(vec![found], index, field)
+            }
+            None => self.whole(index, field, &|_| true),
+        };
         if origins.is_empty() {
             origins = self.parts(index, field, &changes);
         }
@@ -95,7 +106,7 @@ impl Build<'_> {
         self.links(found, index, field)
     }
 
-    fn text(&self, file: usize) -> &str {
+    pub(super) fn text(&self, file: usize) -> &str {
         str::from_utf8(&self.replay.files[file].contents).unwrap_or_default()
     }
 
@@ -171,9 +182,14 @@ impl Build<'_> {
                 alteration.objects.push((input.key.clone(), Value::Map(tree)));
             }
         }
+        field.read(&self.altered(index, &alteration)?)
+    }
+
+    /// What the object at `index` comes to under `alteration`.
+    pub(super) fn altered(&self, index: usize, alteration: &Alteration) -> Option<Value> {
         // A marker may rename the object, but leaves it in its place.
-        let objects = (self.run)(&alteration).filter(|objects| objects.len() == self.replay.objects.len())?;
-        field.read(&objects[index].value)
+        let objects = (self.run)(alteration).filter(|objects| objects.len() == self.replay.objects.len())?;
+        Some(objects[index].value.clone())
     }
 
     fn links(&self, found: Vec<Candidate<Place>>, index: usize, field: &Field) -> Vec<Link> {

@@ -116,7 +116,14 @@ impl Lookalikes {
     pub(super) fn in_tree(tree: &Value, of: &Field) -> Self {
         let mut found = Self::default();
         let needle = needle(of);
+        // Most fields are nothing like it, and are passed over before their paths are copied.
+        let may_be_alike =
+            |text: &str| text.contains(needle) || of.focused().contains(&text[first_line(text)]);
         tree::walk(tree, &mut Path::default(), &mut |path, value| {
+            let is_other_leaf = value.as_str().is_none() && tree::is_leaf(value);
+            if !is_other_leaf && !value.as_str().into_iter().chain(field::last_key(path)).any(may_be_alike) {
+                return;
+            }
             for candidate in fields_at(path, value) {
                 found.add(candidate, of, needle);
             }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use careen_cluster::front_end::Tracing;
-use careen_cluster::{Alteration, Cause, Key, Location, Replay, ResourceKind, Settled};
+use careen_cluster::{Alteration, Cause, Key, Location, Object, Replay, ResourceKind, Settled};
 use careen_helm::Resolved;
 use careen_kustomize::Instruction;
 use careen_values::Path;
@@ -15,6 +15,8 @@ use super::chart::{ChartRun, Printed, Release};
 use super::field::{self, Field};
 use super::holes::{self, Hole};
 use super::layers::Layers;
+use super::own_lines::OwnLines;
+use super::recent::Recent;
 use super::target::RenderedObject;
 use super::{Error, Explanation, Link, Role, Step, Target, history, origin_of};
 use crate::tree;
@@ -27,13 +29,24 @@ const MAX_HOPS: usize = 12;
 pub struct Tracer<'a> {
     pub(super) cluster: &'a Settled<'a>,
     replays: RefCell<HashMap<Option<Key>, Rc<Replay>>>,
+    experiments: Experiments,
+    own_lines: RefCell<HashMap<Option<Key>, Rc<OwnLines>>>,
     charts: RefCell<HashMap<(Key, usize), Rc<ChartRun<'a>>>>,
 }
+
+/// What producers have lately rendered under an alteration. `None` if one failed.
+type Experiments = Recent<(Option<Key>, Alteration), Option<Rc<[Object]>>>;
 
 impl<'a> Tracer<'a> {
     /// A tracer for `cluster`, which renders nothing until it is asked.
     pub fn new(cluster: &'a Settled<'a>) -> Self {
-        Self { cluster, replays: RefCell::default(), charts: RefCell::default() }
+        Self {
+            cluster,
+            replays: RefCell::default(),
+            experiments: Recent::default(),
+            own_lines: RefCell::default(),
+            charts: RefCell::default(),
+        }
     }
 
     /// The trail of each field that `target` names.
@@ -147,9 +160,20 @@ impl<'a> Tracer<'a> {
             return Ok(vec![step.into(), Link::Input(key.clone(), name)]);
         }
         let run = |alteration: &Alteration| {
-            self.cluster.replay(producer, alteration).ok().map(|replay| replay.objects)
+            self.experiments.get_or_run(
+                (producer.cloned(), alteration.clone()),
+                || self.cluster.replay(producer, alteration).ok().map(|replay| replay.objects.into()),
+                |objects| objects.as_ref().map_or(0, |objects| objects.len()),
+            )
         };
-        let build = Build { replay: &replay, run: &run, describe: &describe, tracing: Some(self.tracing()) };
+        let own_lines = Rc::clone(self.own_lines.borrow_mut().entry(producer.cloned()).or_default());
+        let build = Build {
+            replay: &replay,
+            run: &run,
+            describe: &describe,
+            own_lines: &own_lines,
+            tracing: Some(self.tracing()),
+        };
         let Some((release, position)) =
             producer.and_then(|key| Some((key, self.cluster.chart_of(key, object)?)))
         else {

@@ -8,7 +8,7 @@ use careen_yaml::Value;
 use crate::tree::{at, text_of};
 
 /// A scalar or a key of some tree, or a stretch of one.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Field {
     pub path: Path,
     /// Whether it is the last key of the path that matters, and not the value there.

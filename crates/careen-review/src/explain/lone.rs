@@ -85,8 +85,11 @@ pub fn of_overlay(
     let overlay = Build {
         replay: &replay,
         tracing: None,
+        own_lines: &Default::default(),
         run: &|altered: &Alteration| {
-            build(Arc::new(Edited { original: Arc::clone(files), edits: altered.files.clone() }), false).ok()
+            build(Arc::new(Edited { original: Arc::clone(files), edits: altered.files.clone() }), false)
+                .ok()
+                .map(Into::into)
         },
         describe: &|role, Instruction { field, location, .. }| {
             Step::new(role, format!("by {field}")).at(&location.file, location.line)

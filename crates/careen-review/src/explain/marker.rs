@@ -13,10 +13,11 @@ use careen_yaml::{Map, Value};
 use super::field::Field;
 use crate::tree::{at, is_leaf, walk};
 
-/// The number from which markers count up. Only this one is ever put into an input.
+/// The number from which markers count up. Only this one is put into the values or templates of a chart.
 const FIRST: usize = 970_000;
 const DIGITS: usize = 6;
-const MARKERS: usize = 1000;
+/// How many markers can be told apart.
+pub(super) const MARKERS: usize = 1000;
 
 /// What a marker takes the place of in `text`: all of a constant, and nothing of other text. It is put after
 /// that, so that keys keep their order.
@@ -27,14 +28,18 @@ pub(super) fn replaced(text: &str) -> &str {
 
 /// `text` with a marker for each of `stretches`. Of those that overlap, the first counts.
 pub(super) fn marked(text: &str, stretches: impl IntoIterator<Item = Range<usize>>) -> String {
-    let mut stretches = Vec::from_iter(stretches);
-    stretches.sort_by_key(|stretch| stretch.start);
+    with_serials(text, stretches.into_iter().map(|stretch| (0, stretch)).collect())
+}
+
+/// As [`marked`], where each stretch comes with the serial number of its marker.
+pub(super) fn with_serials(text: &str, mut stretches: Vec<(usize, Range<usize>)>) -> String {
+    stretches.sort_by_key(|(_, stretch)| stretch.start);
     let mut result = String::new();
     let mut done = 0;
-    for stretch in stretches {
+    for (serial, stretch) in stretches {
         if stretch.start >= done {
             result += &text[done..stretch.end - replaced(&text[stretch.clone()]).len()];
-            result += &FIRST.to_string();
+            result += &(FIRST + serial).to_string();
             done = stretch.end;
         }
     }
@@ -52,14 +57,16 @@ pub(super) fn mark_fields<'f>(tree: &mut Map, fields: impl Iterator<Item = &'f F
     !fields.is_empty()
 }
 
-/// `values` with a marker in each leaf at or under `path`.
-pub(crate) fn marked_under(values: &Map, path: &Path) -> Map {
+/// `values` with a marker in each leaf at or under any of `paths`.
+pub(crate) fn marked_under(values: &Map, paths: &[Path]) -> Map {
     let mut leaves = Vec::new();
-    walk(&path.get(values).unwrap_or_default(), &mut path.clone(), &mut |path, value| {
-        if is_leaf(value) {
-            leaves.push(Field::value(path.clone(), value));
-        }
-    });
+    for path in paths {
+        walk(&path.get(values).unwrap_or_default(), &mut path.clone(), &mut |path, value| {
+            if is_leaf(value) {
+                leaves.push(Field::value(path.clone(), value));
+            }
+        });
+    }
     let mut marked = values.clone();
     mark_fields(&mut marked, leaves.iter());
     marked

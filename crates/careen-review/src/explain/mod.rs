@@ -5,7 +5,7 @@
 //! if the marker comes out in the field and nothing else about the field changes (`search`). So no
 //! function of any engine needs rules of its own, and a line that merely looks right is never named.
 //!
-//! `build` does this for a Kustomize build or a producer, and `chart` for templates, whose values
+//! `build` does this for a Kustomize build or a producer, with `own_lines` for many fields at once, and `chart` for templates, whose values
 //! `layers` places. Where a trail ends in another object, `cluster` takes it up there.
 
 mod build;
@@ -18,6 +18,8 @@ mod holes;
 pub(crate) mod layers;
 mod lone;
 mod marker;
+mod own_lines;
+mod recent;
 mod search;
 mod spelled;
 mod target;

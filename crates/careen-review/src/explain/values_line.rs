@@ -33,6 +33,16 @@ impl Tracer<'_> {
         let output = self.cluster.output(Some(release))?;
         let trace = || self.value_behind(release, index, path, part);
         let link = self.cluster.renderer().unless_known_clean(output, &question, trace)?;
+        self.line_of_link(release, link, as_written)
+    }
+
+    /// The line that `link`, which is to the values of `release`, leads to. `as_written` is as above.
+    pub(crate) fn line_of_link(
+        &self,
+        release: &Key,
+        link: Link,
+        as_written: &dyn Fn(Location, &Field) -> Option<Location>,
+    ) -> Option<Location> {
         if let Link::Input(holder, value) = &link
             && holder == release
             && let Some(line) = self.location_of(release).and_then(|start| as_written(start, value))

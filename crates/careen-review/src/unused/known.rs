@@ -1,8 +1,10 @@
 //! The keys that a chart knows of: those in its defaults, in its schema, and the names of its subcharts.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use careen_helm::Chart;
+use careen_values::{Path, Step};
 use careen_yaml::{Map, Text, Value};
 
 use crate::spelling;
@@ -74,7 +76,7 @@ impl Known {
     }
 
     /// The keys that are known in this map. There are none for a free-form map.
-    pub(super) fn keys(&self) -> BTreeSet<&Text> {
+    fn keys(&self) -> BTreeSet<&Text> {
         let maps = self.defaults.iter().chain(self.schemas.iter().map(|schema| &schema.part["properties"]));
         maps.filter_map(Value::as_map)
             .flat_map(Map::keys)
@@ -83,7 +85,7 @@ impl Known {
     }
 
     /// What is known of the value under `key`, or `None` if nothing knows that key.
-    pub(super) fn under(&self, key: &str) -> Option<Self> {
+    fn under(&self, key: &str) -> Option<Self> {
         let defaults = self.defaults.iter().filter_map(|defaults| defaults.get(key).cloned());
         let mut inner = Self { defaults: defaults.collect(), ..Self::default() };
         let mut is_declared = false;
@@ -107,8 +109,27 @@ impl Known {
         if is_known { Some(inner) } else { None }
     }
 
-    /// The known key that `key` could be a typo for.
-    pub(super) fn nearest(&self, key: &str) -> Option<Text> {
-        spelling::nearest(key, self.keys().into_iter().map(Text::as_str)).map(Text::from)
+    /// The known key that the last of `steps` could be a typo for.
+    pub(super) fn nearest(&self, steps: &[Step]) -> Option<Text> {
+        match steps {
+            [Step::Key(key)] => {
+                spelling::nearest(key, self.keys().into_iter().map(Text::as_str)).map(Text::from)
+            }
+            [Step::Key(key), rest @ ..] => self.under(key)?.nearest(rest),
+            _ => None,
+        }
+    }
+
+    /// Adds to `found` the outermost keys of `values`, which lie at `place`, that are not known. A free-form map has
+    /// none.
+    pub(super) fn add_unknown_keys(&self, values: &Map, place: &Path, found: &mut Vec<Path>) {
+        let is_free_form = LazyCell::new(|| self.keys().is_empty());
+        for (key, value) in values {
+            match (self.under(key), value.as_map()) {
+                (Some(inner), Some(map)) => inner.add_unknown_keys(map, &place.child(key.clone()), found),
+                (None, _) if !*is_free_form => found.push(place.child(key.clone())),
+                _ => {}
+            }
+        }
     }
 }

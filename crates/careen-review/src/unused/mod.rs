@@ -2,25 +2,26 @@
 //!
 //! A key that the chart does not know (`known`) is tried twice: left out, and with other values in it.
 //! It is unused only if the templates print the same both times. That follows a value through
-//! `merge`, `toYaml` and every other function, with no rule for any of them.
+//! `merge`, `toYaml` and every other function, with no rule for any of them. Keys are tried in groups (`trial`),
+//! and what is found is kept with the release's render.
 
 mod known;
+mod trial;
 
 use std::fmt;
-use std::sync::OnceLock;
 
 use careen_cluster::{Key, Location, ReleaseInputs, Settled};
-use careen_helm::{Cache, Chart, Options, PrintedFiles, Probe, Resolved};
-use careen_values::Path;
-use careen_yaml::{Map, Text};
+use careen_helm::{Cache, Chart, Options};
+use careen_values::{Path, Step};
+use careen_yaml::{Text, Value};
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use self::known::Known;
+use self::trial::Trial;
+use crate::check::locate::Lines;
 use crate::explain::layers::Layers;
-use crate::explain::{self, Field, Tracer};
-
-/// The most unknown keys that are tried, since each takes a render or two. Any others count as read.
-const MAX_TRIED: usize = 200;
+use crate::explain::{self, Field, Link, Tracer};
 
 /// A value that is set, and has no effect on what its chart prints.
 #[derive(Debug, Clone)]
@@ -53,120 +54,107 @@ pub fn of_chart(
 ) -> Vec<Unused> {
     let values = given.merged().unwrap_or_default();
     let layers = Layers::default().with_given(given);
-    let locate = |path: &Path| {
-        let steps = explain::steps(layers.follow(&Field::key(path.clone())?));
-        explain::written_at(&steps)
-    };
-    Trial::new(chart, &values, options, cache).unused(&locate)
+    let locate =
+        |path: &Path| explain::written_at(&explain::steps(layers.follow(&Field::key(path.clone())?)));
+    let known = Known::of(chart);
+    let describe = |path: Path| Unused { nearest: known.nearest(&path.0), location: locate(&path), path };
+    Trial::new(chart, &values, options, cache).unused().into_iter().map(describe).collect()
 }
 
 /// The unused values of the charts of one producer. One that fails to render has none.
 pub fn of_release(cluster: &Settled<'_>, release: &Key) -> Vec<Unused> {
-    let charts = cluster.charts(release).unwrap_or_default();
-    charts.iter().flat_map(|inputs| of_inputs(cluster, release, inputs)).collect()
+    located(unlocated(cluster, release), cluster).into_iter().map(|found| found.unused).collect()
 }
 
-fn of_inputs(cluster: &Settled<'_>, release: &Key, inputs: &ReleaseInputs) -> Vec<Unused> {
-    let layers = Layers::default().with_release(release, inputs);
-    let tracer = Tracer::new(cluster);
-    let locate = |path: &Path| {
-        let winner = layers.follow(&Field::key(path.clone())?).into_iter().next()?;
-        tracer.written_at(winner).or_else(|| tracer.location_of(release))
-    };
-    Trial::of_release(inputs, cluster).unused(&locate)
+/// The same for each of `releases`. The work runs on the current rayon pool.
+pub(crate) fn of_releases<'k>(cluster: &Settled<'_>, releases: &[&'k Key]) -> HashMap<&'k Key, Vec<Unused>> {
+    let all = releases.par_iter().flat_map_iter(|release| unlocated(cluster, release)).collect();
+    let mut by_release = HashMap::<_, Vec<_>>::default();
+    for Found { release, unused, .. } in located(all, cluster) {
+        by_release.entry(release).or_default().push(unused);
+    }
+    by_release
+}
+
+/// An unused value of a release.
+struct Found<'k> {
+    release: &'k Key,
+    unused: Unused,
+    /// The layer of values that sets it, until that has been followed to a line.
+    layer: Option<Link>,
+}
+
+fn unlocated<'k>(cluster: &Settled<'_>, release: &'k Key) -> Vec<Found<'k>> {
+    let mut found = Vec::new();
+    for (position, paths) in unused_paths(cluster, release).into_iter().enumerate() {
+        if !paths.is_empty()
+            && let Ok(inputs) = cluster.chart(release, position)
+        {
+            found.extend(with_layers(paths, release, &inputs));
+        }
+    }
+    found
 }
 
 /// The values that had an effect `before`, and are still set but unused `after`.
 pub fn dropped(before: &Settled<'_>, after: &Settled<'_>, release: &Key) -> Vec<Unused> {
-    let old_charts = before.charts(release).unwrap_or_default();
     let mut dropped = Vec::new();
-    for (old, new) in old_charts.iter().zip(&after.charts(release).unwrap_or_default()) {
-        let trial = Trial::of_release(old, before);
-        let had_an_effect = |Unused { path, .. }: &Unused| {
-            path.get(&old.values).is_some() && !trial.prints_the_same(&without(&old.values, path))
-        };
-        dropped.extend(of_inputs(after, release, new).into_iter().filter(had_an_effect));
-    }
-    dropped
-}
-
-/// A chart with its real values, against which other values are tried.
-struct Trial<'a> {
-    chart: &'a Chart,
-    values: &'a Map,
-    options: Options,
-    cache: &'a Cache,
-    /// What the real values print. Most releases have no unknown key, and are never rendered here.
-    printed: OnceLock<Option<PrintedFiles>>,
-}
-
-impl<'a> Trial<'a> {
-    fn new(chart: &'a Chart, values: &'a Map, options: &Options, cache: &'a Cache) -> Self {
-        // A render that waited for a helper could not fill the once-only cell safely.
-        Self {
-            chart,
-            values,
-            options: Options { helper: None, ..options.clone() },
-            cache,
-            printed: OnceLock::new(),
+    for (position, mut paths) in unused_paths(after, release).into_iter().enumerate() {
+        if !paths.is_empty()
+            && let (Ok(old), Ok(new)) = (before.chart(release, position), after.chart(release, position))
+        {
+            paths.retain(|path| path.get(&old.values).is_some());
+            let idle = Trial::of_release(&old, before).needless(&paths);
+            paths.retain(|path| !idle.contains(path));
+            dropped.extend(with_layers(paths, release, &new));
         }
     }
-
-    fn of_release(inputs: &'a ReleaseInputs, cluster: &'a Settled<'_>) -> Self {
-        Self::new(&inputs.chart, &inputs.values, &inputs.options, cluster.renderer().helm_cache())
-    }
-
-    fn unused(&self, locate: &dyn Fn(&Path) -> Option<Location>) -> Vec<Unused> {
-        let mut candidates = Vec::new();
-        unknown_keys(self.values, &Known::of(self.chart), &Path::default(), &mut candidates);
-        candidates.truncate(MAX_TRIED);
-        let is_unread = |Unused { path, .. }: &Unused| {
-            self.prints_the_same(&without(self.values, path))
-                && self.prints_the_same(&explain::marked_under(self.values, path))
-        };
-        // One large chart would otherwise keep the pool waiting. Outside a pool, no thread is started.
-        let mut candidates: Vec<_> = match rayon::current_thread_index() {
-            Some(_) => candidates.into_par_iter().filter(is_unread).collect(),
-            None => candidates.into_iter().filter(is_unread).collect(),
-        };
-        // Two values may each make up for the other, so those found so far stay out.
-        let mut remaining = None;
-        candidates.retain(|Unused { path, .. }| {
-            let rest = without(remaining.as_ref().unwrap_or(self.values), path);
-            let is_unused = remaining.is_none() || self.prints_the_same(&rest);
-            if is_unused {
-                remaining = Some(rest);
-            }
-            is_unused
-        });
-        candidates.into_iter().map(|unused| Unused { location: locate(&unused.path), ..unused }).collect()
-    }
-
-    fn prints_the_same(&self, values: &Map) -> bool {
-        let print = |values| {
-            Resolved::new(self.chart, values).ok()?.probe(&Probe::default(), &self.options, self.cache).ok()
-        };
-        let tried = print(values);
-        tried.is_some() && tried == *self.printed.get_or_init(|| print(self.values))
-    }
+    located(dropped, after).into_iter().map(|found| found.unused).collect()
 }
 
-/// Adds to `found` the outermost keys of `values` that the chart does not know. A free-form map has none.
-fn unknown_keys(values: &Map, known: &Known, place: &Path, found: &mut Vec<Unused>) {
-    for (key, value) in values {
-        let path = place.child(key.clone());
-        match (known.under(key), value.as_map()) {
-            (Some(inner), Some(map)) => unknown_keys(map, &inner, &path, found),
-            (None, _) if !known.keys().is_empty() => {
-                found.push(Unused { path, nearest: known.nearest(key), location: None })
-            }
-            _ => {}
-        }
-    }
+/// For each chart of the producer, where its unused values lie. One render of it is tried only once.
+fn unused_paths(cluster: &Settled<'_>, release: &Key) -> Vec<Vec<Path>> {
+    let keys_of = |path: Path| -> Value {
+        let keys =
+            path.0.into_iter().filter_map(|step| if let Step::Key(key) = step { Some(key) } else { None });
+        keys.map(Value::from).collect()
+    };
+    let of_chart = |inputs: &ReleaseInputs| -> Value {
+        Trial::of_release(inputs, cluster).unused().into_iter().map(keys_of).collect()
+    };
+    let find = || Some(cluster.charts(release).ok()?.iter().map(of_chart).collect());
+    let answer = cluster
+        .output(Some(release))
+        .and_then(|output| cluster.renderer().remembered(output, "unused", find));
+    let charts: Vec<Vec<Vec<Text>>> =
+        answer.and_then(|answer| careen_yaml::from_value(&answer).ok()).unwrap_or_default();
+    let path_of = |keys: Vec<Text>| Path(keys.into_iter().map(Step::Key).collect());
+    charts.into_iter().map(|paths| paths.into_iter().map(path_of).collect()).collect()
 }
 
-fn without(values: &Map, path: &Path) -> Map {
-    let mut rest = values.clone();
-    path.remove(&mut rest);
-    rest
+/// The values at `paths` of one of the charts of `release`.
+fn with_layers<'k>(paths: Vec<Path>, release: &'k Key, inputs: &ReleaseInputs) -> Vec<Found<'k>> {
+    let layers = Layers::default().with_release(release, inputs);
+    let known = Known::of(&inputs.chart);
+    let found = |path: Path| Found {
+        release,
+        layer: Field::key(path.clone()).and_then(|key| layers.follow(&key).into_iter().next()),
+        unused: Unused { nearest: known.nearest(&path.0), location: None, path },
+    };
+    paths.into_iter().map(found).collect()
+}
+
+/// Gives each of `all` the line that sets it.
+fn located<'k>(mut all: Vec<Found<'k>>, cluster: &Settled<'_>) -> Vec<Found<'k>> {
+    let tracer = Tracer::new(cluster);
+    let lines = Lines::new(&**cluster.repository().files());
+    // A parent may hand one value to many releases. Following those one after the other takes the same renders.
+    let mut by_path = Vec::from_iter(&mut all);
+    by_path.sort_by(|one, other| one.unused.path.cmp(&other.unused.path));
+    for Found { release, unused, layer } in by_path {
+        let Some(layer) = layer.take() else { continue };
+        let line = tracer.line_of_link(release, layer, &|start, field| lines.exact(start, field));
+        unused.location = line.or_else(|| tracer.location_of(release));
+    }
+    all
 }

@@ -2,6 +2,8 @@
 //!
 //! That finds values of the wrong type and unknown fields. It also loses what Go cannot tell from
 //! absence: nulls, empty lists and maps, and the zeros of fields that are not pointers.
+//!
+//! Most parts of an object come out as they went in. Those are shared and not copied, so later steps need not walk them.
 
 use careen_go::time::{RFC3339, Time, TimeZone};
 use careen_kube::spelling::one_typo_from;
@@ -10,7 +12,7 @@ use careen_yaml::{List, Map, Text, Value, json};
 use foldhash::HashSet;
 
 use super::field::{At, path_of};
-use super::table::{Declared, Shape, Table, Type};
+use super::table::{Declared, Name, Shape, Table, Type};
 use super::{Target, base64, gates};
 use crate::{Apply, Code, Fault, Quantity};
 
@@ -20,19 +22,38 @@ const CLIENT_RELEASE: u64 = 36;
 pub(super) struct Decoder<'v> {
     target: Target,
     fills_defaults: bool,
+    /// Whether `faults` will be read. The faults that take work to find are not looked for otherwise.
+    is_judging: bool,
     path: Vec<At<'v>>,
+    /// The decoded fields of the structs that are being read, the innermost last.
+    fields: Vec<(&'static str, Value)>,
+    /// Whether a placeholder has taken the place of a field behind a feature gate.
+    pub has_hidden: bool,
     pub faults: Vec<Fault>,
 }
 
 impl<'v> Decoder<'v> {
     /// As the server decodes, which fills in defaults.
     pub(super) fn server(target: Target) -> Self {
-        Self { target, fills_defaults: true, path: Vec::new(), faults: Vec::new() }
+        Self {
+            target,
+            fills_defaults: true,
+            is_judging: true,
+            path: Vec::new(),
+            fields: Vec::new(),
+            has_hidden: false,
+            faults: Vec::new(),
+        }
+    }
+
+    /// The same, where only the result matters.
+    pub(super) fn lenient(target: Target) -> Self {
+        Self { is_judging: false, ..Self::server(target) }
     }
 
     /// As a client decodes.
     pub(super) fn client(target: Target) -> Self {
-        Self { fills_defaults: false, ..Self::server(target) }
+        Self { fills_defaults: false, ..Self::lenient(target) }
     }
 
     /// Decodes only the `metadata` of an object.
@@ -44,24 +65,29 @@ impl<'v> Decoder<'v> {
     }
 
     pub(super) fn object(&mut self, object: &'v Value, of_type: &Type) -> Value {
-        let mut decoded = Vec::new();
+        let first = self.fields.len();
         let mut misspelt = Vec::new();
-        let mut declared = of_type.fields(self.target.table).peekable();
+        let given = object.as_map().map_or(&[][..], Map::entries);
+        let mut rest = given.iter().map(|(name, value)| (Name::of(name), name.as_str(), value));
+        let mut next = rest.next();
         // The given fields and the declared ones are both sorted by name.
-        for (name, value) in object.as_map().into_iter().flat_map(Map::iter) {
-            while let Some(absent) = declared.next_if(|field| field.name < name.as_str()) {
-                self.field(absent, &Value::Null, &mut decoded);
+        for field in of_type.fields(self.target.table) {
+            while let Some((_, name, value)) = next.filter(|(key, ..)| *key < field.key) {
+                misspelt.extend(self.unknown_field(name, value, of_type));
+                next = rest.next();
             }
-            match declared.next_if(|field| field.name == name.as_str()) {
-                Some(field) => self.field(field, value, &mut decoded),
-                None => misspelt.extend(self.unknown_field(name, value, of_type)),
+            if let Some((_, _, value)) = next.filter(|(key, ..)| *key == field.key) {
+                self.field(field, value);
+                next = rest.next();
+            } else if field.may_be_implied {
+                self.field(field, &Value::Null);
             }
         }
-        for absent in declared {
-            self.field(absent, &Value::Null, &mut decoded);
+        for (_, name, value) in next.into_iter().chain(rest) {
+            misspelt.extend(self.unknown_field(name, value, of_type));
         }
 
-        let mut decoded = Map::from_entries(List::from_iter(decoded));
+        let mut decoded = self.take_fields(first, object);
         for meant in misspelt.into_iter().filter(|meant| object[meant].is_null()) {
             decoded.insert(meant, refused());
         }
@@ -69,14 +95,31 @@ impl<'v> Decoder<'v> {
             fill(&mut decoded, self.target.release);
         }
         if self.target.hides_gated && self.fills_defaults && !of_type.gated.is_empty() {
-            gates::hide(&mut decoded, of_type.name, of_type.gated, self.target.release);
+            self.has_hidden |= gates::hide(&mut decoded, of_type.name, of_type.gated, self.target.release);
         }
         decoded.into()
     }
 
-    fn field(&mut self, field: &Declared, value: &'v Value, decoded: &mut Vec<(Text, Value)>) {
-        // Go writes a struct whatever its tag says.
-        let is_struct = matches!(field.shape, Shape::Struct(_) | Shape::Quantity | Shape::IntOrString);
+    /// The struct of the fields from position `first` on, which were decoded from `given`.
+    fn take_fields(&mut self, first: usize, given: &Value) -> Map {
+        let fields = self.fields.drain(first..);
+        let is_as_given = |given: &&Map| {
+            let mut pairs = fields.as_slice().iter().zip(*given);
+            given.len() == fields.len()
+                && pairs.all(|((name, result), (key, value))| is_clone_of(result, value) && key == name)
+        };
+        if let Some(given) = given.as_map().filter(is_as_given) {
+            return given.clone();
+        }
+        let mut entries = List::with_capacity(fields.len());
+        for (name, value) in fields {
+            entries.push((Text::new_static(name), value));
+        }
+        Map::from_entries(entries)
+    }
+
+    fn field(&mut self, field: &Declared, value: &'v Value) {
+        let is_struct = field.shape.is_struct();
         let is_written = !field.is_pointer && (field.is_written || is_struct);
         let default = field.default.filter(|_| self.fills_defaults);
         if value.is_null() && !is_written && default.is_none() {
@@ -87,7 +130,7 @@ impl<'v> Decoder<'v> {
         } else {
             self.below(At::Key(field.name), value, &field.shape)
         };
-        if field.is_set || !field.keys.is_empty() {
+        if self.is_judging && (field.is_set || !field.keys.is_empty()) {
             self.check_keys(field, value, &result);
         }
         let is_zero = match &result {
@@ -101,7 +144,7 @@ impl<'v> Decoder<'v> {
             _ if is_written && matches!(result, Value::Bool(_) | Value::Int(_) | Value::String(_)) => {}
             _ => return,
         }
-        decoded.push((field.name.into(), result));
+        self.fields.push((field.name, result));
     }
 
     fn below(&mut self, step: At<'v>, value: &'v Value, shape: &Shape) -> Value {
@@ -121,8 +164,14 @@ impl<'v> Decoder<'v> {
             (_, Value::String(text)) if is_placeholder_in(text) => value.clone(),
             (Shape::Struct(of_type), Value::Map(_) | Value::Null) => self.object(value, of_type.get()),
             (Shape::List(of_item), Value::List(items)) => {
-                let decode = |(position, item)| self.below(At::Item(position), item, of_item);
-                items.iter().enumerate().map(decode).collect()
+                let mut decoded = items.clone();
+                for (position, item) in items.iter().enumerate() {
+                    let result = self.below(At::Item(position), item, of_item);
+                    if !is_clone_of(&result, item) {
+                        decoded.make_mut()[position] = result;
+                    }
+                }
+                Value::List(decoded)
             }
             (Shape::Map(of_entry), Value::Map(entries)) => self.entries(entries, of_entry),
             (Shape::SchemaOrAny, Value::Map(_)) => self.nested_schema(value),
@@ -162,7 +211,7 @@ impl<'v> Decoder<'v> {
 
     fn entries(&mut self, entries: &'v Map, of_entry: &Shape) -> Value {
         let is_own_labels = matches!(self.path[..], [At::Key("metadata"), At::Key("labels")]);
-        let mut decoded = Vec::with_capacity(entries.len());
+        let mut decoded = entries.clone();
         for (key, value) in entries {
             // The client cannot read such labels when it adds its own, and starts afresh.
             let is_unreadable = !value.is_null() && value.as_str().is_none();
@@ -170,11 +219,15 @@ impl<'v> Decoder<'v> {
                 let message =
                     "is no string, so all the labels written here will be dropped; put it in quotes";
                 self.fault(Code::DroppedField, &[At::Key(key)], message.to_owned());
-            } else {
-                decoded.push((key.clone(), self.below(At::Key(key), value, of_entry)));
+                decoded.remove(key);
+                continue;
+            }
+            let result = self.below(At::Key(key), value, of_entry);
+            if !is_clone_of(&result, value) {
+                decoded.insert(key.clone(), result);
             }
         }
-        Map::from_entries(List::from_iter(decoded)).into()
+        decoded.into()
     }
 
     /// A server-side apply does not look into these. They are only decoded, as in a client-side one.
@@ -306,6 +359,15 @@ pub(super) fn item_key(field: &Declared, item: &Value, table: u64) -> String {
         json::write(&mut text, part, json::Format::COMPACT);
     }
     text
+}
+
+/// Whether `result` is `given` itself, as far as that shows without a walk.
+pub(super) fn is_clone_of(result: &Value, given: &Value) -> bool {
+    match (result, given) {
+        (Value::Map(result), Value::Map(given)) => result.shares_storage_with(given),
+        (Value::List(result), Value::List(given)) => std::ptr::eq(&result[..], &given[..]),
+        _ => result == given,
+    }
 }
 
 /// Stands for a value that was refused. The rules say nothing of a placeholder, so it is reported once.

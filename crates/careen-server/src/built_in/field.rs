@@ -81,7 +81,13 @@ impl<'a> Judge<'a> {
 impl<'a> Field<'a> {
     /// The field below this one at a path with dots.
     pub(super) fn get(self, path: &'a str) -> Self {
-        path.split('.').fold(self, Self::key)
+        let (mut field, mut rest) = (self, path);
+        // Paths are too short for a search by `split` to pay.
+        while let Some(dot) = rest.bytes().position(|byte| byte == b'.') {
+            field = field.key(&rest[..dot]);
+            rest = &rest[dot + 1..];
+        }
+        field.key(rest)
     }
 
     /// The entry of a map. All that lies below a placeholder is one too.

@@ -44,14 +44,15 @@ pub(super) fn of(type_name: &str) -> Gated {
     BY_TYPE.iter().find(|(name, _)| *name == type_name).map_or(&[], |(_, gated)| gated)
 }
 
-/// Hides what the server of this release may drop from a struct.
-pub(super) fn hide(fields: &mut Map, type_name: &str, gated: Gated, release: u64) {
+/// Hides what the server of this release may drop from a struct, and says whether there was any.
+pub(super) fn hide(fields: &mut Map, type_name: &str, gated: Gated, release: u64) -> bool {
+    let mut has_hidden = false;
     for (name, on_since) in gated {
         if release < *on_since {
-            hide_field(fields, name);
+            has_hidden |= hide_field(fields, name);
         }
     }
-    match type_name {
+    has_hidden |= match type_name {
         "core.v1.PodSpec" => hide_in_pod(fields, release),
         // Without its signal the struct would be empty, and is dropped too.
         "core.v1.Container"
@@ -62,36 +63,40 @@ pub(super) fn hide(fields: &mut Map, type_name: &str, gated: Gated, release: u64
         "core.v1.PersistentVolumeClaimSpec"
             if fields.get("dataSourceRef").is_some_and(|source| source.get("namespace").is_some()) =>
         {
-            hide_field(fields, "dataSourceRef");
+            hide_field(fields, "dataSourceRef")
         }
-        _ => {}
-    }
+        _ => false,
+    };
+    has_hidden
 }
 
-fn hide_field(fields: &mut Map, name: &str) {
-    if let Some(value) = fields.get_mut(name) {
-        *value = placeholder("gated").into();
-    }
+fn hide_field(fields: &mut Map, name: &str) -> bool {
+    let Some(value) = fields.get_mut(name) else { return false };
+    *value = placeholder("gated").into();
+    true
 }
 
-fn hide_in_pod(spec: &mut Map, release: u64) {
+fn hide_in_pod(spec: &mut Map, release: u64) -> bool {
     if release >= 35 {
-        return;
+        return false;
     }
+    let mut has_hidden = false;
     if let Some(Value::List(volumes)) = spec.get_mut("volumes") {
         for volume in volumes.make_mut().iter_mut().filter(|volume| volume.get("image").is_some()) {
             *volume = placeholder("gated").into();
+            has_hidden = true;
         }
     }
-    for container in items(spec, "containers") {
-        // Earlier releases refuse these policies, and later ones know them.
-        if release == 34 {
-            hide_field(container, "restartPolicy");
+    // Earlier releases refuse these policies, and later ones know them.
+    if release == 34 {
+        for container in items(spec, "containers") {
+            has_hidden |= hide_field(container, "restartPolicy");
+        }
+        for container in items(spec, "initContainers") {
+            if text(container, "restartPolicy") != "Always" {
+                has_hidden |= hide_field(container, "restartPolicy");
+            }
         }
     }
-    for container in items(spec, "initContainers") {
-        if release == 34 && text(container, "restartPolicy") != "Always" {
-            hide_field(container, "restartPolicy");
-        }
-    }
+    has_hidden
 }

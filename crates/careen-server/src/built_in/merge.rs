@@ -7,7 +7,7 @@ use careen_yaml::{Map, Value};
 use foldhash::HashMap;
 
 use super::Target;
-use super::decode::item_key;
+use super::decode::{is_clone_of, item_key};
 use super::table::{Declared, Shape, Type};
 
 /// One place in the three versions of an object.
@@ -35,9 +35,20 @@ impl<'a> Versions<'a> {
         let (Some(live), Some(applied)) = (self.live.as_map(), self.applied.as_map()) else {
             return self.applied.clone();
         };
-        let unowned = live.iter().filter(|(name, _)| self.applied_before.get(name).is_none());
-        let given = applied.iter().map(|(name, _)| (name.clone(), merge_entry(name, self.get(name))));
-        Map::from_iter(unowned.cloned().chain(given)).into()
+        let mut merged = applied.clone();
+        for (name, given) in applied {
+            // A scalar replaces whatever was there.
+            if matches!(given, Value::Map(_) | Value::List(_) | Value::Null) {
+                let result = merge_entry(name, self.get(name));
+                if !is_clone_of(&result, given) {
+                    merged.insert(name.clone(), result);
+                }
+            }
+        }
+        let is_unowned = |name: &str| self.applied_before.get(name).is_none() && !applied.contains_key(name);
+        let unowned = Vec::from_iter(live.iter().filter(|(name, _)| is_unowned(name)).cloned());
+        merged.extend(unowned);
+        merged.into()
     }
 
     fn field(self, field: &Declared, target: Target) -> Value {
@@ -81,6 +92,20 @@ impl<'a> Versions<'a> {
 
     fn items(self, field: &Declared, of_type: &Type, target: Target) -> Value {
         let Some(applied) = self.applied.as_list() else { return self.applied.clone() };
+        let is_in_step = |list: &&[Value]| {
+            let has_same_key =
+                |(one, other): (&Value, &Value)| field.keys.iter().all(|key| one[key] == other[key]);
+            list.len() == applied.len() && list.iter().zip(applied).all(has_same_key)
+        };
+        // Most changes leave the items in their places, and then none need be looked up.
+        if let Some(live) = self.live.as_list().filter(is_in_step)
+            && let Some(before) = self.applied_before.as_list().filter(is_in_step)
+        {
+            let merge_item = |((live, applied_before), applied)| {
+                Self { live, applied_before, applied }.inner(field, of_type, target)
+            };
+            return live.iter().zip(before).zip(applied).map(merge_item).collect();
+        }
         let by_key = |list: &'a Value| -> HashMap<String, &'a Value> {
             let items = list.as_list().unwrap_or_default().iter();
             items.map(|item| (item_key(field, item, target.table), item)).collect()

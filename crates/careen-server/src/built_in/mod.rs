@@ -22,7 +22,7 @@ pub(crate) use self::conditions::condition_faults;
 use self::decode::Decoder;
 use self::merge::Versions;
 use self::table::{Kind, Table, Type};
-use crate::{Apply, Code, Fault, Request};
+use crate::{Apply, Code, Fault, Request, Update};
 
 /// The newest minor release of Kubernetes whose built-in kinds are known.
 pub fn newest_release() -> u64 {
@@ -67,6 +67,8 @@ struct Outcome {
     live: Value,
     /// Those of decoding alone.
     faults: Vec<Fault>,
+    /// Whether a placeholder stands for a gated field in either object.
+    has_hidden: bool,
 }
 
 impl BuiltIn {
@@ -76,13 +78,20 @@ impl BuiltIn {
         Some(Self { kind, root: kind.root()?, release })
     }
 
-    pub(crate) fn faults(self, request: Request<'_>) -> Vec<Fault> {
+    /// Adds the faults of `request` to `faults`. For an update it also gives what [`Self::stored`] would, if the
+    /// same work has found that.
+    pub(crate) fn check(self, request: Request<'_>, faults: &mut Vec<Fault>) -> Option<Update> {
         let target = Target { hides_gated: true, ..self.target(request.apply) };
-        let Outcome { stored, live, mut faults } = self.outcome(request.object, request.previous, target);
+        let Outcome { stored, live, faults: of_decoding, has_hidden } =
+            self.outcome(request.object, request.previous, target);
+        faults.extend(of_decoding);
         faults.extend(rules::faults(&stored, &live, self.root, target));
         faults.extend(rules::of_request(request));
         faults.extend(names::faults(request.object, Some(self.kind.is_namespaced), self.release));
-        faults
+        let is_in_own_version =
+            prepare::in_newest_version(request.object)["apiVersion"] == request.object["apiVersion"];
+        let keeps_version = request.previous?["apiVersion"] == request.object["apiVersion"];
+        (is_in_own_version && keeps_version && !has_hidden).then_some(Update { before: live, after: stored })
     }
 
     pub(crate) fn stored(self, request: Request<'_>) -> Value {
@@ -107,16 +116,23 @@ impl BuiltIn {
         let mut decoder = Decoder::server(target);
         let mut stored = decoder.object(object, self.root);
         let mut live = Value::Null;
+        let mut lenient = Decoder::lenient(target);
+        let mut has_hidden = false;
         if let Some(previous) = previous {
-            live = self.outcome(previous, None, target).stored;
+            live = lenient.object(previous, self.root);
+            prepare::prepare(live.make_map(), &Value::Null, self.root.name, self.kind.is_namespaced);
             if target.apply != Apply::Replace {
                 let (before, now) = (self.as_sent(previous, target), self.as_sent(object, target));
                 let versions = Versions { live: &live, applied_before: &before, applied: &now };
-                stored = Decoder::server(target).object(&versions.merged(self.root, target), self.root);
+                let merged = versions.merged(self.root, target);
+                let mut again = Decoder::lenient(target);
+                stored = again.object(&merged, self.root);
+                has_hidden = again.has_hidden;
             }
         }
         prepare::prepare(stored.make_map(), &live, self.root.name, self.kind.is_namespaced);
-        Outcome { stored, live, faults: decoder.faults }
+        has_hidden |= decoder.has_hidden || lenient.has_hidden;
+        Outcome { stored, live, faults: decoder.faults, has_hidden }
     }
 
     /// `object` as it leaves the client.

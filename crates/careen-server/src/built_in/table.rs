@@ -56,6 +56,8 @@ pub(super) struct Type {
 /// A field of a [`Type`].
 pub(super) struct Declared {
     pub name: &'static str,
+    /// The same, to be compared.
+    pub key: Name<'static>,
     pub releases: RangeInclusive<u64>,
     pub shape: Shape,
     /// Whether its zero differs from its absence.
@@ -64,6 +66,8 @@ pub(super) struct Declared {
     pub is_required: bool,
     /// `written`: Go writes it even if it is zero.
     pub is_written: bool,
+    /// Whether it can come to anything although it is not given: it has a default, or Go writes it.
+    pub may_be_implied: bool,
     /// `set`: a list that may not repeat a value.
     pub is_set: bool,
     /// `atomic`: a server-side apply replaces it whole.
@@ -76,6 +80,26 @@ pub(super) struct Declared {
     pub default: Option<&'static str>,
     /// `enum=A,B`
     pub choices: Vec<&'static str>,
+}
+
+/// A field's name, in the order of its text. Most comparisons are settled by its first bytes, as one number.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Name<'a> {
+    start: u64,
+    /// What follows those bytes, if anything does.
+    rest: Option<&'a [u8]>,
+    /// It tells a final NUL from the end of the text.
+    length: usize,
+}
+
+impl<'a> Name<'a> {
+    pub(super) fn of(text: &'a str) -> Self {
+        let mut start = 0;
+        for (position, byte) in text.bytes().take(8).enumerate() {
+            start |= u64::from(byte) << (56 - 8 * position);
+        }
+        Self { start, rest: text.as_bytes().get(8..).filter(|rest| !rest.is_empty()), length: text.len() }
+    }
 }
 
 pub(super) enum Shape {
@@ -166,8 +190,9 @@ impl Type {
     }
 
     pub(super) fn in_any_release(&self, name: &str) -> impl Iterator<Item = &Declared> {
-        let first = self.fields.partition_point(|field| field.name < name);
-        self.fields[first..].iter().take_while(move |field| field.name == name)
+        let key = Name::of(name);
+        let first = self.fields.partition_point(|field| field.key < key);
+        self.fields[first..].iter().take_while(move |field| field.key == key)
     }
 }
 
@@ -177,24 +202,35 @@ impl Declared {
             return None;
         };
         let list = |flag| argument(flags, flag).map(|list| list.split(',').collect()).unwrap_or_default();
+        let is_pointer = shape.starts_with('*');
+        let shape = Shape::parse(shape.trim_start_matches('*'))?;
+        let is_written = flags.contains(&"written");
+        let default = argument(flags, "default=");
         Some(Self {
             name,
+            key: Name::of(name),
             releases: releases(flags),
-            shape: Shape::parse(shape.trim_start_matches('*'))?,
-            is_pointer: shape.starts_with('*'),
+            may_be_implied: default.is_some() || (!is_pointer && (is_written || shape.is_struct())),
+            shape,
+            is_pointer,
             is_required: flags.contains(&"required") && !rules::is_spared(owner, name),
-            is_written: flags.contains(&"written"),
+            is_written,
             is_set: flags.contains(&"set"),
             is_atomic: flags.contains(&"atomic"),
             retains_only_given: flags.contains(&"retains"),
             keys: list("keys="),
-            default: argument(flags, "default="),
+            default,
             choices: if rules::is_spared(owner, name) { Vec::new() } else { list("enum=") },
         })
     }
 }
 
 impl Shape {
+    /// Whether it is a struct in Go, which is written whatever its tag says.
+    pub(super) fn is_struct(&self) -> bool {
+        matches!(self, Self::Struct(_) | Self::Quantity | Self::IntOrString)
+    }
+
     fn parse(text: &str) -> Option<Self> {
         if let Some(item) = text.strip_prefix("[]") {
             return Some(Self::List(Self::parse(item)?.into()));

@@ -1,6 +1,6 @@
 //! Deep copies, whose cost grows with what a render has touched rather than with the size of the value.
 
-use super::table::{Frozen, Table};
+use super::table::{Frozen, Reached, Table};
 use super::{List, Map, Str, Value};
 use crate::{Depth, Result};
 
@@ -41,7 +41,14 @@ fn copy_table(table: &Table, depth: &Depth) -> Result<Table> {
     };
     match table {
         Table::Frozen(Frozen { source, reached }) => {
-            Ok(Table::Frozen(Frozen { source: source.clone(), reached: copy_all(reached, depth)? }))
+            let reached = match reached {
+                Reached::Dense(places) => Reached::Dense(copy_all(places, depth)?),
+                Reached::Sparse(places) => {
+                    let copies = places.iter().map(|(index, value)| Ok((*index, copy(value, depth)?)));
+                    Reached::Sparse(copies.collect::<Result<_>>()?)
+                }
+            };
+            Ok(Table::Frozen(Frozen { source: source.clone(), reached }))
         }
         Table::Sorted(entries) => collect(&mut entries.iter().map(|(key, value)| (key, value))),
         Table::Tree(entries) => collect(&mut entries.iter()),

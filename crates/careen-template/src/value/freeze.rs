@@ -117,10 +117,11 @@ impl Freezer {
     /// The map itself is unchanged, but a collection that was reached through it may not be.
     fn frozen(&self, frozen: &Frozen) -> Result<careen_yaml::Map> {
         let mut map = frozen.source.clone();
-        for ((key, before), reached) in frozen.source.iter().zip(&frozen.reached) {
-            if reached.is_nil() {
-                continue;
-            }
+        if frozen.reached.is_empty() {
+            return Ok(map);
+        }
+        for (index, (key, before)) in frozen.source.iter().enumerate() {
+            let Some(reached) = frozen.reached.get(index) else { continue };
             let after = self.value(reached)?;
             let is_shared =
                 before.as_map().zip(after.as_map()).is_some_and(|(a, b)| a.shares_storage_with(b));

@@ -1,6 +1,6 @@
 //! Go's string-keyed maps, which are references: a change through one alias is seen through all.
 
-use super::table::{Frozen, Table};
+use super::table::{Frozen, Reached, Table};
 use super::types::{self, Type};
 use super::{Str, Value};
 use std::cell::{Cell, RefCell};
@@ -33,7 +33,10 @@ impl Map {
 
     /// A new map with the content of `source`, made in constant time.
     pub fn thaw(source: &careen_yaml::Map) -> Self {
-        Self::from_table(Table::Frozen(Frozen { source: source.clone(), reached: Vec::new() }))
+        Self::from_table(Table::Frozen(Frozen {
+            source: source.clone(),
+            reached: Reached::Dense(Vec::new()),
+        }))
     }
 
     pub(super) fn from_table(table: Table) -> Self {

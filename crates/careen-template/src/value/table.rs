@@ -16,9 +16,18 @@ pub(super) enum Table {
 
 pub(super) struct Frozen {
     pub(super) source: careen_yaml::Map,
-    /// Beside each entry of `source`, its thawed collection, or nil. Empty until one is reached.
-    pub(super) reached: Vec<Value>,
+    pub(super) reached: Reached,
 }
+
+/// The collections of a frozen map that have been thawed, by the positions of their entries.
+pub(super) enum Reached {
+    /// A place for each entry, which is nil until it is reached. Empty until one is.
+    Dense(Vec<Value>),
+    /// For maps so large that making a place for each entry would cost more than the render.
+    Sparse(BTreeMap<usize, Value>),
+}
+
+const MAX_DENSE: usize = 512;
 
 const MAX_SORTED: usize = 128;
 
@@ -125,15 +134,35 @@ impl Frozen {
 
     #[inline]
     fn reach(&mut self, index: usize) -> Value {
-        if let Some(reached) = self.reached.get(index).filter(|reached| !reached.is_nil()) {
+        if let Some(reached) = self.reached.get(index) {
             return reached.clone();
         }
         let value = Value::thaw(&self.source.entries()[index].1);
         if value.is_collection() {
-            self.reached.resize(self.source.len(), Value::Nil);
-            self.reached[index] = value.clone();
+            match &mut self.reached {
+                Reached::Dense(places) if self.source.len() <= MAX_DENSE => {
+                    places.resize(self.source.len(), Value::Nil);
+                    places[index] = value.clone();
+                }
+                Reached::Dense(_) => self.reached = Reached::Sparse([(index, value.clone())].into()),
+                Reached::Sparse(places) => drop(places.insert(index, value.clone())),
+            }
         }
         value
+    }
+}
+
+impl Reached {
+    #[inline]
+    pub(super) fn get(&self, index: usize) -> Option<&Value> {
+        match self {
+            Self::Dense(places) => places.get(index).filter(|reached| !reached.is_nil()),
+            Self::Sparse(places) => places.get(&index),
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        matches!(self, Self::Dense(places) if places.is_empty())
     }
 }
 

@@ -1,12 +1,13 @@
 //! `careen build`: the objects that Flux or Argo CD will apply.
 
+use std::collections::BTreeMap;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
 use careen::yaml::json::{self, Format};
-use careen::yaml::{self, Value};
-use careen::{Built, ClusterBuild, KindFilter, Project};
+use careen::yaml::{self, Text, Value};
+use careen::{Built, ClusterBuild, KindFilter, Namespaces, Project, Reduced};
 use careen_report::counted;
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
@@ -83,11 +84,17 @@ impl Build {
         }
         let selection = self.shard.part_of(self.cluster.selection(self.what, self.name.as_deref()));
         let project = ManuallyDrop::new(Project::open(&self.cluster.path, options)?);
-        let built = ManuallyDrop::new(if self.with_namespaces || self.output_dir.is_some() {
-            project.build_with_namespaces(&selection)?
+        let Reduced { built, clusters } = if self.output_dir.is_some() {
+            let built = project.build_with_namespaces(&selection)?;
+            Reduced { clusters: built.clusters.iter().map(Printout::without_text).collect(), built }
         } else {
-            project.build(&selection)?
-        });
+            let namespaces = if self.with_namespaces { Namespaces::FilledIn } else { Namespaces::AsWritten };
+            project.build_each(&selection, namespaces, |cluster| Printout {
+                pieces: text_of(cluster, self.output, &kinds),
+                ..Printout::without_text(cluster)
+            })?
+        };
+        let built = ManuallyDrop::new(built);
 
         for cluster in &built.clusters {
             self.cluster.tell_versions(&cluster.name, "", &cluster.build.versions);
@@ -95,29 +102,31 @@ impl Build {
         output::warn_of(&built.warnings);
         // A partial result looks like deletions.
         if built.failures.is_empty() || self.keep_going {
-            self.note_left_out(&built);
-            self.kinds.warn_of_typos(built.objects().map(|object| kind_of(&object.value)));
-            self.write(&built, &kinds)?;
+            self.note_left_out(&clusters);
+            self.kinds
+                .warn_of_typos(clusters.iter().flat_map(|cluster| cluster.kinds.keys()).map(Text::as_str));
+            self.write(&built, clusters, &kinds)?;
         }
         cluster::check(&built.failures)
     }
 
-    fn write(&self, built: &Built, kinds: &KindFilter) -> Result<(), Failure> {
+    fn write(&self, built: &Built, clusters: Vec<Printout>, kinds: &KindFilter) -> Result<(), Failure> {
         if let Some(folder) = &self.output_dir {
             let stale = if built.failures.is_empty() { Stale::Removed } else { Stale::Kept };
             return output_dir::write(folder, &built.files(kinds), stale);
         }
-        self.cluster.print(&built.on_threads(|| match self.output {
-            Form::Yaml => as_yaml(&built.clusters, kinds),
-            Form::Json => as_json(&built.clusters, kinds),
-        }))
+        let mut pieces = Vec::from_iter(clusters.into_iter().flat_map(|cluster| cluster.pieces));
+        if matches!(self.output, Form::Json) {
+            enclose_items(&mut pieces);
+        }
+        self.cluster.print(&ManuallyDrop::new(pieces))
     }
 
-    fn note_left_out(&self, built: &Built) {
+    fn note_left_out(&self, clusters: &[Printout]) {
         for kind in self.kinds.skipped_by_switch(Usually::Skipped) {
-            let mut count = built.objects().filter(|object| kind_of(&object.value) == kind).count();
+            let mut count: usize = clusters.iter().filter_map(|cluster| cluster.kinds.get(kind)).sum();
             if kind == CRD {
-                count += unread_crds(built);
+                count += clusters.iter().map(|cluster| cluster.unread_crds).sum::<usize>();
             }
             if count > 0 {
                 let flag = if kind == CRD { "--skip-crds" } else { "--skip-secrets" };
@@ -134,50 +143,62 @@ fn kind_of(object: &Value) -> &str {
     object["kind"].as_str().unwrap_or_default()
 }
 
-fn unread_crds(built: &Built) -> usize {
-    let producers = built.clusters.iter().flat_map(|cluster| &cluster.build.producers);
-    producers.flat_map(|producer| &producer.output).map(|output| output.unread_crds).sum()
+/// What is kept of one cluster until all have rendered. Its text takes far less memory than its objects.
+#[derive(Default)]
+struct Printout {
+    pieces: Vec<String>,
+    /// How many objects it has of each kind.
+    kinds: BTreeMap<Text, usize>,
+    /// The CRDs of charts that were left out without being read.
+    unread_crds: usize,
 }
 
-fn shown<'b>(cluster: &'b ClusterBuild, kinds: &KindFilter) -> Vec<&'b Value> {
-    let objects = cluster.build.objects().map(|object| &object.value);
-    objects.filter(|object| kinds.shows(kind_of(object))).collect()
-}
-
-fn as_yaml(clusters: &[ClusterBuild], kinds: &KindFilter) -> Vec<String> {
-    let mut pieces = Vec::new();
-    for cluster in clusters {
-        if let Some(name) = &cluster.name {
-            pieces.push(format!("# Cluster: {}\n", name.escape_debug()));
+impl Printout {
+    fn without_text(cluster: &ClusterBuild) -> Self {
+        let mut printout = Self::default();
+        for output in cluster.build.producers.iter().flat_map(|producer| &producer.output) {
+            printout.unread_crds += output.unread_crds;
+            for object in &output.objects {
+                *printout.kinds.entry(kind_of(&object.value).into()).or_default() += 1;
+            }
         }
-        pieces.extend(written(&shown(cluster, kinds), |text, object| {
-            text.push_str("---\n");
-            yaml::write_yaml(text, object);
-        }));
+        printout
     }
-    pieces
 }
 
-fn as_json(clusters: &[ClusterBuild], kinds: &KindFilter) -> Vec<String> {
-    if let [only @ ClusterBuild { name: None, .. }] = clusters {
-        let mut pieces = written(&shown(only, kinds), |text, object| {
-            text.push_str(",\n  ");
-            json::write_at(text, object, Format::INDENTED, 1);
-        });
-        let Some(first) = pieces.first_mut() else { return vec!["[]\n".to_owned()] };
-        first.replace_range(..1, "[");
-        pieces.push("\n]\n".to_owned());
-        return pieces;
+/// The text of `cluster`, in pieces. In JSON they are items of a list.
+fn text_of(cluster: &ClusterBuild, form: Form, kinds: &KindFilter) -> Vec<String> {
+    let objects = cluster.build.objects().map(|object| &object.value);
+    let shown = Vec::from_iter(objects.filter(|object| kinds.shows(kind_of(object))));
+    match (form, &cluster.name) {
+        (Form::Yaml, name) => {
+            let mut pieces =
+                Vec::from_iter(name.iter().map(|name| format!("# Cluster: {}\n", name.escape_debug())));
+            pieces.extend(written(&shown, |text, object| {
+                text.push_str("---\n");
+                yaml::write_yaml(text, object);
+            }));
+            pieces
+        }
+        (Form::Json, None) => written(&shown, write_item),
+        (Form::Json, Some(name)) => {
+            let objects = shown.into_iter().cloned().collect();
+            written(&[&record([("cluster", name.as_str().into()), ("objects", objects)])], write_item)
+        }
     }
-    let mut records = Vec::new();
-    for cluster in clusters {
-        let objects = shown(cluster, kinds).into_iter().cloned().collect();
-        records.push(record([
-            ("cluster", cluster.name.clone().unwrap_or_default().into()),
-            ("objects", objects),
-        ]));
-    }
-    vec![json::to_string(&records.into(), Format::INDENTED) + "\n"]
+}
+
+/// Makes a whole JSON list of what [`write_item`] has written.
+fn enclose_items(pieces: &mut Vec<String>) {
+    let Some(first) = pieces.first_mut() else { return pieces.push("[]\n".to_owned()) };
+    first.replace_range(..1, "[");
+    pieces.push("\n]\n".to_owned());
+}
+
+/// Writes `item` as one of a JSON list, after a comma.
+fn write_item(text: &mut String, item: &Value) {
+    text.push_str(",\n  ");
+    json::write_at(text, item, Format::INDENTED, 1);
 }
 
 /// The objects' text, in pieces that were written side by side.
@@ -187,6 +208,7 @@ fn written(objects: &[&Value], write: impl Fn(&mut String, &Value) + Sync) -> Ve
         for object in objects {
             write(&mut text, object);
         }
+        text.shrink_to_fit();
         text
     };
     objects.par_chunks(32).map(piece).collect()

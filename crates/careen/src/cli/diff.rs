@@ -6,7 +6,7 @@ use std::mem::ManuallyDrop;
 
 use careen::flux::FluxVersion;
 use careen::helm::{HelmVersion, KubeVersion};
-use careen::report::diff::{FORMATS, Report, Style};
+use careen::report::diff::{FORMATS, Report, Style, prints_causes};
 use careen::review::diff::{DataKind, HazardKind, Noise};
 use careen::yaml::{self, Value, json};
 use careen::{DiffOptions, Diffed, Options, Project};
@@ -148,6 +148,7 @@ impl DiffCommand {
             only_images: self.what == Subject::Images && self.deny.is_empty(),
             holds_data: self.holds_data.clone(),
             finds_unreached_edits: matches!(self.output.as_deref(), Some("markdown" | "html")),
+            finds_causes: self.what != Subject::Images && prints_causes(self.format_name()),
         }
     }
 
@@ -214,12 +215,18 @@ impl DiffCommand {
         is_eventful || self.watch || std::io::stderr().is_terminal()
     }
 
+    fn format_name(&self) -> &str {
+        self.output.as_deref().filter(|name| *name != "object").unwrap_or("human")
+    }
+
     fn written(&self, report: &Report) -> Result<String, Failure> {
-        let name = self.output.as_deref().filter(|name| *name != "object").unwrap_or("human");
         let limit_bytes = self.limit_bytes.map(|limit| if limit == 0 { usize::MAX } else { limit });
         let colour = self.cluster.output_file.is_none()
             && anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
-        Ok(formats::writer(FORMATS, name)?(report, Style { context: self.unified, limit_bytes, colour }))
+        Ok(formats::writer(FORMATS, self.format_name())?(
+            report,
+            Style { context: self.unified, limit_bytes, colour },
+        ))
     }
 
     fn images<'r>(&self, report: &'r Report) -> BTreeSet<&'r str> {

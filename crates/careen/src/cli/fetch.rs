@@ -2,7 +2,7 @@
 
 use std::mem::ManuallyDrop;
 
-use careen::Project;
+use careen::{Namespaces, Project};
 
 use super::cluster::{self, ClusterFlags, Session, Subject, WithoutBaseFlag};
 use super::output::{self, Failure};
@@ -21,7 +21,9 @@ impl Fetch {
         let options = flags.options_without_network(session, WithoutBaseFlag::Nothing)?;
         let network = flags.network(&options);
         let project = ManuallyDrop::new(Project::open(&flags.path, flags.with_network(options, &network))?);
-        let built = ManuallyDrop::new(project.build(&flags.selection(Subject::All, None))?);
+        let built = ManuallyDrop::new(
+            project.build_each(&flags.selection(Subject::All, None), Namespaces::AsWritten, |_| ())?.built,
+        );
         for cluster in &built.clusters {
             self.cluster.tell_versions(&cluster.name, "", &cluster.build.versions);
         }

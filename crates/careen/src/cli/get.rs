@@ -6,7 +6,7 @@ use careen::flux::{Key, Kind, Producer};
 use careen::report::tree::{self, Tree};
 use careen::yaml::json::{self, Format};
 use careen::yaml::{self, Map, Value};
-use careen::{Built, ClusterBuild, Project, plain};
+use careen::{Built, ClusterBuild, Namespaces, Project, plain};
 use careen_report::counted;
 use clap::{Args, ValueEnum};
 
@@ -59,9 +59,9 @@ enum Form {
 }
 
 /// What one cluster has.
-struct Listing<'a> {
+struct Listing {
     /// `None` if it is the only one.
-    cluster: Option<&'a str>,
+    cluster: Option<String>,
     rows: Vec<Row>,
 }
 
@@ -125,7 +125,15 @@ impl Get {
             return self.list_clusters(&project);
         }
         let selection = self.cluster.selection(self.what, self.name.as_deref());
-        let built = ManuallyDrop::new(project.build(&selection)?);
+        let mut listings = Vec::new();
+        let built = ManuallyDrop::new(if self.what == Subject::Tree {
+            project.build(&selection)?
+        } else {
+            let list = |cluster: &ClusterBuild| self.listing(cluster, selection.is_everything());
+            let reduced = project.build_each(&selection, Namespaces::AsWritten, list)?;
+            listings = reduced.clusters;
+            reduced.built
+        });
 
         for cluster in &built.clusters {
             self.cluster.tell_versions(&cluster.name, "", &cluster.build.versions);
@@ -136,8 +144,7 @@ impl Get {
             self.cluster.print(&[if self.what == Subject::Tree {
                 self.draw(&built.clusters)
             } else {
-                let listing = |cluster| self.listing(cluster, selection.is_everything());
-                self.write(&Vec::from_iter(built.clusters.iter().map(listing)))
+                self.write(&listings)
             }])?;
         }
         if can_list { Ok(()) } else { cluster::check(&built.failures) }
@@ -169,7 +176,7 @@ impl Get {
         passes
     }
 
-    fn write(&self, listings: &[Listing<'_>]) -> String {
+    fn write(&self, listings: &[Listing]) -> String {
         match self.output {
             Form::Table | Form::Wide | Form::Mermaid => tables(listings),
             Form::Yaml => yaml::to_yaml(&records(listings)),
@@ -193,21 +200,21 @@ impl Get {
                         record,
                     };
                     let rows = tree.records().into_iter().map(row).collect();
-                    listings.push(Listing { cluster: cluster.name.as_deref(), rows });
+                    listings.push(Listing { cluster: cluster.name.clone(), rows });
                 }
                 self.write(&listings)
             }
         }
     }
 
-    fn listing<'a>(&self, cluster: &'a ClusterBuild, is_everything: bool) -> Listing<'a> {
+    fn listing(&self, cluster: &ClusterBuild, is_everything: bool) -> Listing {
         let is_wide = self.output == Form::Wide;
         let rows = match self.what {
             Subject::Images => inventory::images(cluster, self.owners, is_wide),
             Subject::Sources => inventory::sources(cluster, is_everything, is_wide),
             _ => cluster.build.producers.iter().filter_map(|producer| self.row(producer)).collect(),
         };
-        Listing { cluster: cluster.name.as_deref(), rows }
+        Listing { cluster: cluster.name.clone(), rows }
     }
 
     /// `None` for a kind that is not listed.
@@ -314,24 +321,25 @@ pub(super) fn identity(key: &Key) -> Map {
     Map::from_iter([("kind", key.kind.name()), ("name", &key.name), ("namespace", &key.namespace)])
 }
 
-fn names(listings: &[Listing<'_>]) -> String {
+fn names(listings: &[Listing]) -> String {
     let rows = listings.iter().flat_map(|listing| &listing.rows);
     rows.map(|row| format!("{}\n", row.name.escape_debug())).collect()
 }
 
-fn records(listings: &[Listing<'_>]) -> Value {
+fn records(listings: &[Listing]) -> Value {
     let items = |rows: &[Row]| rows.iter().map(|row| row.record.clone()).collect::<Value>();
     if let [Listing { cluster: None, rows }] = listings {
         return items(rows);
     }
     let mut records = Vec::new();
     for Listing { cluster, rows } in listings {
-        records.push(record([("cluster", cluster.unwrap_or_default().into()), ("items", items(rows))]));
+        records
+            .push(record([("cluster", cluster.clone().unwrap_or_default().into()), ("items", items(rows))]));
     }
     records.into()
 }
 
-fn tables(listings: &[Listing<'_>]) -> String {
+fn tables(listings: &[Listing]) -> String {
     let mut tables = Vec::new();
     for table in Table::ALL {
         let mut headings = Vec::from_iter(table.headings().iter().map(|&heading| heading.to_owned()));
@@ -341,7 +349,7 @@ fn tables(listings: &[Listing<'_>]) -> String {
         let mut lines = vec![headings];
         for listing in listings {
             for row in listing.rows.iter().filter(|row| row.table == table) {
-                let cells = listing.cluster.into_iter().chain(row.cells.iter().map(String::as_str));
+                let cells = listing.cluster.iter().chain(&row.cells);
                 lines.push(cells.map(|cell| cell.escape_debug().to_string()).collect());
             }
         }

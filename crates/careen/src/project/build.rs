@@ -5,7 +5,7 @@ use std::sync::Arc;
 use careen_cluster::{Build, Depth, Object, Plan, Selection, Shard};
 use rayon::ThreadPool;
 
-use super::run::{Compared, Rendered, Run, Scope};
+use super::run::{Compared, Rendered, Run, Scope, Share};
 use super::{ClusterFailures, Error, Failures, Project, Warning};
 
 /// What a project renders.
@@ -39,6 +39,24 @@ pub struct ClusterBuild {
     pub(super) plan: Option<Plan>,
 }
 
+/// What [`Project::build_each`] keeps of a build.
+#[derive(Debug)]
+pub struct Reduced<T> {
+    /// The build, without the producers of its clusters.
+    pub built: Built,
+    /// What was made of each of those clusters.
+    pub clusters: Vec<T>,
+}
+
+/// Which namespaces the objects of a build have.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Namespaces {
+    /// Those that they are rendered with, as in [`Project::build`].
+    AsWritten,
+    /// Those that they land in, as in [`Project::build_with_namespaces`].
+    FilledIn,
+}
+
 impl Built {
     /// The objects of every cluster.
     pub fn objects(&self) -> impl Iterator<Item = &Object> {
@@ -57,68 +75,109 @@ impl Project {
     ///
     /// Only rendering shows which sources a project has, so this is also how `careen fetch` fills the cache.
     pub fn build(&self, selection: &Selection) -> Result<Built, Error> {
-        let scope = Scope { settings: self.options.settings.clone(), selection, uses_baseline: true };
-        self.run(scope, |run| run.build(Depth::Renders))
+        Ok(self.build_clusters::<()>(selection, Namespaces::AsWritten, None)?.built)
     }
 
     /// As [`Self::build`], with each object in the namespace that it lands in, and a cluster-scoped one in none.
     /// Any producer may hold the CRD that decides this, so all are rendered.
     pub fn build_with_namespaces(&self, selection: &Selection) -> Result<Built, Error> {
+        Ok(self.build_clusters::<()>(selection, Namespaces::FilledIn, None)?.built)
+    }
+
+    /// As [`Self::build`], for a fleet too large to keep. Each cluster is freed once `reduce` has taken what is needed
+    /// of it. That runs [on the threads that rendered](Built::on_threads), and again if a cached chart turns out
+    /// to have moved.
+    pub fn build_each<T: Send>(
+        &self,
+        selection: &Selection,
+        namespaces: Namespaces,
+        reduce: impl Fn(&ClusterBuild) -> T + Sync,
+    ) -> Result<Reduced<T>, Error> {
+        self.build_clusters(selection, namespaces, Some(&reduce))
+    }
+
+    fn build_clusters<T: Send>(
+        &self,
+        selection: &Selection,
+        namespaces: Namespaces,
+        reduce: Option<Reduce<'_, T>>,
+    ) -> Result<Reduced<T>, Error> {
         let mut settings = self.options.settings.clone();
-        settings.charts.skip_crds = false;
-        self.run(Scope { settings, selection, uses_baseline: true }, |run| {
-            let mut built = run.build(Depth::Renders)?;
-            for cluster in &mut built.clusters {
-                if let Ok(whole) = run.clusters[cluster.position].renderer.settle(
-                    &run.head,
-                    &cluster.entry,
-                    &Selection::default(),
-                ) {
-                    cluster.build.fill_in_namespaces(&whole.scopes());
-                }
-            }
-            Ok(built)
-        })
+        if namespaces == Namespaces::FilledIn {
+            settings.charts.skip_crds = false;
+        }
+        self.run(Scope { settings, selection, uses_baseline: true }, |run| run.build(namespaces, reduce))
     }
 }
 
+type Reduce<'r, T> = &'r (dyn Fn(&ClusterBuild) -> T + Sync);
+
+/// One cluster's part in a build or a test.
+pub(super) struct BuiltShare<'r> {
+    pub share: Share<'r>,
+    pub rendered: Rendered,
+    /// `None` if the cluster is gone.
+    pub cluster: Option<ClusterBuild>,
+}
+
 impl Run<'_> {
-    pub(super) fn build(&self, depth: Depth) -> Result<Built, Error> {
+    fn build<T: Send>(
+        &self,
+        namespaces: Namespaces,
+        reduce: Option<Reduce<'_, T>>,
+    ) -> Result<Reduced<T>, Error> {
         let pool = Arc::clone(self.renderer.pool().map_err(Error::system)?);
-        let clusters;
-        let warnings;
-        if let Some(base) = &self.base {
-            let compared = self.compare(base, depth);
-            warnings =
-                [self.review(compared.iter().map(Compared::rendered))?, self.warnings_of_edits()].concat();
-            clusters = Vec::from_iter(compared.into_iter().filter_map(changed_part));
-        } else {
-            clusters = self.build_each();
-            warnings = self.review(clusters.iter().map(ClusterBuild::rendered))?;
-        }
+        let mut all_rendered = Vec::new();
+        let mut clusters = Vec::new();
         let mut failures = Vec::new();
-        for cluster in &clusters {
+        let mut reduced = Vec::new();
+        for share in self.shares() {
+            let BuiltShare { rendered, cluster, .. } = self.build_share(share, Depth::Renders);
+            all_rendered.push(rendered);
+            let Some(mut cluster) = cluster else { continue };
+            if namespaces == Namespaces::FilledIn
+                && let Ok(whole) = share.renderer.settle(&self.head, &cluster.entry, &Selection::default())
+            {
+                cluster.build.fill_in_namespaces(&whole.scopes());
+            }
+            if let Some(reduce) = reduce {
+                reduced.push(pool.install(|| reduce(&cluster)));
+                self.free(share, std::mem::take(&mut cluster.build.producers));
+            }
             failures.push(ClusterFailures::of_renders(cluster.name.clone(), cluster.build.failures.clone()));
+            clusters.push(cluster);
         }
-        Ok(Built { clusters, failures: self.failures(failures), warnings, pool })
+        let warnings = [self.review(all_rendered.iter())?, self.warnings_of_edits()].concat();
+        let built = Built { clusters, failures: self.failures(failures), warnings, pool };
+        Ok(Reduced { built, clusters: reduced })
     }
 
-    fn build_each(&self) -> Vec<ClusterBuild> {
-        let mut clusters = Vec::new();
-        for share in self.shares() {
-            let Some(entry) = &share.cluster.after else { continue };
-            let selection = Selection { shard: share.shard, ..self.selection.clone() };
-            clusters.push(ClusterBuild {
-                name: share.cluster.name.clone(),
-                entry: entry.clone(),
-                build: share.renderer.build(&self.head, entry, &selection),
-                shard: share.shard,
-                position: share.position,
-                is_whole: selection.is_everything(),
-                plan: None,
-            });
+    /// Renders the selected producers of one cluster. With a baseline, it gives only those that differ from it.
+    pub(super) fn build_share<'r>(&'r self, share: Share<'r>, depth: Depth) -> BuiltShare<'r> {
+        if let Some(base) = &self.base {
+            let compared = self.compare(share, base, depth);
+            return BuiltShare { share, rendered: compared.rendered(), cluster: changed_part(compared) };
         }
-        clusters
+        let Some(entry) = &share.cluster.after else {
+            return BuiltShare {
+                share,
+                rendered: Rendered::of(share, &Build::default(), false),
+                cluster: None,
+            };
+        };
+        let selection = Selection { shard: share.shard, ..self.selection.clone() };
+        let build = share.renderer.build(&self.head, entry, &selection);
+        let rendered = Rendered::of(share, &build, !build.producers.is_empty());
+        let cluster = ClusterBuild {
+            name: share.cluster.name.clone(),
+            entry: entry.clone(),
+            build,
+            shard: share.shard,
+            position: share.position,
+            is_whole: selection.is_everything(),
+            plan: None,
+        };
+        BuiltShare { share, rendered, cluster: Some(cluster) }
     }
 }
 
@@ -126,10 +185,6 @@ impl ClusterBuild {
     /// Its name, or for the only cluster that of its entry folder.
     pub fn title(&self) -> &str {
         super::summary::name_or_folder(self.name.as_deref(), &self.entry)
-    }
-
-    fn rendered(&self) -> Rendered<'_> {
-        Rendered { cluster: &self.name, build: &self.build, has_selected: !self.build.producers.is_empty() }
     }
 }
 

@@ -1,12 +1,12 @@
 //! [`Project::diff`].
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use careen_cluster::{Depth, Selection};
 use careen_report::diff::{ClusterDiff, Report};
-use careen_review::diff::{self, DataKind, Diff, Noise, Status};
+use careen_review::diff::{self, DataKind, Diff, Noise, SharedStorage, Status};
 
-use super::run::{Compared, Run, Scope};
+use super::run::{Compared, Rendered, Run, Scope};
 use super::{CRD, ClusterFailures, Error, Failures, Project, Refusal, Warning, unreached};
 use crate::{Baseline, Config, ConfigError};
 
@@ -27,6 +27,8 @@ pub struct DiffOptions {
     /// Whether to look for edited manifests that reach no cluster even if others do, which takes a walk through
     /// the repository. Where nothing changes they are always looked for.
     pub finds_unreached_edits: bool,
+    /// Whether each change names the edited files that led to it, which may take more renders. The default is true.
+    pub finds_causes: bool,
 }
 
 impl Default for DiffOptions {
@@ -40,6 +42,7 @@ impl Default for DiffOptions {
             only_images: false,
             holds_data: Vec::new(),
             finds_unreached_edits: false,
+            finds_causes: true,
         }
     }
 }
@@ -108,12 +111,31 @@ fn kinds_that_hold_data(config: &Config) -> Result<Vec<DataKind>, ConfigError> {
     texts.map(|text| text.parse().map_err(|error| config.invalid(format!("`holds-data`: {error}")))).collect()
 }
 
+/// What is kept of one cluster's part in a diff, once its objects are gone.
+struct DiffedShare {
+    result: ClusterDiff,
+    rendered: Rendered,
+    failures: ClusterFailures,
+    /// As [`unreached::edits_that_are_read`].
+    edits_read: Option<HashSet<String>>,
+}
+
 impl Run<'_> {
     fn diff(&self, options: &DiffOptions) -> Result<Diffed, Error> {
         let base = self.base.as_ref().ok_or(Error::NoBaseline)?;
         let depth = if options.only_images { Depth::Renders } else { Depth::Plan };
-        let compared = self.compare(base, depth);
-        let warnings = self.review(compared.iter().map(Compared::rendered))?;
+        let mut storage = SharedStorage::default();
+        let clusters = self.report_on_each(
+            |share| self.compare(share, base, depth),
+            |compared| {
+                let mut diffed = self.diff_share(compared, options)?;
+                if self.clusters.len() > 1 {
+                    storage.add(&mut diffed.result.diff);
+                }
+                Ok(diffed)
+            },
+        )?;
+        let warnings = self.review(clusters.iter().map(|cluster| &cluster.rendered))?;
 
         let mut report = Report {
             clusters: Vec::new(),
@@ -123,23 +145,38 @@ impl Run<'_> {
         report.notes.extend(
             self.edited.iter().map(|file| format!("{file} was edited; both sides use the base's copy")),
         );
+        let has_failures = clusters.iter().any(|cluster| cluster.rendered.has_failures);
         let mut failures = Vec::new();
-        for cluster in &compared {
-            let mut holds_data = options.holds_data.clone();
-            for config in &self.clusters[cluster.share.position].configs {
-                // The options replace what the project's own file says.
-                let is_own = self.project.options.config.as_ref().is_some_and(|own| own.file == config.file);
-                if !is_own || options.holds_data.is_empty() {
-                    holds_data.extend(kinds_that_hold_data(config)?);
-                }
+        let mut edits_read = Some(HashSet::new());
+        for cluster in clusters {
+            failures.push(cluster.failures);
+            report.clusters.push(cluster.result);
+            match (&mut edits_read, cluster.edits_read) {
+                (Some(all), Some(own)) => all.extend(own),
+                _ => edits_read = None,
             }
-            let cluster_diff = self.diff_cluster(cluster, &DiffOptions { holds_data, ..options.clone() });
-            failures.push(self.new_failures(cluster, &cluster_diff.diff));
-            report.clusters.push(cluster_diff);
         }
-        report.notes.extend(unreached::note(self, &compared, &report, options));
-        self.project.dispose(compared);
+        report.notes.extend(unreached::note(self, edits_read, has_failures, &report, options));
         Ok(Diffed { report, failures: self.failures(failures), warnings })
+    }
+
+    fn diff_share(&self, compared: &Compared<'_>, options: &DiffOptions) -> Result<DiffedShare, Error> {
+        let mut holds_data = options.holds_data.clone();
+        for config in &self.clusters[compared.share.position].configs {
+            // The options replace what the project's own file says.
+            let is_own = self.project.options.config.as_ref().is_some_and(|own| own.file == config.file);
+            if !is_own || options.holds_data.is_empty() {
+                holds_data.extend(kinds_that_hold_data(config)?);
+            }
+        }
+        let result = self.diff_cluster(compared, &DiffOptions { holds_data, ..options.clone() });
+        let may_be_noted = unreached::is_looked_for(self, options, result.diff.is_empty());
+        Ok(DiffedShare {
+            rendered: compared.rendered(),
+            failures: self.new_failures(compared, &result.diff),
+            edits_read: if may_be_noted { unreached::edits_that_are_read(compared) } else { None },
+            result,
+        })
     }
 
     fn diff_cluster(&self, compared: &Compared<'_>, options: &DiffOptions) -> ClusterDiff {
@@ -159,7 +196,10 @@ impl Run<'_> {
         if let Some([before, after]) = sides
             && !options.only_images
         {
-            diff.trace(comparison, before, after);
+            if options.finds_causes {
+                diff.add_causes(before, after);
+            }
+            diff.add_hazards_of_charts(comparison, before, after);
         }
         let status = if share.cluster.before.is_none() {
             Status::Added

@@ -11,6 +11,7 @@ mod error;
 mod excused_failures;
 mod explain;
 mod failures;
+mod fleet;
 mod front_end;
 mod layout;
 mod options;
@@ -30,7 +31,7 @@ use std::sync::Arc;
 use careen_cluster::Repository;
 use careen_files::{Contents, Memory};
 
-pub use self::build::{Built, ClusterBuild};
+pub use self::build::{Built, ClusterBuild, Namespaces, Reduced};
 pub use self::diff::{DiffOptions, Diffed, KindFilter};
 pub use self::error::Error;
 pub use self::failures::{ClusterFailures, Failures, Refusal};

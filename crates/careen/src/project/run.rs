@@ -68,10 +68,13 @@ pub(super) struct Compared<'r> {
     pub sides: Option<[Settled<'r>; 2]>,
 }
 
-/// What one cluster has rendered, for [`Run::review`].
-pub(super) struct Rendered<'a> {
-    pub cluster: &'a Option<String>,
-    pub build: &'a Build,
+/// What [`Run::review`] needs to know of a cluster, once its objects are gone.
+#[derive(Clone)]
+pub(super) struct Rendered {
+    pub cluster: Option<String>,
+    /// They are not masked yet.
+    pub warnings: Vec<careen_cluster::Warning>,
+    pub has_failures: bool,
     /// Whether the selection matches any of its producers.
     pub has_selected: bool,
 }
@@ -180,22 +183,23 @@ impl<'p> Run<'p> {
         shares
     }
 
-    /// Compares each of this run's clusters with its state in `base`.
-    pub(super) fn compare<'r>(&'r self, base: &'r Repository, depth: Depth) -> Vec<Compared<'r>> {
-        let mut compared = Vec::new();
-        for share in self.shares() {
-            let before = share.cluster.before.as_deref().map(|entry| State { repository: base, entry });
-            let after = share.cluster.after.as_deref().map(|entry| State { repository: &self.head, entry });
-            let (comparison, sides) = share.renderer.compare_to_depth(before, after, &self.selection, depth);
-            compared.push(Compared { share, comparison, sides });
-        }
-        compared
+    /// Compares a cluster with its state in `base`.
+    pub(super) fn compare<'r>(
+        &'r self,
+        share: Share<'r>,
+        base: &'r Repository,
+        depth: Depth,
+    ) -> Compared<'r> {
+        let before = share.cluster.before.as_deref().map(|entry| State { repository: base, entry });
+        let after = share.cluster.after.as_deref().map(|entry| State { repository: &self.head, entry });
+        let (comparison, sides) = share.renderer.compare_to_depth(before, after, &self.selection, depth);
+        Compared { share, comparison, sides }
     }
 
     /// The warnings about what was rendered. It fails if the selection has a name that nothing has.
     pub(super) fn review<'a>(
         &self,
-        clusters: impl Iterator<Item = Rendered<'a>>,
+        clusters: impl Iterator<Item = &'a Rendered>,
     ) -> Result<Vec<Warning>, Error> {
         let mut warnings = self.warnings.clone();
         let mut caveats = BTreeSet::new();
@@ -207,11 +211,11 @@ impl<'p> Run<'p> {
         let mut has_failures = false;
         let mut has_selected = false;
         for rendered in clusters {
-            for warning in &rendered.build.warnings {
+            for warning in &rendered.warnings {
                 let message = self.mask(&warning.to_string());
                 warnings.push(Warning::Render { cluster: rendered.cluster.clone(), message });
             }
-            has_failures |= !rendered.build.failures.is_empty();
+            has_failures |= rendered.has_failures;
             has_selected |= rendered.has_selected;
         }
         // What is missed may lie under a failed producer, or in another shard.
@@ -252,9 +256,19 @@ impl<'p> Run<'p> {
     }
 }
 
+impl Rendered {
+    pub(super) fn of(share: Share<'_>, build: &Build, has_selected: bool) -> Self {
+        Self {
+            cluster: share.cluster.name.clone(),
+            warnings: build.warnings.clone(),
+            has_failures: !build.failures.is_empty(),
+            has_selected,
+        }
+    }
+}
+
 impl Compared<'_> {
-    pub(super) fn rendered(&self) -> Rendered<'_> {
-        let Comparison { after, has_selected, .. } = &self.comparison;
-        Rendered { cluster: &self.share.cluster.name, build: after, has_selected: *has_selected }
+    pub(super) fn rendered(&self) -> Rendered {
+        Rendered::of(self.share, &self.comparison.after, self.comparison.has_selected)
     }
 }

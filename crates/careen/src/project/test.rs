@@ -13,9 +13,10 @@ use careen_yaml::Text;
 
 use super::clusters::RunCluster;
 use super::configured::Configurer;
-use super::run::{Run, Scope};
+use super::run::{Rendered, Run, Scope, Share};
 use super::unused_excuses::Tally;
 use super::{ClusterBuild, Error, Project, Warning};
+use crate::Config;
 
 /// What a test covers, and what it fails on.
 #[derive(Debug, Clone)]
@@ -70,6 +71,24 @@ fn server_of(settings: &Settings) -> (u64, Vec<Text>) {
     (settings.kube_version.minor(), settings.api_versions.clone())
 }
 
+/// What is kept of one cluster's part in a test, once its objects are gone.
+struct TestedShare<'r> {
+    rendered: Rendered,
+    /// `None` if the change removes the cluster.
+    cluster: Option<TestedCluster<'r>>,
+}
+
+/// One cluster's result, with what went into it.
+struct TestedCluster<'r> {
+    result: ClusterTest,
+    /// Whether it has nothing to test.
+    is_empty: bool,
+    warning: Option<Warning>,
+    configs: &'r [Arc<Config>],
+    levels: Levels,
+    excuses_in_use: Vec<&'r Excuse>,
+}
+
 impl Run<'_> {
     fn servers(&self, options: &TestOptions) -> Result<Servers, Error> {
         let folders = options.schema_folders.iter().map(|folder| folder.to_string_lossy().into_owned());
@@ -87,41 +106,65 @@ impl Run<'_> {
         if !self.warnings_of_edits().is_empty() {
             Configurer::check_head(self.project, &self.clusters)?;
         }
-        let mut built = self.build(Depth::Plan)?;
-        let mut warnings = std::mem::take(&mut built.warnings);
-        if !built.clusters.is_empty() && built.clusters.iter().all(|cluster| self.is_empty(cluster)) {
+        let shares = self.report_on_each(
+            |share| self.build_share(share, Depth::Plan),
+            |built| {
+                let tested =
+                    built.cluster.as_ref().map(|own| self.test_share(built.share, own, &servers, options));
+                Ok(TestedShare { rendered: built.rendered.clone(), cluster: tested.transpose()? })
+            },
+        )?;
+        let rendered = shares.iter().map(|share| &share.rendered);
+        let mut warnings = [self.review(rendered)?, self.warnings_of_edits()].concat();
+        let clusters = Vec::from_iter(shares.into_iter().filter_map(|share| share.cluster));
+        if !clusters.is_empty() && clusters.iter().all(|cluster| cluster.is_empty) {
             return Err(Error::NothingToTest { warnings });
         }
         let mut report = Report::default();
         let mut tally = Tally::default();
-        for cluster in &built.clusters {
-            let RunCluster { renderer, configs, .. } = &self.clusters[cluster.position];
-            let mut levels = Levels::default();
-            for own in configs.iter().map(|config| &config.levels).chain([&options.levels]) {
-                levels = levels.overridden_by(own);
+        for cluster in clusters {
+            for config in cluster.configs {
+                tally.add(config, &cluster.excuses_in_use, &cluster.levels);
             }
-            let mut excuses = Vec::from_iter(configs.iter().flat_map(|config| &config.excuses));
-            excuses.retain(|excuse| excuse.is_for_cluster(&cluster.entry));
-            let check_options = check::Options {
-                renderer,
-                repository: &self.head,
-                cluster: None,
-                schemas: &servers[&server_of(renderer.settings())],
-                levels: &levels,
-                describe: &options.describe,
-            };
-            let test = self.test_cluster(cluster, &excuses, check_options)?;
-            let in_use = Vec::from_iter(test.excuses_in_use.iter().map(|&position| excuses[position]));
-            for config in configs {
-                tally.add(config, &in_use, &levels);
-            }
-            warnings.extend(self.unchecked_change(cluster, &test));
-            report.clusters.push(ClusterTest { name: cluster.name.clone(), test });
+            warnings.extend(cluster.warning);
+            report.clusters.push(cluster.result);
         }
         report.findings = tally.findings(self);
         self.project.dispose(servers);
-        self.project.dispose(built);
         Ok(Tested { report, warnings })
+    }
+
+    fn test_share(
+        &self,
+        share: Share<'_>,
+        cluster: &ClusterBuild,
+        servers: &Servers,
+        options: &TestOptions,
+    ) -> Result<TestedCluster<'_>, Error> {
+        let RunCluster { renderer, configs, .. } = &self.clusters[cluster.position];
+        let mut levels = Levels::default();
+        for own in configs.iter().map(|config| &config.levels).chain([&options.levels]) {
+            levels = levels.overridden_by(own);
+        }
+        let mut excuses = Vec::from_iter(configs.iter().flat_map(|config| &config.excuses));
+        excuses.retain(|excuse| excuse.is_for_cluster(&cluster.entry));
+        let check_options = check::Options {
+            renderer,
+            repository: &self.head,
+            cluster: None,
+            schemas: &servers[&server_of(renderer.settings())],
+            levels: &levels,
+            describe: &options.describe,
+        };
+        let test = self.test_cluster(share, cluster, &excuses, check_options)?;
+        Ok(TestedCluster {
+            is_empty: self.is_empty(cluster),
+            warning: self.unchecked_change(cluster, &test),
+            excuses_in_use: test.excuses_in_use.iter().map(|&position| excuses[position]).collect(),
+            result: ClusterTest { name: cluster.name.clone(), test },
+            configs,
+            levels,
+        })
     }
 
     fn is_empty(&self, ClusterBuild { build, is_whole, .. }: &ClusterBuild) -> bool {
@@ -137,6 +180,7 @@ impl Run<'_> {
     /// Tests the whole cluster and keeps what was selected, so that no verdict depends on the selection.
     fn test_cluster(
         &self,
+        share: Share<'_>,
         cluster: &ClusterBuild,
         excuses: &[&Excuse],
         options: check::Options<'_>,
@@ -165,8 +209,8 @@ impl Run<'_> {
             Some(key) => listed.contains(key) || self.is_untouched_part(cluster, settled.as_ref(), key),
             None => cluster.shard.is_first(),
         });
-        self.project.dispose(settled);
-        self.project.dispose(whole);
+        self.free(share, settled);
+        self.free(share, whole);
         Ok(test)
     }
 

@@ -13,24 +13,30 @@ use super::{DiffOptions, KindFilter};
 /// The most files that the note names. Any others are counted.
 const MAX_NAMED: usize = 10;
 
-/// The note on such edits, if there are any and the run has seen enough to know.
+/// Whether the run wants to know of such edits, and covers enough to tell, if its report `is_empty` or not.
+pub(super) fn is_looked_for(run: &Run<'_>, options: &DiffOptions, is_empty: bool) -> bool {
+    let is_partial = options.only_images || !run.selection.is_everything() || run.shard != Shard::default();
+    !is_partial && !run.is_plain && (options.finds_unreached_edits || is_empty)
+}
+
+/// The note on such edits, if there are any and the run has seen enough to know. `edits_read` has the
+/// [`edits_that_are_read`] of all its clusters.
 pub(super) fn note(
     run: &Run<'_>,
-    compared: &[Compared<'_>],
+    edits_read: Option<HashSet<String>>,
+    has_failures: bool,
     report: &Report,
     options: &DiffOptions,
 ) -> Option<String> {
-    let is_partial = options.only_images || !run.selection.is_everything() || run.shard != Shard::default();
     // What a failure stops might have read any file.
-    let has_failures = report.clusters.iter().any(|cluster| !cluster.diff.suppressed.is_empty())
-        || compared.iter().any(|cluster| !cluster.comparison.after.failures.is_empty());
-    if is_partial || has_failures || run.is_plain || !(options.finds_unreached_edits || report.is_empty()) {
+    let has_failures =
+        has_failures || report.clusters.iter().any(|cluster| !cluster.diff.suppressed.is_empty());
+    if has_failures || !is_looked_for(run, options, report.is_empty()) {
         return None;
     }
     let shows_all =
         options.kinds == KindFilter::default() && report.clusters.iter().all(|it| it.diff.hidden == 0);
-    let reaching =
-        if shows_all && report.is_empty() { HashSet::new() } else { edits_that_are_read(compared)? };
+    let reaching = if shows_all && report.is_empty() { HashSet::new() } else { edits_read? };
     let sides = [&**run.base.as_ref()?.files(), &**run.head.files()];
     let mut paths = BTreeSet::new();
     for files in sides {
@@ -57,17 +63,16 @@ pub(super) fn note(
     Some(run.mask(&format!("the {edits} to {names} {reach} no cluster{scope}")))
 }
 
-/// The edited files that a changed producer or an entry folder reads. `None` if a cluster lacks a side.
-fn edits_that_are_read(compared: &[Compared<'_>]) -> Option<HashSet<String>> {
+/// The edited files that a changed producer or the entry folder reads. `None` if the cluster lacks a side.
+pub(super) fn edits_that_are_read(
+    Compared { comparison, sides, .. }: &Compared<'_>,
+) -> Option<HashSet<String>> {
+    let [before, after] = sides.as_ref()?;
     let mut paths = HashSet::new();
-    for Compared { comparison, sides, .. } in compared {
-        let [before, after] = sides.as_ref()?;
-        for (build, this, other) in [(&comparison.before, before, after), (&comparison.after, after, before)]
-        {
-            let keys = build.producers.iter().map(|producer| Some(&producer.resource.key));
-            for producer in keys.chain([None]) {
-                paths.extend(this.edited_files(producer, other).into_iter().map(|file| file.display_path));
-            }
+    for (build, this, other) in [(&comparison.before, before, after), (&comparison.after, after, before)] {
+        let keys = build.producers.iter().map(|producer| Some(&producer.resource.key));
+        for producer in keys.chain([None]) {
+            paths.extend(this.edited_files(producer, other).into_iter().map(|file| file.display_path));
         }
     }
     Some(paths)

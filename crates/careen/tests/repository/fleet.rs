@@ -288,3 +288,22 @@ fn a_large_section_is_cut_and_not_dropped() {
     let text = cut(100);
     assert!(text.contains("# update ConfigMap shop/c0\n") && text.contains("and 71 more changes"), "{text}");
 }
+
+#[test]
+fn a_secret_that_only_a_later_cluster_reads_is_masked_in_an_earlier_one() {
+    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: flux-system}, \
+                  stringData: {PASSWORD: correct7horse7battery}}\n";
+    let reader =
+        sync("app", "postBuild: {substitute: {V: v}, substituteFrom: [{kind: Secret, name: login}]}");
+    let before = files(&[
+        ("cluster/sync.yaml", ""),
+        ("clusters/a/sync.yaml", &sync("app", "")),
+        ("clusters/b/sync.yaml", &reader),
+        ("clusters/b/secret.yaml", secret),
+        ("app/map.yaml", &config_map("web", "", "text: old")),
+    ]);
+    let folder =
+        change(&before, &files(&[("app/map.yaml", &config_map("web", "", "text: correct7horse7battery"))]));
+    let report = data(folder.path(), "diff --path-orig before -o json");
+    assert!(report.contains("(secret)") && !report.contains("horse"), "{report}");
+}

@@ -1,5 +1,6 @@
 //! Where an object lands.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use careen_kube::{Identity, ObjectId, is_crd};
@@ -12,7 +13,7 @@ use crate::apply::simulation::new_server;
 use crate::{Key, Output};
 
 /// An object's place: its cluster and its identity there. The API version is no part of it.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Address {
     /// As in [`Key::cluster`].
     pub cluster: Text,
@@ -50,6 +51,34 @@ impl Address {
     /// Whether the object is a CustomResourceDefinition.
     pub fn is_crd(&self) -> bool {
         self.identity().is("apiextensions.k8s.io", "CustomResourceDefinition")
+    }
+}
+
+/// By cluster, and then as [`ObjectId`] is.
+impl Ord for Address {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let (own, theirs) = (&self.id, &other.id);
+        let parts = [
+            (&self.cluster, &other.cluster),
+            (&own.namespace, &theirs.namespace),
+            (&own.group, &theirs.group),
+            (&own.kind, &theirs.kind),
+            (&own.name, &theirs.name),
+        ];
+        for (own, theirs) in parts {
+            // These texts are so short that a call to `memcmp` costs more than the loop.
+            let order = own.bytes().cmp(theirs.bytes());
+            if order.is_ne() {
+                return order;
+            }
+        }
+        Ordering::Equal
+    }
+}
+
+impl PartialOrd for Address {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use careen_server::{Apply, Fault};
+use careen_server::Apply;
 use careen_yaml::{Text, Value};
 use foldhash::HashMap;
 
+use super::checks::Check;
 use super::{Address, Scopes};
 use crate::objects::generated_by;
 use crate::{ChartVersion, Key, Object, Output, Resource, ResourceKind};
@@ -39,7 +40,7 @@ pub(crate) struct Checked {
     /// The revisions of the live object, and of its kind's definition, that it was checked against.
     pub object_revision: u64,
     pub definition_revision: u64,
-    pub faults: Vec<Fault>,
+    pub check: Arc<Check>,
 }
 
 /// Makes the items of one output.

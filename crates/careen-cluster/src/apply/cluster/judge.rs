@@ -6,6 +6,7 @@ use careen_kube::{Identity, any_text, is_placeholder_in};
 use careen_server::{Account, Apply, Code, Fault, Request, Verb};
 use careen_yaml::Text;
 
+use super::checks::Check;
 use super::item::Checked;
 use super::{Address, Item};
 use crate::apply::assumptions::Lack;
@@ -64,10 +65,12 @@ impl<R: ApplyRules> Simulation<'_, R> {
             && checked.object_revision == object_revision
             && checked.definition_revision == definition_revision
         {
-            return checked.faults.clone();
+            return checked.check.faults.clone();
         }
-        let faults = self.live.server(&item.address.cluster).check(request).faults;
-        item.checked.get_or_init(|| Checked { object_revision, definition_revision, faults: faults.clone() });
+        let server = self.live.server(&item.address.cluster);
+        let check = self.side.renderer().checks.check(server, &item.address.id, request);
+        let faults = check.faults.clone();
+        item.checked.get_or_init(|| Checked { object_revision, definition_revision, check });
         faults
     }
 
@@ -86,7 +89,7 @@ impl<R: ApplyRules> Simulation<'_, R> {
                     item.checked.get_or_init(|| Checked {
                         object_revision: 0,
                         definition_revision,
-                        faults: vec![],
+                        check: Arc::new(Check::passed(self.request(item))),
                     });
                 }
             }

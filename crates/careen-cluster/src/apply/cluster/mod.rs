@@ -1,6 +1,7 @@
 //! The objects of the simulated cluster, and what the server does with a write or a delete.
 
 mod address;
+pub(crate) mod checks;
 mod fields;
 mod item;
 mod judge;

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use careen_server::Request;
-use careen_yaml::Value;
 use foldhash::HashMap;
 
 use super::verdict::trace_blockers;
 use super::{Reason, Status, Verdict};
+use crate::apply::cluster::checks::StoredChange;
 use crate::apply::cluster::{Item, LiveObject};
 use crate::apply::simulation::Simulation;
 use crate::apply::{Address, ApplyRules, Scopes};
@@ -340,13 +340,12 @@ impl<R: ApplyRules> Simulation<'_, R> {
                 (Some(_), None) => Effect::Delete,
                 (Some(_), Some(_)) if !survives => Effect::Replace,
                 (Some(before), Some(after)) => {
-                    let (old, new) = self.stored_forms(&before.item, &after.item);
+                    let change = self.stored_change(&before.item, &after.item);
                     fate.is_reencrypted = after.item.is_sealed_otherwise(&before.item);
-                    if old == new && !fate.is_reencrypted {
+                    if !change.changes_anything && !fate.is_reencrypted {
                         return None;
                     }
-                    fate.restarts =
-                        address.id.group == "apps" && old["spec"]["template"] != new["spec"]["template"];
+                    fate.restarts = address.id.group == "apps" && change.changes_template;
                     fate.is_regenerated = after.item.is_regenerated;
                     Effect::Update
                 }
@@ -360,12 +359,19 @@ impl<R: ApplyRules> Simulation<'_, R> {
 
     /// Whether the server would hold the same after `wanted` is applied over `live`.
     pub fn stores_the_same(&self, live: &Item, wanted: &Item) -> bool {
-        let (old, new) = self.stored_forms(live, wanted);
-        old == new
+        !self.stored_change(live, wanted).changes_anything
     }
 
-    /// What the server holds before and after an update. Only the version in which it is asked for is left out.
-    fn stored_forms(&self, before: &Item, after: &Item) -> (Value, Value) {
+    /// How an update changes what the server holds. Only the version in which it is asked for is left out.
+    fn stored_change(&self, before: &Item, after: &Item) -> StoredChange {
+        let update = Request { object: &after.sent, previous: Some(&before.sent), apply: after.apply };
+        if let Some(checked) = after.checked.get()
+            && before.apply == after.apply
+            && checked.check.is_of(update)
+            && let Some(change) = checked.check.change
+        {
+            return change;
+        }
         let server = self.live.server(&after.address.cluster);
         let old_server = match self.base {
             Some(base) if before.api_version() != after.api_version() => {
@@ -375,11 +381,10 @@ impl<R: ApplyRules> Simulation<'_, R> {
         };
         let mut old =
             old_server.stored(Request { object: &before.sent, previous: None, apply: before.apply });
-        let mut new =
-            server.stored(Request { object: &after.sent, previous: Some(&before.sent), apply: after.apply });
+        let mut new = server.stored(update);
         old.make_map().remove("apiVersion");
         new.make_map().remove("apiVersion");
-        (old, new)
+        StoredChange::between(&old, &new)
     }
 
     /// `live` as a report shows it. Where two producers hold it, that is the copy of `successor`'s owner.

@@ -3,6 +3,8 @@
 //! Where it passes through kustomize's reader, as it does before any post-renderer, a repeated key or object
 //! fails here although `helm template` prints it.
 
+use std::sync::Arc;
+
 use careen_go::path::Pattern;
 use careen_helm::{Manifest, Rendered};
 use careen_kube::is_crd;
@@ -12,7 +14,7 @@ use serde::Deserialize;
 
 use super::tally::Tally;
 use crate::front_end::Render;
-use crate::objects::read_documents;
+use crate::objects::{push_flattened, read_documents};
 use crate::{Capabilities, Cause, ChartSettings, Metadata, Object, Output, read_objects};
 
 /// How hooks pass through the post-renderers.
@@ -131,14 +133,20 @@ impl PostRender {
             if charts.skip_crds && settings.capabilities == Capabilities::Helm && !is_needed {
                 unread_crds +=
                     memchr::memmem::find_iter(&file.contents, "\nkind: CustomResourceDefinition").count();
-            } else if self.reader == Reader::Kubernetes {
-                tally.bytes += file.contents.len();
-                objects.extend(read_documents(&file.source, &file.contents)?);
+                continue;
+            }
+            tally.bytes += file.contents.len();
+            // They are large, and the same for every release of the chart.
+            let name = (file.source.clone(), Arc::clone(&file.contents));
+            let crd_files = &render.sources.renderer.crd_files;
+            let documents = crd_files.get_or_make(&name, || read_documents(&file.source, &file.contents))?;
+            if self.reader == Reader::Kubernetes {
+                objects.extend(documents);
             } else {
-                tally.bytes += file.contents.len();
-                objects.extend(
-                    read_objects(&file.source, &file.contents)?.into_iter().filter(|crd| is_crd(&crd.value)),
-                );
+                for document in documents {
+                    push_flattened(&mut objects, document);
+                }
+                objects.retain(|crd| is_crd(&crd.value));
             }
         }
         for crd in &mut objects {

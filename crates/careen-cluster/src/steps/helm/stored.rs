@@ -18,7 +18,7 @@ use crate::front_end::Render;
 use crate::steps::helm::HelmJob;
 use crate::{ChartVersion, Object, Output, Renderer, Settings};
 
-/// Where one job's output is, or would be.
+/// Where one job's output, or an answer about it, is or would be.
 pub(super) struct Slot<'a> {
     store: &'a dyn Store,
     key: String,
@@ -162,16 +162,52 @@ impl Renderer {
         question: &str,
         check: impl FnOnce() -> Option<T>,
     ) -> Option<T> {
-        let (Some(store), Some(name)) = (&self.store, &output.stored_as) else { return check() };
-        let key = format!("{question} {name}");
-        if store.get(&key).is_some() {
+        let Some(slot) = self.slot_of_answer(output, question) else { return check() };
+        if slot.store.get(&slot.key).is_some() {
             return None;
         }
         let found = check();
         if found.is_none() && !self.is_cancelled() {
-            store.put(&key, Vec::new());
+            slot.store.put(&slot.key, Vec::new());
         }
         found
+    }
+
+    /// The answer to a `question` about a release's `output`, which `find` gives unless another cluster or an
+    /// earlier run has asked it already. `None` is no answer, and is not kept.
+    ///
+    /// It may depend on nothing but the release's job, its chart and that output. JSON must be able to hold it.
+    pub fn remembered(
+        &self,
+        output: &Output,
+        question: &'static str,
+        find: impl FnOnce() -> Option<Value>,
+    ) -> Option<Value> {
+        if let Some(known) = output.answers.lock().get(question) {
+            return Some(known.clone());
+        }
+        let slot = self.slot_of_answer(output, question);
+        let stored = slot.as_ref().and_then(|slot| slot.store.get(&slot.key));
+        let answer = match stored.and_then(|text| json::read(&text, Dialect::Kubernetes).ok()) {
+            Some(answer) => answer,
+            None => {
+                let answer = find().filter(|_| !self.is_cancelled())?;
+                if let Some(slot) = slot {
+                    slot.store.put(&slot.key, json::to_string(&answer, Format::COMPACT).into());
+                }
+                answer
+            }
+        };
+        output.answers.lock().insert(question, answer.clone());
+        Some(answer)
+    }
+
+    /// Where the answer to `question` is kept, if `output` itself is.
+    fn slot_of_answer(&self, output: &Output, question: &str) -> Option<Slot<'_>> {
+        Some(Slot {
+            store: self.store.as_deref()?,
+            key: format!("{question} {}", output.stored_as.as_ref()?),
+        })
     }
 }
 

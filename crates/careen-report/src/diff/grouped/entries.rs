@@ -11,6 +11,7 @@ use careen_cluster::Effect;
 use careen_review::diff::{Change, Difference, FieldChange, Status};
 use careen_yaml::json::{self, Format};
 use careen_yaml::{Map, Value};
+use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
 use super::{ClusterSet, Clusters, names, own_names, without_cluster};
@@ -78,6 +79,9 @@ struct Part<'r> {
     is_general: bool,
 }
 
+/// Parts by what they are like, in the order in which they were seen.
+type Alike<'r> = IndexMap<Likeness, Vec<Part<'r>>, RandomState>;
+
 /// The entries of `report`, by their first members' objects.
 pub(super) fn entries<'r>(report: &'r Report, clusters: &Clusters<'r>) -> Vec<Entry<'r>> {
     let mut members = Vec::new();
@@ -87,7 +91,7 @@ pub(super) fn entries<'r>(report: &'r Report, clusters: &Clusters<'r>) -> Vec<En
         }
     }
     // Each set of members, with the parts of its first one that they all have.
-    let mut shared = IndexMap::<Vec<usize>, Vec<Part<'r>>>::new();
+    let mut shared = IndexMap::<Vec<usize>, Vec<Part<'r>>, RandomState>::default();
     for alike in alike_parts(&members, clusters.are_several()) {
         for parts in by_object_unless_many(alike, &members) {
             let mut set = Vec::from_iter(parts.iter().map(|part| part.member));
@@ -114,14 +118,14 @@ fn alike_parts<'r>(
     has_several_clusters: bool,
 ) -> impl Iterator<Item = Vec<Part<'r>>> {
     let mut fates = IndexSet::new();
-    let mut alike = IndexMap::<Likeness, Vec<Part<'r>>>::new();
+    let mut alike = Alike::default();
     for (member, Member { change, .. }) in members.iter().enumerate() {
         let (fate, _) = fates.insert_full(Fate::of(change));
         for (position, field) in change.fields.iter().enumerate() {
             for piece in pieces(field) {
                 let likeness =
                     Likeness { fate, path: piece.path.clone(), content: content_of(&piece.difference) };
-                alike.entry(likeness).or_default().push(Part {
+                alike.entry(likeness).or_insert_with(|| Vec::with_capacity(1)).push(Part {
                     member,
                     field: Some(position),
                     piece: Some(piece),
@@ -147,12 +151,9 @@ fn alike_parts<'r>(
 
 /// Joins the parts that have no equal, where they differ only in the names of their producers. Those of
 /// destinations often do, as each destination has a producer of its own.
-fn join_lone_parts<'r>(
-    alike: IndexMap<Likeness, Vec<Part<'r>>>,
-    members: &[Member<'r>],
-) -> Vec<Vec<Part<'r>>> {
+fn join_lone_parts<'r>(alike: Alike<'r>, members: &[Member<'r>]) -> Vec<Vec<Part<'r>>> {
     let mut groups = Vec::new();
-    let mut lone = IndexMap::<Likeness, Vec<Part<'r>>>::new();
+    let mut lone = Alike::default();
     for (likeness, parts) in alike {
         let change = members[parts[0].member].change;
         if parts.len() > 1 || change.address.cluster.is_empty() {
@@ -242,7 +243,7 @@ fn content_of(difference: &Difference) -> String {
     match difference {
         Difference::Added(members) => format!("+{}", text(members)),
         Difference::Removed(members) => format!("-{}", text(members)),
-        Difference::Changed { old, new } => format!("={} {}", text(old), text(new)),
+        Difference::Changed { old, new } => ["=", &text(old), " ", &text(new)].concat(),
         Difference::Reordered { old, new } => format!("{old:?}{new:?}"),
     }
 }

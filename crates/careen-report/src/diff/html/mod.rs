@@ -16,6 +16,9 @@ use crate::{counted, escape};
 /// A page with more cards than this starts with them folded, except those with a hazard.
 const MAX_OPEN: usize = 40;
 
+/// Roughly what a changed field adds to the page, in its own table and in that of its object.
+const BYTES_OF_A_FIELD: usize = 640;
+
 /// More names than this are counted, and listed under a fold.
 const MAX_NAMED: usize = 3;
 
@@ -23,6 +26,8 @@ const MAX_NAMED: usize = 3;
 pub fn html(report: &Report, style: Style) -> String {
     let grouped = Grouped::of(report);
     let anchors = Anchors::of(&grouped);
+    let fields: usize =
+        grouped.sections.iter().flat_map(|section| &section.entries).map(|entry| entry.fields.len()).sum();
     let mut page = Page {
         clusters: &grouped.clusters,
         anchors: &anchors,
@@ -31,7 +36,7 @@ pub fn html(report: &Report, style: Style) -> String {
         hazards: HashMap::new(),
         alarms: String::new(),
         tree: String::new(),
-        cards: String::new(),
+        cards: String::with_capacity(fields * BYTES_OF_A_FIELD),
     };
     for alarm in &grouped.alarms {
         page.add_alarm(alarm);
@@ -42,17 +47,20 @@ pub fn html(report: &Report, style: Style) -> String {
     for (section, anchors) in grouped.sections.iter().zip(&anchors.of_entries) {
         page.add_section(section, anchors);
     }
-    format!(
+    let start = format!(
         include_str!("page.html"),
         style = include_str!("page.css"),
-        script = include_str!("page.js"),
         base = aside(report.base.as_ref().map(|base| format!("against {base}"))),
         summary = escape::html(&report.summary()),
         clusters = table(&grouped.clusters),
         alarms = page.alarms,
         tree = page.tree,
-        cards = page.cards
-    )
+    );
+    // The cards are nearly all of a large page, so the rest is put around them.
+    let mut html = page.cards;
+    html.insert_str(0, &start);
+    let _ = write!(html, include_str!("page_end.html"), script = include_str!("page.js"));
+    html
 }
 
 fn table(clusters: &Clusters<'_>) -> String {
@@ -187,13 +195,17 @@ impl Page<'_> {
         if let Some(object) = entry.whole_object() {
             let side = |status| if first.status() == status { Some(&object) } else { None };
             let values = Sides { before: side(Status::Removed), after: side(Status::Added) };
-            self.cards += &tables::of_values(values, self.context);
+            tables::add_values(&mut self.cards, values, self.context);
         }
         for field in &entry.fields {
             let path = if field.path.is_empty() { "(root level)" } else { &field.path };
             // A long path breaks at its dots.
-            let _ = write!(self.cards, "<h3>{}</h3>", escape::html(path).replace('.', ".<wbr>"));
-            self.cards += &tables::of_field(&field.difference, self.context);
+            for (position, step) in path.split('.').enumerate() {
+                self.cards += if position == 0 { "<h3>" } else { ".<wbr>" };
+                escape::push_html(&mut self.cards, step);
+            }
+            self.cards += "</h3>";
+            tables::add_field(&mut self.cards, &field.difference, self.context);
         }
         if entry.objects.len() > 1 {
             let _ = write!(
@@ -216,14 +228,10 @@ impl Page<'_> {
             if entry.clusters.len() > 1 {
                 title += &format!(", as in {}", escape::html(self.clusters.name(entry.members[0].cluster)));
             }
-            let table = tables::of_values(
-                Sides { before: first.old.as_ref(), after: first.new.as_ref() },
-                usize::MAX,
-            );
-            let _ = write!(
-                self.cards,
-                "<details class=\"more whole\"><summary>{title}</summary>{table}</details>"
-            );
+            let _ = write!(self.cards, "<details class=\"more whole\"><summary>{title}</summary>");
+            let values = Sides { before: first.old.as_ref(), after: first.new.as_ref() };
+            tables::add_values(&mut self.cards, values, usize::MAX);
+            self.cards += "</details>";
         }
     }
 }

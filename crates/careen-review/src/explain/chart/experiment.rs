@@ -7,13 +7,12 @@ use std::sync::Arc;
 
 use careen_cluster::read_objects;
 use careen_helm::{HelmVersion, PrintedFiles, Probe};
-use careen_template::Observer;
 use careen_values::{Path, Step};
 use careen_yaml::Value;
 
 use super::{ChartRun, Place, Printed};
 use crate::explain::field::Field;
-use crate::explain::marker;
+use crate::explain::marker::{self, Renumbering};
 use crate::explain::search::Candidate;
 use crate::tree;
 
@@ -28,13 +27,30 @@ pub(super) enum Extent {
     OneFile,
 }
 
+/// All that an experiment depends on.
+#[derive(PartialEq)]
+pub(super) struct Marking {
+    /// The template whose output is read.
+    source: String,
+    places: Vec<Place>,
+    extent: Extent,
+    is_renumbered: bool,
+}
+
+/// What one template printed in an experiment.
+pub(super) struct Output {
+    objects: Vec<Value>,
+    /// The actions that printed markers, if they were renumbered.
+    pub renumbering: Rc<Renumbering>,
+}
+
 impl ChartRun<'_> {
     /// How little of the chart an experiment may run. One file will do if the chart has many, and that one
     /// prints the same field without the others.
     pub(super) fn least_extent(&self, printed: &Printed<'_>) -> Extent {
         let is_run = |name: &str| !careen_go::path::base(name).starts_with('_');
         let files = self.templates.iter().filter(|template| is_run(&template.name)).count();
-        let alone = || self.experiment(printed, &[], Extent::OneFile, None);
+        let alone = || self.experiment(printed, &[], Extent::OneFile);
         if files >= FILES_FOR_A_SHORT_CUT && alone().is_some_and(|text| text == printed.field.text) {
             Extent::OneFile
         } else {
@@ -50,13 +66,13 @@ impl ChartRun<'_> {
         marked: &[Candidate<Place>],
         extent: &Cell<Extent>,
     ) -> Option<String> {
-        let text = self.experiment(printed, marked, extent.get(), None)?;
+        let text = self.experiment(printed, marked, extent.get())?;
         let would_confirm =
             matches!(marked, [candidate] if marker::reaches(printed.field, &text, &candidate.text));
         if !would_confirm || extent.get() == Extent::WholeChart {
             return Some(text);
         }
-        let whole = self.experiment(printed, marked, Extent::WholeChart, None);
+        let whole = self.experiment(printed, marked, Extent::WholeChart);
         if whole.as_ref() != Some(&text) {
             extent.set(Extent::WholeChart);
         }
@@ -69,24 +85,51 @@ impl ChartRun<'_> {
         printed: &Printed<'_>,
         marked: &[Candidate<Place>],
         extent: Extent,
-        observer: Option<Rc<dyn Observer>>,
     ) -> Option<String> {
-        let only = match extent {
-            Extent::OneFile => Some(printed.source.into()),
-            Extent::WholeChart => None,
+        let output = self.output(printed, marked, extent, false)?;
+        self.text_in(&output, printed, marked)
+    }
+
+    /// What the field's template prints with a marker in each of `marked`.
+    pub(super) fn output(
+        &self,
+        printed: &Printed<'_>,
+        marked: &[Candidate<Place>],
+        extent: Extent,
+        is_renumbered: bool,
+    ) -> Option<Rc<Output>> {
+        let run = || {
+            let renumbering = Rc::<Renumbering>::default();
+            let mut probe = Probe::default();
+            if is_renumbered {
+                probe.observer = Some(renumbering.clone());
+            }
+            if extent == Extent::OneFile {
+                probe.only = Some(printed.source.into());
+            }
+            let objects = objects(&self.run(marked, probe)?, printed.source, self.resolved.helm_version());
+            Some(Rc::new(Output { objects, renumbering }))
         };
-        let helm = self.resolved.helm_version();
-        let files = self.run(marked, Probe { observer, only, ..Probe::default() })?;
-        let objects = objects(&files, printed.source, helm);
+        let places = marked.iter().map(|candidate| candidate.place.clone()).collect();
+        let marking = Marking { source: printed.source.to_owned(), places, extent, is_renumbered };
+        self.kept
+            .experiments
+            .get_or_run(marking, run, |output| output.as_ref().map_or(0, |it| it.objects.len()))
+    }
+
+    /// The field's text in `output`, for which `marked` were marked.
+    pub(super) fn text_in(
+        &self,
+        output: &Output,
+        printed: &Printed<'_>,
+        marked: &[Candidate<Place>],
+    ) -> Option<String> {
+        let objects = &output.objects;
         let replaced = marker::replaced(marked.first().map_or("", |candidate| &candidate.text));
         let is_wanted = |object: &Value| is_same_object(object, printed.object, replaced);
         // A marker can rename the object in ways that cannot be undone. It is then known by its position.
         let by_position = || {
-            let unmarked = self::objects(
-                self.kept.unmarked.get_or_init(|| self.run(&[], Probe::default()).unwrap_or_default()),
-                printed.source,
-                helm,
-            );
+            let unmarked = &self.output(printed, &[], Extent::WholeChart, false)?.objects;
             if unmarked.len() == objects.len() { unmarked.iter().position(is_wanted) } else { None }
         };
         let object = &objects[objects.iter().position(is_wanted).or_else(by_position)?];

@@ -11,13 +11,14 @@ use std::sync::Arc;
 
 use careen_cluster::Resource;
 use careen_cluster::front_end::Tracing;
-use careen_helm::{BuiltIn, Cache, Options, PrintedFiles, Resolved, TemplateSource};
+use careen_helm::{BuiltIn, Cache, Options, Resolved, TemplateSource};
 use careen_yaml::Value;
 
-use self::experiment::Extent;
+use self::experiment::{Extent, Marking, Output};
 use super::candidate::{self, Lookalikes};
 use super::field::Field;
 use super::layers::Layers;
+use super::recent::Recent;
 use super::search::{self, Candidate};
 use super::{Link, Role, Step};
 
@@ -44,7 +45,7 @@ pub(crate) struct Release<'a> {
 /// What few fields need, and is made on first use.
 #[derive(Default)]
 pub(crate) struct Kept {
-    unmarked: OnceCell<PrintedFiles>,
+    experiments: Recent<Marking, Option<Rc<Output>>>,
     loose_files: OnceCell<Vec<Rc<LooseFile>>>,
     crds: OnceCell<Vec<Rc<LooseFile>>>,
 }
@@ -57,6 +58,7 @@ pub(super) struct Printed<'a> {
 }
 
 /// Where a candidate's text is.
+#[derive(Clone, PartialEq)]
 enum Place {
     Value(Field),
     BuiltIn(BuiltIn),
@@ -66,6 +68,7 @@ enum Place {
 }
 
 /// A file that templates can read through `.Files`.
+#[derive(PartialEq, Eq)]
 struct LooseFile {
     path: String,
     text: String,
@@ -117,9 +120,8 @@ impl ChartRun<'_> {
             found = find();
         }
         let Some(found) = found else {
-            let why = why_lost(field, &values, &|marked| {
-                self.experiment(printed, marked, Extent::WholeChart, None)
-            });
+            let why =
+                why_lost(field, &values, &|marked| self.experiment(printed, marked, Extent::WholeChart));
             return vec![Step::new(Role::Lost, why).at(&(self.display_path)(&template.path), 0).into()];
         };
         let trail = |candidate| {

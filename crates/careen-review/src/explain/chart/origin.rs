@@ -1,7 +1,5 @@
 //! The steps from a field to a candidate that has been confirmed.
 
-use std::rc::Rc;
-
 use careen_cluster::front_end::ReleasePart;
 use careen_helm::BuiltIn;
 use careen_template::Frame;
@@ -11,7 +9,7 @@ use careen_yaml::Value;
 use super::experiment::Extent;
 use super::{ChartRun, Place, Printed, Release};
 use crate::explain::field::Field;
-use crate::explain::marker::{self, Renumbering};
+use crate::explain::marker;
 use crate::explain::search::Candidate;
 use crate::explain::{Link, Role, Step, layers};
 use crate::tree;
@@ -24,16 +22,16 @@ impl ChartRun<'_> {
         candidate: &Candidate<Place>,
         extent: Extent,
     ) -> Vec<Step> {
-        let renumbering = Rc::<Renumbering>::default();
-        let text =
-            self.experiment(printed, std::slice::from_ref(candidate), extent, Some(renumbering.clone()));
+        let marked = std::slice::from_ref(candidate);
+        let output = self.output(printed, marked, extent, true);
+        let text = output.as_ref().and_then(|output| self.text_in(output, printed, marked));
         // A chart that looks something up by printed text does not survive the renumbering.
-        let Some(serial) =
-            text.and_then(|text| marker::marker_in(printed.field, &text, marker::replaced(&candidate.text)))
-        else {
+        let serial =
+            text.and_then(|text| marker::marker_in(printed.field, &text, marker::replaced(&candidate.text)));
+        let (Some(output), Some(serial)) = (output, serial) else {
             return vec![Step::new(Role::Printed, "by actions that could not be followed")];
         };
-        let mut actions = renumbering.actions(serial);
+        let mut actions = output.renumbering.actions(serial);
         actions.dedup();
         actions.iter().map(|action| self.action(action)).collect()
     }

@@ -31,7 +31,7 @@ use careen_yaml::{Map, Value};
 pub(super) use self::metadata::of_request;
 use super::Target;
 use super::field::{Field, Judge};
-use super::table::{Declared, Shape, Type};
+use super::table::{Declared, Name, Shape, Type};
 use crate::Fault;
 
 pub(super) type Rule = fn(Field<'_>);
@@ -113,10 +113,10 @@ fn visit(value: Field<'_>, of_type: &Type, target: Target) {
     if of_type.name == "autoscaling.v2.MetricIdentifier" {
         return;
     }
-    let mut given = given.keys().peekable();
+    let mut given = given.keys().map(|name| Name::of(name)).peekable();
     for declared in of_type.fields(target.table) {
-        while given.next_if(|name| name.as_str() < declared.name).is_some() {}
-        let is_given = given.peek().is_some_and(|name| *name == declared.name);
+        while given.next_if(|name| *name < declared.key).is_some() {}
+        let is_given = given.peek().is_some_and(|name| *name == declared.key);
         let has_more = !declared.choices.is_empty() || holds_structs(&declared.shape);
         if declared.is_required || (is_given && has_more) {
             value.check(|value| visit_field(value.key(declared.name), declared, target));
