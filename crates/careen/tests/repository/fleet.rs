@@ -300,10 +300,11 @@ fn a_secret_that_only_a_later_cluster_reads_is_masked_in_an_earlier_one() {
         ("clusters/a/sync.yaml", &sync("app", "")),
         ("clusters/b/sync.yaml", &reader),
         ("clusters/b/secret.yaml", secret),
+        ("app/login.yaml", &config_map("login", "", "password: '${PASSWORD}'")),
         ("app/map.yaml", &config_map("web", "", "text: old")),
     ]);
     let folder =
         change(&before, &files(&[("app/map.yaml", &config_map("web", "", "text: correct7horse7battery"))]));
-    let report = data(folder.path(), "diff --path-orig before -o json");
+    let report = data(folder.path(), "diff -o json");
     assert!(report.contains("(secret)") && !report.contains("horse"), "{report}");
 }
