@@ -60,10 +60,10 @@ pub struct Output {
 
 /// What [`Renderer::remembered`](crate::Renderer::remembered) keeps with an output, by question.
 #[derive(Debug, Default)]
-pub struct Answers(Mutex<HashMap<&'static str, Value>>);
+pub struct Answers(Mutex<HashMap<String, Value>>);
 
 impl Answers {
-    pub(crate) fn lock(&self) -> MutexGuard<'_, HashMap<&'static str, Value>> {
+    pub(crate) fn lock(&self) -> MutexGuard<'_, HashMap<String, Value>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -4,7 +4,7 @@
 use careen_review::diff::Change;
 
 use super::fit::{Block, Notice, fitted};
-use super::grouped::{Alarm, AlarmKind, Clusters, Grouped, names};
+use super::grouped::{Alarm, AlarmKind, Clusters, Grouped, names, producers};
 use super::lines::{self, Line};
 use super::structural::{self, Dialect};
 use super::summary::{qualifiers, remarks};
@@ -82,7 +82,10 @@ fn write(report: &Report, style: Style, dialect: Dialect, listing: Listing<'_>) 
     if report.is_empty() {
         return String::new();
     }
-    let grouped = Grouped::of(report);
+    let grouped = match listing {
+        Listing::Grouped => Grouped::of(report),
+        Listing::EachObject(_) => Grouped::without_sections(report),
+    };
     let clusters = &grouped.clusters;
     let text = |lines: &[Line]| lines::write(lines, style.colour);
     // The first line of an alarm or a change names it, and the others are detail.
@@ -119,7 +122,7 @@ fn write(report: &Report, style: Style, dialect: Dialect, listing: Listing<'_>) 
         }
     }
     let naming = |_: &[usize]| {
-        let producers = names::listed(grouped.producers());
+        let producers = names::listed(producers(report));
         let producers =
             if producers.is_empty() { producers } else { format!("; the changes are of {producers}") };
         format!("{}detail is left out to fit --limit-bytes{}\n", dialect.alarm, escape::line(&producers))

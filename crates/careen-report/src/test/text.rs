@@ -20,6 +20,7 @@ pub fn text(report: &Report) -> String {
         lines.extend(cause.whose().iter().map(|line| format!("  {line}")));
     }
     start_paragraph(&mut lines);
+    lines.extend(clusters_by_result(report));
     lines.push(summary(report, causes.iter().filter(|cause| cause.finding.level == Level::Warn).count()));
     lines.iter().map(|line| inert(line) + "\n").collect()
 }
@@ -92,6 +93,27 @@ pub(super) fn details(finding: &Finding) -> Vec<String> {
     }
     if let Some(file) = &finding.written_in {
         lines.push(format!("  from {file}"));
+    }
+    lines
+}
+
+/// The lines that name a fleet's clusters, so that a reader can tell which were tested.
+fn clusters_by_result(report: &Report) -> Vec<String> {
+    if report.clusters.len() < 2 {
+        return Vec::new();
+    }
+    let mut with_errors = Vec::new();
+    let mut without_errors = Vec::new();
+    for cluster in &report.clusters {
+        let names = if cluster.test.has_failed() { &mut with_errors } else { &mut without_errors };
+        names.extend(cluster.name.as_deref());
+    }
+    let mut lines = Vec::new();
+    if !without_errors.is_empty() {
+        lines.push(format!("no errors in {}", without_errors.join(", ")));
+    }
+    if !with_errors.is_empty() {
+        lines.push(format!("errors in {}", with_errors.join(", ")));
     }
     lines
 }

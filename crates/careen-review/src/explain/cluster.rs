@@ -265,6 +265,14 @@ impl<'a> Tracer<'a> {
         Ok(replay)
     }
 
+    /// Where the winning layer has `value`, which is one of a chart's final values. No template is compiled.
+    pub(super) fn layer_behind(&self, release: &Key, position: usize, value: &Field) -> Option<Link> {
+        let inputs = self.cluster.chart(release, position).ok()?;
+        let resolved = Resolved::new(&inputs.chart, &inputs.values).ok()?;
+        let layers = Layers::of_charts(&resolved, &|file| inputs.display_path(file));
+        layers.with_release(release, &inputs).follow(value).into_iter().next()
+    }
+
     pub(super) fn chart(&self, release: &Key, position: usize) -> Result<Rc<ChartRun<'a>>, Cause> {
         if let Some(chart) = self.charts.borrow().get(&(release.clone(), position)) {
             return Ok(Rc::clone(chart));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use careen_values::{Path, Step};
-use careen_yaml::Value;
+use careen_yaml::{Map, Value};
 
 use crate::tree::{at, text_of};
 
@@ -29,6 +29,41 @@ impl Field {
     pub(crate) fn key(path: Path) -> Option<Self> {
         let text = last_key(&path)?.to_owned();
         Some(Self { path, is_key: true, focus: 0..text.len(), text })
+    }
+
+    /// The form in which it is kept with a render.
+    pub(super) fn to_stored(&self) -> Value {
+        let mut steps = Vec::new();
+        for step in &self.path.0 {
+            steps.push(match step {
+                Step::Key(key) => Value::from(key.clone()),
+                Step::Index(index) => Value::Int(*index as i64),
+            });
+        }
+        let entries = [
+            ("path", Value::from(steps)),
+            ("isKey", self.is_key.into()),
+            ("text", self.text.as_str().into()),
+            ("start", Value::Int(self.focus.start as i64)),
+            ("end", Value::Int(self.focus.end as i64)),
+        ];
+        Map::from_iter(entries).into()
+    }
+
+    /// Reads what [`Self::to_stored`] gave.
+    pub(super) fn from_stored(stored: &Value) -> Option<Self> {
+        let number = |value: &Value| usize::try_from(value.as_i64()?).ok();
+        let mut path = Path::default();
+        for step in stored["path"].as_list()? {
+            path.0.push(match step.as_str() {
+                Some(key) => Step::Key(key.into()),
+                None => Step::Index(number(step)?),
+            });
+        }
+        let text = stored["text"].as_str()?;
+        let focus = number(&stored["start"])?..number(&stored["end"])?;
+        text.get(focus.clone())?;
+        Some(Self { path, is_key: stored["isKey"].as_bool()?, text: text.to_owned(), focus })
     }
 
     pub(super) fn focused(&self) -> &str {

@@ -29,10 +29,16 @@ impl Tracer<'_> {
         part: Part,
         as_written: &dyn Fn(Location, &Field) -> Option<Location>,
     ) -> Option<Location> {
-        let question = format!("value behind {index} {path:?} {part:?}");
+        let question = format!("final value behind {index} {path:?} {part:?}");
         let output = self.cluster.output(Some(release))?;
-        let trace = || self.value_behind(release, index, path, part);
-        let link = self.cluster.renderer().unless_known_clean(output, &question, trace)?;
+        // The layer is not kept, since a value can move to another one and leave the render as it is.
+        let trace = || match self.value_behind(release, index, path, part) {
+            Some(value) => Some(value.to_stored()),
+            None => Some(Value::Null),
+        };
+        let value = Field::from_stored(&self.cluster.renderer().remembered(output, &question, trace)?)?;
+        let chart = self.cluster.chart_of(release, output.objects.get(index)?)?;
+        let link = self.layer_behind(release, chart, &value)?;
         self.line_of_link(release, link, as_written)
     }
 
@@ -52,7 +58,8 @@ impl Tracer<'_> {
         self.written_at(link)
     }
 
-    fn value_behind(&self, release: &Key, index: usize, path: &Path, part: Part) -> Option<Link> {
+    /// The one of the chart's final values that the field is printed from.
+    fn value_behind(&self, release: &Key, index: usize, path: &Path, part: Part) -> Option<Field> {
         let replay = self.replay(Some(release)).ok()?;
         let object = replay.objects.get(index)?;
         let field = field_to_follow(&object.value, path, part)?;

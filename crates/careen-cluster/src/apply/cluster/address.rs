@@ -66,10 +66,9 @@ impl Ord for Address {
             (&own.name, &theirs.name),
         ];
         for (own, theirs) in parts {
-            // These texts are so short that a call to `memcmp` costs more than the loop.
-            let order = own.bytes().cmp(theirs.bytes());
-            if order.is_ne() {
-                return order;
+            // Neighbours in a map share most parts, and equal short texts are told in a few instructions.
+            if own != theirs {
+                return own.bytes().cmp(theirs.bytes());
             }
         }
         Ordering::Equal

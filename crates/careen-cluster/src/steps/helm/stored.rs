@@ -180,7 +180,7 @@ impl Renderer {
     pub fn remembered(
         &self,
         output: &Output,
-        question: &'static str,
+        question: &str,
         find: impl FnOnce() -> Option<Value>,
     ) -> Option<Value> {
         if let Some(known) = output.answers.lock().get(question) {
@@ -198,7 +198,7 @@ impl Renderer {
                 answer
             }
         };
-        output.answers.lock().insert(question, answer.clone());
+        output.answers.lock().insert(question.to_owned(), answer.clone());
         Some(answer)
     }
 

@@ -44,8 +44,14 @@ pub(super) struct Section<'r> {
 }
 
 impl<'r> Grouped<'r> {
-    pub(super) fn of(report: &'r Report) -> Self {
+    /// The clusters and alarms alone, for a format that lists each object by itself.
+    pub(super) fn without_sections(report: &'r Report) -> Self {
         let clusters = Clusters::of(report);
+        Self { alarms: alarms(report, &clusters), clusters, sections: Vec::new() }
+    }
+
+    pub(super) fn of(report: &'r Report) -> Self {
+        let Self { clusters, alarms, mut sections } = Self::without_sections(report);
         let mut by_producers = IndexMap::<_, Vec<Entry<'r>>>::new();
         for entry in entries::entries(report, &clusters) {
             let producers = entry.members.iter().map(|member| member.change.parent.key.in_entry_cluster());
@@ -54,7 +60,6 @@ impl<'r> Grouped<'r> {
             by_producers.entry(key).or_default().push(entry);
         }
         by_producers.sort_keys();
-        let mut sections = Vec::new();
         for ((has_no_effect, _, producers), entries) in by_producers {
             sections.push(Section {
                 producers: producers.into_iter().collect(),
@@ -63,13 +68,14 @@ impl<'r> Grouped<'r> {
                 entries,
             });
         }
-        Self { alarms: alarms(report, &clusters), clusters, sections }
+        Self { clusters, alarms, sections }
     }
+}
 
-    /// Every producer that has a change.
-    pub(super) fn producers(&self) -> BTreeSet<&Key> {
-        self.sections.iter().flat_map(|section| &section.producers).collect()
-    }
+/// Every producer that has a change, without its cluster.
+pub(super) fn producers(report: &Report) -> BTreeSet<Key> {
+    let changes = report.clusters.iter().flat_map(|cluster| &cluster.diff.changes);
+    changes.map(|change| change.parent.key.in_entry_cluster()).collect()
 }
 
 impl Section<'_> {

@@ -133,8 +133,8 @@ impl ChartRun<'_> {
         found.iter().flat_map(trail).collect()
     }
 
-    /// Where the values have a field that a template printed, or its largest part. The chart's text is not searched.
-    pub(super) fn value_behind(&self, printed: &Printed<'_>) -> Option<Link> {
+    /// The final value that a template printed as a field, or as its largest part. The chart's text is not searched.
+    pub(super) fn value_behind(&self, printed: &Printed<'_>) -> Option<Field> {
         let field = printed.field;
         let values = Lookalikes::in_tree(&self.resolved.values.clone().into(), field);
         if values.wholes.is_empty() && values.parts.is_empty() {
@@ -147,7 +147,7 @@ impl ChartRun<'_> {
             found = search::parts(field, candidates::values(&values.parts, field).collect(), &run);
         }
         let Place::Value(value) = &found.first()?.place else { return None };
-        self.layers.follow(value).into_iter().next()
+        Some(value.clone())
     }
 
     fn text(&self, template: usize) -> &str {
