@@ -23,6 +23,8 @@ use clap::Parser;
 enum Task {
     /// Make the release archive for this platform, and try it in another folder
     Dist(dist::Dist),
+    /// Run the inputs that guide the release build, to see that they still work
+    Train(dist::Train),
     /// Write the install script and the Homebrew formula for a folder of archives
     Installers(installers::Installers),
     /// Install the Linux archive and wheel in each way, from a release on loopback
@@ -58,6 +60,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Dist(task) => task.run(),
+        Task::Train(task) => task.run(),
         Task::Installers(task) => task.run(),
         Task::TryInstallers(task) => task.run(),
         Task::Action(task) => task.run(),

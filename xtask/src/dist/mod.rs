@@ -128,6 +128,19 @@ impl Dist {
     }
 }
 
+#[derive(clap::Args)]
+pub(crate) struct Train {
+    /// The program to run them with
+    #[arg(long, default_value = "target/release/careen", value_name = "FILE")]
+    careen: PathBuf,
+}
+
+impl Train {
+    pub(crate) fn run(self) -> Result<()> {
+        training::train(&self.careen.canonicalize()?, tempfile::tempdir()?.path())
+    }
+}
+
 /// This machine's platform, as rustc names it.
 pub(crate) fn host() -> Result<String> {
     Ok(output(Command::new("rustc").args(["--print", "host-tuple"]))?.trim().to_owned())

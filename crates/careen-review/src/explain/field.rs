@@ -104,3 +104,23 @@ pub(super) fn line_around(text: &str, offset: usize) -> &str {
     let start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
     text[start..].lines().next().unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests {
+    use careen_yaml::Dialect;
+    use careen_yaml::json::{self, Format};
+
+    use super::*;
+
+    #[test]
+    fn a_field_is_the_same_after_it_is_stored() {
+        let path = Path(vec![Step::Key("a.b".into()), Step::Index(2), Step::Key("7".into())]);
+        let part = Field { focus: 3..6, ..Field::value(path.clone(), &"é:1.0".into()) };
+        for field in [part, Field::key(path).unwrap()] {
+            let text = json::to_string(&field.to_stored(), Format::COMPACT);
+            let stored = json::read(text.as_bytes(), Dialect::Kubernetes).unwrap();
+            assert_eq!(Field::from_stored(&stored), Some(field));
+        }
+        assert_eq!(Field::from_stored(&Value::Null), None);
+    }
+}

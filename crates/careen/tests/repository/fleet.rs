@@ -308,3 +308,16 @@ fn a_secret_that_only_a_later_cluster_reads_is_masked_in_an_earlier_one() {
     let report = data(folder.path(), "diff -o json");
     assert!(report.contains("(secret)") && !report.contains("horse"), "{report}");
 }
+
+#[test]
+fn the_summary_of_a_test_names_every_cluster() {
+    let misspelt = config_map("extra", "lables: {a: b}", "");
+    let broken = files(&[("clusters/production-europe-01/extra.yaml", &misspelt)]);
+    let folder = change(&entry_folders(&names(3)), &broken);
+    let text = careen(folder.path(), "test", &[]).data;
+    let expected =
+        "no errors in production-europe-00, production-europe-02\nerrors in production-europe-01\n";
+    assert!(text.contains(expected), "{text}");
+    let alone = careen(folder.path(), "test -p clusters/production-europe-01", &[]).data;
+    assert!(!alone.contains("errors in"), "{alone}");
+}
