@@ -3,8 +3,11 @@ const pause = () => new Promise((resolve) => setTimeout(resolve, 50));
 const loaded = (frame) => new Promise((resolve) => frame.addEventListener("load", resolve, { once: true }));
 
 async function open(name, width = 1400) {
-  const frame = Object.assign(document.createElement("iframe"), { src: name, width, height: 800 });
+  const frame = Object.assign(document.createElement("iframe"), { width, height: 800 });
   document.body.replaceChildren(frame);
+  // A frame has no size until it is laid out, and a page that loads before then starts in its narrow form.
+  frame.contentDocument.body.getBoundingClientRect();
+  frame.src = name;
   await loaded(frame);
   await pause();
   const view = frame.contentWindow;
