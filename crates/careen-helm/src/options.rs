@@ -19,6 +19,8 @@ pub struct Options {
     pub lookups: Option<Arc<Lookups>>,
     /// How many revisions the release has had. `.Release.Revision` is one more.
     pub earlier_revisions: u32,
+    /// Whether each manifest keeps its [object](crate::Manifest::object), so that nothing has to parse it again.
+    pub keeps_objects: bool,
     /// Leave it out where many renders run side by side.
     pub helper: Option<Arc<Helper>>,
 }

@@ -57,12 +57,16 @@ impl Job<'_> {
         Ok(())
     }
 
+    fn documents_of(&self, source: Text, printed: Vec<u8>) -> Documents {
+        Documents::of(source, printed, self.resolved.rules(), self.options.keeps_objects)
+    }
+
     fn alone(&self) -> Result<(Vec<Documents>, Usage), Error> {
         self.check()?;
         let mut printed = Vec::new();
-        let usage = self.plan.run(self.options, self.cache, |source, text| {
-            printed.push(Documents::of(source, text, self.resolved.rules()))
-        })?;
+        let usage = self
+            .plan
+            .run(self.options, self.cache, |source, text| printed.push(self.documents_of(source, text)))?;
         Ok((printed, usage))
     }
 
@@ -73,7 +77,7 @@ impl Job<'_> {
         let check_output = || -> Vec<_> {
             std::iter::from_fn(next_batch)
                 .flatten()
-                .map(|(source, text)| Documents::of(source, text, self.resolved.rules()))
+                .map(|(source, text)| self.documents_of(source, text))
                 .collect()
         };
         let mut helped = Ok(Vec::new());

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use careen_yaml::{Dialect, Problem, Text};
+use careen_yaml::{Dialect, Problem, Text, Value};
 
 use super::split::split;
 use crate::fields::Fields;
@@ -28,6 +28,7 @@ pub struct Manifest {
     file: Arc<String>,
     range: Range<usize>,
     last_newline: LastNewline,
+    object: Option<Value>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,6 +58,12 @@ impl Manifest {
         } else {
             self.text().into()
         }
+    }
+
+    /// Its object as the Kubernetes libraries read it, under [`Options::keeps_objects`](crate::Options::keeps_objects).
+    /// There is none if its text may hold several documents.
+    pub fn object(&self) -> Option<&Value> {
+        self.object.as_ref()
     }
 
     pub fn is_test(&self) -> bool {
@@ -97,7 +104,7 @@ pub(crate) struct Documents {
 }
 
 impl Documents {
-    pub(crate) fn of(source: Text, printed: Vec<u8>, rules: &Rules) -> Self {
+    pub(crate) fn of(source: Text, printed: Vec<u8>, rules: &Rules, keeps_objects: bool) -> Self {
         let (text, fault) = match String::from_utf8(printed) {
             Ok(text) => (text, None),
             Err(error) => {
@@ -109,7 +116,7 @@ impl Documents {
         let file = RenderedFile { source, text: Arc::new(text) };
         let mut documents = Self { file, manifests: Vec::new(), warnings: Vec::new(), fault };
         for range in split(documents.file.text.as_bytes(), rules.splitting) {
-            if let Err(mut problem) = documents.add(range.clone(), rules) {
+            if let Err(mut problem) = documents.add(range.clone(), rules, keeps_objects) {
                 let first_line = careen_yaml::line_at(documents.file.text.as_bytes(), range.start);
                 if let FileProblem::Yaml(careen_yaml::Error { line: line @ 1.., .. }) = &mut problem {
                     *line += first_line - 1;
@@ -121,12 +128,17 @@ impl Documents {
         documents
     }
 
-    fn add(&mut self, range: Range<usize>, rules: &Rules) -> Result<(), FileProblem> {
+    fn add(&mut self, range: Range<usize>, rules: &Rules, keeps_object: bool) -> Result<(), FileProblem> {
         let RenderedFile { source, text } = &self.file;
         let document = &text[range.clone()];
+        let object = if keeps_object { lone_object(document) } else { None };
         let document = document.strip_prefix('\u{feff}').unwrap_or(document);
-        let head =
-            careen_yaml::read_fields(document, Dialect::Kubernetes, &["apiVersion", "kind", "metadata"])?;
+        let head = match &object {
+            Some(object) => object.clone(),
+            None => {
+                careen_yaml::read_fields(document, Dialect::Kubernetes, &["apiVersion", "kind", "metadata"])?
+            }
+        };
         let head = Fields::of(&head, "the document")?;
         let metadata = head.inner("metadata")?;
         head.text("apiVersion").and(metadata.text("name"))?;
@@ -141,6 +153,7 @@ impl Documents {
                 file: Arc::clone(text),
                 range,
                 last_newline: rules.last_newline,
+                object,
             }),
             None => self
                 .warnings
@@ -148,4 +161,12 @@ impl Documents {
         }
         Ok(())
     }
+}
+
+/// The object that `text` is installed as, if it is one document and has no fault.
+fn lone_object(text: &str) -> Option<Value> {
+    if text.contains("\n---") || text.contains("\n...") || text.starts_with("---") {
+        return None;
+    }
+    careen_yaml::read(&[text, "\n"].concat(), Dialect::Kubernetes).ok()
 }

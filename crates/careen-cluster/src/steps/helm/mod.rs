@@ -215,6 +215,7 @@ impl HelmJob {
                 ..environment
             },
             earlier_revisions: self.is_upgrade.into(),
+            keeps_objects: self.post_render.reader == Reader::Kubernetes,
             ..Options::default()
         }
     }

@@ -200,16 +200,15 @@ fn as_printed<'m>(
     let mut objects = Vec::new();
     for manifest in manifests {
         tally.bytes += manifest.text().len();
-        let text = manifest.installed_text(false);
-        // Nearly every manifest is one document, which is read without a tree of nodes.
-        if text.contains("\n---") || text.contains("\n...") || text.starts_with("---") {
-            objects.extend(read_documents(&manifest.source, text.as_bytes())?);
-            continue;
-        }
-        let value = careen_yaml::read(&text, careen_yaml::Dialect::Kubernetes);
-        let value = value.map_err(|error| Cause::Yaml { what: manifest.source.to_string(), error })?;
-        if !value.is_null() {
-            objects.push(Object::new(value, crate::Location { file: manifest.source.clone(), line: 1 }));
+        match manifest.object() {
+            Some(Value::Null) => {}
+            Some(object) => {
+                let source = crate::Location { file: manifest.source.clone(), line: 1 };
+                objects.push(Object::new(object.clone(), source));
+            }
+            None => {
+                objects.extend(read_documents(&manifest.source, manifest.installed_text(false).as_bytes())?)
+            }
         }
     }
     Ok(objects)
