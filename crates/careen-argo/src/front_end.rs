@@ -14,7 +14,7 @@ use careen_cluster::{
     Cause, Key, Output, Plan, Remark, RemarkKind, Resource, ResourceKind, Resources, SourceSummary,
     UsedVersion, VersionOrigin,
 };
-use careen_helm::HelmVersion;
+use careen_helm::{Chart, HelmVersion};
 use careen_server::Schemas;
 use careen_yaml::Value;
 
@@ -66,6 +66,26 @@ struct InstalledArgo {
     has_observed: bool,
     /// Whether the roots do not show its namespace, as a made-up one does not.
     is_home_guessed: bool,
+    /// Whether its version and settings are still to be guessed, from an Application that installs it.
+    wants_a_guess: bool,
+}
+
+impl InstalledArgo {
+    /// Takes the version that `outputs` install, or else the newest, unless one was given. Then reads the settings.
+    /// Says whether they install one.
+    fn read_installation<'o>(&mut self, outputs: impl Iterator<Item = &'o Output>, store: &Store) -> bool {
+        let argo = &mut self.installation;
+        let own_outputs = outputs.filter(|output| output.cluster.is_empty());
+        let in_home =
+            |object: &&Value| careen_cluster::objects::namespace_of(object, &argo.home) == argo.home;
+        let objects = own_outputs.flat_map(|output| &output.objects).map(|object| &object.value);
+        let installed = objects.filter(in_home).find_map(ArgoVersion::installed_by);
+        if argo.version_origin == VersionOrigin::Default {
+            argo.version = installed.unwrap_or(ArgoVersion::NEWEST);
+        }
+        argo.settings = Arc::new(ArgoSettings::read(store, &argo.home, argo.version));
+        installed.is_some()
+    }
 }
 
 /// The installation of `side`.
@@ -131,6 +151,7 @@ impl FrontEnd for Argo {
             local: Arc::clone(&entry.repository.local),
             has_observed: false,
             is_home_guessed: producers.all(|producer| roots::is_made_up(producer)),
+            wants_a_guess: true,
         })
     }
 
@@ -230,20 +251,34 @@ impl Tool for InstalledArgo {
         }
     }
 
-    fn configured(&self, cluster: &Cluster<'_>) -> Option<Box<dyn Tool>> {
-        let mut configured = self.clone();
-        let argo = &mut configured.installation;
-        let own_outputs = cluster.outputs().filter(|output| output.cluster.is_empty());
-        let in_home =
-            |object: &&Value| careen_cluster::objects::namespace_of(object, &argo.home) == argo.home;
-        let objects = own_outputs.flat_map(|output| &output.objects).map(|object| &object.value);
+    fn seems_to_be_installed_by(&self, producer: &Resource) -> bool {
+        let key = &producer.key;
+        self.wants_a_guess
+            && key.kind == kind::APPLICATION
+            && (key.name.contains("argocd") || key.name.contains("argo-cd"))
+    }
+
+    fn guess_from_chart(&mut self, chart: &Chart) {
+        let argo = &mut self.installation;
         if argo.version_origin == VersionOrigin::Default
-            && let Some(installed) = objects.filter(in_home).find_map(ArgoVersion::installed_by)
+            && let Some(version) = ArgoVersion::packaged_in(chart)
         {
-            argo.version = installed;
+            argo.version = version;
+        }
+    }
+
+    fn guess_from_outputs(&mut self, outputs: &[Arc<Output>], store: &Store) {
+        let is_installed = self.read_installation(outputs.iter().map(|output| &**output), store);
+        self.wants_a_guess = !is_installed;
+    }
+
+    fn configured(&self, cluster: &Cluster<'_>) -> Option<Box<dyn Tool>> {
+        let mut configured = Self { wants_a_guess: false, ..self.clone() };
+        let is_installed = configured.read_installation(cluster.outputs(), &cluster.store);
+        let argo = &mut configured.installation;
+        if is_installed && argo.version_origin == VersionOrigin::Default {
             argo.version_origin = VersionOrigin::Repository;
         }
-        argo.settings = Arc::new(ArgoSettings::read(&cluster.store, &argo.home, argo.version));
         // Settings that careen has not seen may well allow what the repository needs.
         let may_be_unseen = argo.assumes_the_rest
             || cluster.store.producers().any(|producer| cluster.has_failed(&producer.key));

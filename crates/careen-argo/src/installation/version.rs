@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use careen_go::semver::Version;
-use careen_helm::HelmVersion;
+use careen_helm::{Chart, HelmVersion};
 use careen_yaml::Value;
 
 use crate::spec::{items_of, text_at};
@@ -40,6 +40,17 @@ impl ArgoVersion {
             (3, 3 | 4) => HelmVersion::new(3, 19, 4),
             _ => HelmVersion::new(4, 2, 1),
         }
+    }
+
+    /// The release that `chart` installs by default, if it is Argo CD's chart or wraps that.
+    pub(crate) fn packaged_in(chart: &Chart) -> Option<Self> {
+        let metadata = chart.metadata();
+        if metadata.name == "argo-cd"
+            && let Ok(version) = metadata.app_version.parse()
+        {
+            return Some(version);
+        }
+        chart.subcharts().iter().find_map(Self::packaged_in)
     }
 
     /// The release that `object` installs, if it is a workload with Argo CD's image.

@@ -150,6 +150,19 @@ pub trait Tool: Any + Send + Sync {
         false
     }
 
+    /// Whether `producer` looks as if it installs the tool, while that is worth a guess. It is then rendered first.
+    ///
+    /// A guess saves renders if it is right. Only [`Self::configured`] counts.
+    fn seems_to_be_installed_by(&self, _producer: &Resource) -> bool {
+        false
+    }
+
+    /// Guesses how the tool runs from a chart of such a producer, which is yet to be rendered.
+    fn guess_from_chart(&mut self, _chart: &careen_helm::Chart) {}
+
+    /// Guesses anew from the `outputs` of those that rendered, whose objects are in `store` by now.
+    fn guess_from_outputs(&mut self, _outputs: &[std::sync::Arc<Output>], _store: &Store) {}
+
     /// The tool as the cluster's objects describe it, if that differs from what the entry folder showed. It
     /// is asked once, when the early producers have settled, so that the answer cannot oscillate.
     fn configured(&self, _cluster: &Cluster<'_>) -> Option<Box<dyn Tool>> {

@@ -9,6 +9,7 @@ mod cache;
 mod capabilities;
 mod compare;
 mod depends_on;
+mod guess;
 mod lazy;
 mod locations;
 mod outcome;
@@ -196,10 +197,10 @@ impl<'a> Cluster<'a> {
             if !self.is_current {
                 self.rebuild_store();
                 Limit::Producers.admit(self.store.producers().count())?;
-                // One that was deferred may have another job by now.
-                let is_early =
-                    |producer: &Resource| !producer.info.is_late || self.deferred.contains_key(&producer.key);
-                changed = self.round(self.producers_where(is_early), Turn::Early)?;
+                if self.guess_at_tool()? {
+                    continue;
+                }
+                changed = self.round(self.early_producers(), Turn::Early)?;
                 if changed.is_empty() {
                     self.learn_apis();
                 }
@@ -223,6 +224,11 @@ impl<'a> Cluster<'a> {
             }
         }
         Err(Limit::Rounds.exceeded().into())
+    }
+
+    /// The early producers, and the deferred ones, which may have other jobs by now.
+    fn early_producers(&self) -> Vec<Arc<Resource>> {
+        self.producers_where(|producer| !producer.info.is_late || self.deferred.contains_key(&producer.key))
     }
 
     fn producers_where(&self, is_wanted: impl Fn(&Resource) -> bool) -> Vec<Arc<Resource>> {

@@ -24,11 +24,16 @@ struct Task<'r> {
     may_wait: bool,
     /// Set once it is known to.
     waits: OnceLock<()>,
+    /// Whether this is the round in which to render it.
+    is_due: bool,
 }
 
 /// Whose round it is.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Turn {
+    /// Of the early producers, only those that seem to install the tool are rendered. The others are fetched for,
+    /// and their charts are loaded, which keeps the other threads busy.
+    Installers,
     Early,
     Late,
 }
@@ -78,7 +83,7 @@ impl Cluster<'_> {
                 self.store.make_late(key);
                 continue;
             }
-            if turn == Turn::Early {
+            if turn != Turn::Late {
                 self.deferred.remove(key);
             }
             let Some(outcome) = outcome.into_inner() else { continue };
@@ -94,9 +99,16 @@ impl Cluster<'_> {
     fn task<'r>(&self, producer: &'r Resource, turn: Turn) -> Task<'r> {
         let key = &producer.key;
         let Planned { job, missing } = self.plan(producer);
-        let mut task =
-            Task { key, job, missing, outcome: OnceLock::new(), may_wait: false, waits: OnceLock::new() };
-        if turn == Turn::Early && self.renderer.front_end().may_be_late(key.kind) {
+        let mut task = Task {
+            key,
+            job,
+            missing,
+            outcome: OnceLock::new(),
+            may_wait: false,
+            waits: OnceLock::new(),
+            is_due: turn != Turn::Installers || self.tool.seems_to_be_installed_by(producer),
+        };
+        if turn != Turn::Late && self.renderer.front_end().may_be_late(key.kind) {
             match self.deferred.get(key) {
                 Some(deferred) if task.job.as_ref() == Ok(deferred) => {
                     return Task { waits: OnceLock::from(()), ..task };
@@ -147,7 +159,7 @@ impl Cluster<'_> {
         let mut charts = HashSet::<&Package>::default();
         tasks.sort_by_cached_key(|task| match task.job.as_ref().ok().and_then(AnyJob::helm) {
             Some(release) => !charts.insert(release.chart.package()),
-            None => false,
+            None => !task.is_due,
         });
 
         let fetches = &self.renderer.fetches;
@@ -207,6 +219,9 @@ impl Cluster<'_> {
                 task.outcome.get_or_init(|| earlier);
                 return;
             }
+        }
+        if !task.is_due {
+            return;
         }
         let outcome =
             self.renderer.render_or_reuse(task.key, task.job.clone(), self.repository, &self.served);

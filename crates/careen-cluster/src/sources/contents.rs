@@ -2,10 +2,14 @@
 
 use careen_helm::Chart;
 use careen_yaml::Value;
+use memchr::memmem;
 
 use super::{ChartPlan, Groups, Opener};
 use crate::Cause;
 use crate::front_end::FrontEnd;
+
+const TEMPLATES_FOLDER: &str = "templates/";
+const VALUES_FILE: &str = "values.yaml";
 
 /// What a chart's text, or a release's values, have the words for.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -19,11 +23,11 @@ pub(crate) struct Mentions {
 }
 
 impl Mentions {
-    fn add(&mut self, text: &[u8], front_end: &dyn FrontEnd) {
-        let has = |word: &str| memchr::memmem::find(text, word.as_bytes()).is_some();
-        self.producers = self.producers || front_end.telling_words().iter().any(|word| has(word));
+    /// Adds what `text` mentions, which is the chart's file at `path`.
+    fn add(&mut self, path: &str, text: &[u8], front_end: &dyn FrontEnd) {
+        self.producers = self.producers || tells_of_producers(path, text, front_end);
         self.definitions.add_defined_in(text);
-        self.policies = self.policies || has("ValidatingAdmissionPolicy");
+        self.policies = self.policies || memmem::find(text, b"ValidatingAdmissionPolicy").is_some();
     }
 
     /// Adds what the values of `release` mention.
@@ -51,7 +55,7 @@ impl Mentions {
         let mut lines = Vec::new();
         write_texts(value, &mut lines);
         let mut own = Self::default();
-        own.add(&lines, front_end);
+        own.add(VALUES_FILE, &lines, front_end);
         // A template may put any of these texts together.
         if !own.definitions.is_empty() {
             own.definitions.add_all();
@@ -64,7 +68,7 @@ impl Mentions {
             let contents = chart.file(&path)?.unwrap_or_default();
             // A README is read all the same, so that the record covers all that a template could read.
             if !path.ends_with(".md") && path != "values.schema.json" {
-                self.add(&contents, front_end);
+                self.add(&path, &contents, front_end);
             }
         }
         for subchart in chart.subcharts() {
@@ -97,30 +101,59 @@ fn write_texts(value: &Value, lines: &mut Vec<u8>) {
     }
 }
 
-/// Whether the templates or the defaults of `chart` have any of `words`, or the files that a template may read.
-fn has_any_word(chart: &Chart, words: &[&str]) -> Result<bool, Cause> {
-    let has = |text: &[u8], word: &str| memchr::memmem::find(text, word.as_bytes()).is_some();
+/// Whether `text`, which is the chart's file at `path`, has a [telling word](FrontEnd::telling_words) that counts.
+///
+/// A tool may share its API group with others, as Argo CD does with Rollouts and Workflows. So a word does not count
+/// where a template spells out a kind that takes no part in a build. In values, that kind could still be replaced.
+fn tells_of_producers(path: &str, text: &[u8], front_end: &dyn FrontEnd) -> bool {
+    let is_template = path.starts_with(TEMPLATES_FOLDER);
+    let takes_part = |name: &str| front_end.kinds().iter().any(|kind| kind.name() == name);
+    for word in front_end.telling_words() {
+        for position in memmem::find_iter(text, word) {
+            if !is_template || kind_spelt_out_at(text, position).is_none_or(takes_part) {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+/// The kind on the line after `position`, if the two lines are one object's `apiVersion` and `kind` in plain text.
+fn kind_spelt_out_at(text: &[u8], position: usize) -> Option<&str> {
+    let line_start = memchr::memrchr(b'\n', &text[..position]).map_or(0, |newline| newline + 1);
+    let mut lines = text[line_start..].split(|&byte| byte == b'\n').map(str::from_utf8);
+    let (indent, api_version) = lines.next()?.ok()?.split_once("apiVersion: ")?;
+    let kind = lines.next()?.ok()?.strip_prefix(indent)?.strip_prefix("kind: ")?.trim();
+    let is_plain = indent.trim().is_empty()
+        && !api_version.contains("{{")
+        && !kind.is_empty()
+        && kind.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    if is_plain { Some(kind) } else { None }
+}
+
+/// Whether the templates or the defaults of `chart` tell of producers, or the files that a template may read.
+fn chart_tells_of_producers(chart: &Chart, front_end: &dyn FrontEnd) -> Result<bool, Cause> {
     let paths = chart.own_files()?;
     let (printed, others): (Vec<&String>, Vec<&String>) =
-        paths.iter().partition(|path| path.starts_with("templates/") || *path == "values.yaml");
+        paths.iter().partition(|path| path.starts_with(TEMPLATES_FOLDER) || *path == VALUES_FILE);
     let mut reads_files = false;
     for path in printed {
         let contents = chart.file(path)?.unwrap_or_default();
-        if words.iter().any(|word| has(&contents, word)) {
+        if tells_of_producers(path, &contents, front_end) {
             return Ok(true);
         }
-        reads_files |= has(&contents, ".Files");
+        reads_files |= memmem::find(&contents, b".Files").is_some();
     }
     for path in
         others.into_iter().filter(|path| reads_files && !path.starts_with("crds/") && !path.ends_with(".md"))
     {
         let contents = chart.file(path)?.unwrap_or_default();
-        if words.iter().any(|word| has(&contents, word)) {
+        if tells_of_producers(path, &contents, front_end) {
             return Ok(true);
         }
     }
     for subchart in chart.subcharts() {
-        if has_any_word(subchart, words)? {
+        if chart_tells_of_producers(subchart, front_end)? {
             return Ok(true);
         }
     }
@@ -133,11 +166,10 @@ impl Opener<'_> {
         if self.package_digest(plan).is_some() && self.renderer.store.is_some() {
             return Ok(self.mentions(plan)?.producers);
         }
-        let words = self.renderer.front_end().telling_words();
+        let front_end = self.renderer.front_end();
         let chart = self.chart(plan)?;
-        self.kept_for(plan.tree())
-            .has_words
-            .get_or_make(&(plan.package.clone(), words), || has_any_word(&chart, words))
+        let key = (plan.package.clone(), front_end.telling_words());
+        self.kept_for(plan.tree()).has_words.get_or_make(&key, || chart_tells_of_producers(&chart, front_end))
     }
 
     /// What the chart has the words for. This reads every file, unless an earlier run has for the same archive.

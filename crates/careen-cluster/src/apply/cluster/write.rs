@@ -16,7 +16,9 @@ impl<R: ApplyRules> Simulation<'_, R> {
         }
         let is_shared = live.is_some_and(|live| live.owner.as_ref().is_some_and(|other| other != owner));
         let replaced = live.map(|live| Arc::clone(&live.item));
-        if self.phase == Phase::Merge && replaced.is_none() {
+        // A hook is made anew for each run, but one that ran in the base is no new object.
+        let is_known_hook = self.base.is_some_and(|base| base.journal.hooks.contains_key(&item.address));
+        if self.phase == Phase::Merge && replaced.is_none() && !is_known_hook {
             // A release that was not rendered may print it already.
             self.want(|wants| {
                 wants.namespaces.insert(item.address.id.namespace.clone());
