@@ -77,7 +77,9 @@ fn diff_renders_the_chart(file: (&str, &str), before: &str, after: &str) -> bool
 #[test]
 fn a_diff_renders_an_unchanged_chart_only_if_it_may_print_what_argo_cd_reads() {
     let edited = CONFIG_MAP.replace("red", "blue");
+    let long_line = format!(" #{}\nkind: Workflow", " argoproj.io/v1".repeat(100_000));
     for (path, rest, is_rendered) in [
+        ("other/templates/a.yaml", long_line.as_str(), false),
         ("other/templates/a.yaml", "\nkind: Workflow", false),
         ("other/templates/a.yaml", "\r\nkind: Rollout\r", false),
         ("other/templates/a.yaml", "\nkind: AppProject", true),
@@ -86,7 +88,11 @@ fn a_diff_renders_an_unchanged_chart_only_if_it_may_print_what_argo_cd_reads() {
         ("other/values.yaml", "\nkind: Workflow", true),
     ] {
         let text = format!("apiVersion: argoproj.io/v1alpha1{rest}\nmetadata: {{name: a}}\n");
-        assert_eq!(diff_renders_the_chart((path, &text), CONFIG_MAP, &edited), is_rendered, "{path}: {text}");
+        assert_eq!(
+            diff_renders_the_chart((path, &text), CONFIG_MAP, &edited),
+            is_rendered,
+            "{path}: {text:.200}"
+        );
     }
 }
 

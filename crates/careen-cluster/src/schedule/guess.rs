@@ -24,6 +24,7 @@ impl Cluster<'_> {
         if installers.is_empty() {
             return Ok(false);
         }
+        // Otherwise every other download would wait for the installer's chart.
         self.fetch_ahead(&|_| true);
         for installer in &installers {
             // A chart that cannot be had is reported by its render.

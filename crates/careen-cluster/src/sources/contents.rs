@@ -106,24 +106,32 @@ fn write_texts(value: &Value, lines: &mut Vec<u8>) {
 /// A tool may share its API group with others, as Argo CD does with Rollouts and Workflows. So a word does not count
 /// where a template spells out a kind that takes no part in a build. In values, that kind could still be replaced.
 fn tells_of_producers(path: &str, text: &[u8], front_end: &dyn FrontEnd) -> bool {
-    let is_template = path.starts_with(TEMPLATES_FOLDER);
-    let takes_part = |name: &str| front_end.kinds().iter().any(|kind| kind.name() == name);
-    for word in front_end.telling_words() {
-        for position in memmem::find_iter(text, word) {
-            if !is_template || kind_spelt_out_at(text, position).is_none_or(takes_part) {
-                return true;
-            }
+    let words = front_end.telling_words();
+    if !words.iter().any(|word| memmem::find(text, word.as_bytes()).is_some()) {
+        return false;
+    }
+    if !path.starts_with(TEMPLATES_FOLDER) {
+        return true;
+    }
+    let text = String::from_utf8_lossy(text);
+    let mut lines = text.lines().peekable();
+    while let Some(line) = lines.next() {
+        if !words.iter().any(|word| line.contains(word)) {
+            continue;
+        }
+        let next_line = lines.peek().copied().unwrap_or_default();
+        let Some(name) = kind_spelt_out(line, next_line) else { return true };
+        if front_end.kinds().iter().any(|kind| kind.name() == name) {
+            return true;
         }
     }
     false
 }
 
-/// The kind on the line after `position`, if the two lines are one object's `apiVersion` and `kind` in plain text.
-fn kind_spelt_out_at(text: &[u8], position: usize) -> Option<&str> {
-    let line_start = memchr::memrchr(b'\n', &text[..position]).map_or(0, |newline| newline + 1);
-    let mut lines = text[line_start..].split(|&byte| byte == b'\n').map(str::from_utf8);
-    let (indent, api_version) = lines.next()?.ok()?.split_once("apiVersion: ")?;
-    let kind = lines.next()?.ok()?.strip_prefix(indent)?.strip_prefix("kind: ")?.trim();
+/// The kind in `next_line`, if the two lines are one object's `apiVersion` and `kind` in plain text.
+fn kind_spelt_out<'t>(line: &str, next_line: &'t str) -> Option<&'t str> {
+    let (indent, api_version) = line.split_once("apiVersion: ")?;
+    let kind = next_line.strip_prefix(indent)?.strip_prefix("kind: ")?.trim();
     let is_plain = indent.trim().is_empty()
         && !api_version.contains("{{")
         && !kind.is_empty()
